@@ -1,0 +1,135 @@
+/* The port interface: one table of C functions that a shared library exports.
+ *
+ * A port needs only `bb_get_port`, and for each variant `upload`, `run`, `download` and `release`.
+ * Every other function may be NULL.
+ *
+ * Compatibility: a struct that starts with `struct_size` only ever grows at its end, and a zero in
+ * a new field means the old behaviour. Other structs and all constants never change. */
+#ifndef BRAGGBENCH_MODEL_PORT_H
+#define BRAGGBENCH_MODEL_PORT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { BB_INTERFACE_VERSION = 1, BB_TEXT_SIZE = 512 };
+
+typedef int32_t bb_status;
+enum {
+  BB_OK = 0,
+  BB_UNSUPPORTED = 1, /* from `upload`: the port declines this problem */
+  BB_UNAVAILABLE = 2, /* from `open`: no device or driver */
+  BB_ERROR = 3
+};
+
+/* Precision classes; docs/validation.md gives their bounds. */
+enum { BB_FP64 = 0, BB_MIXED = 1, BB_FP32 = 2 };
+
+enum { BB_CPU = 0, BB_GPU = 1 };
+
+/* Zero-terminated UTF-8. A function that does not return BB_OK says why in its `reason`. */
+typedef struct bb_text {
+  char text[BB_TEXT_SIZE];
+} bb_text;
+
+/* The port defines these. */
+typedef struct bb_context bb_context; /* one device and one queue of work */
+typedef struct bb_buffer bb_buffer;   /* memory on that device */
+typedef struct bb_job bb_job;         /* an uploaded problem and room for its outputs */
+
+typedef struct bb_options {
+  uint64_t struct_size;
+  int32_t device;  /* from 0 */
+  int32_t threads; /* 0: the port's default */
+} bb_options;
+
+/* Filled in by `open`, for the record of a run. */
+typedef struct bb_device {
+  uint64_t struct_size;
+  bb_text name;    /* the model of a GPU; empty for a CPU */
+  bb_text details; /* driver, clocks, instruction set, thread binding */
+  int32_t threads; /* host threads in use */
+} bb_device;
+
+/* An input array that an earlier job may have left on the device. At most one member is set, and
+ * `buffer` only for a port that offers buffers. */
+typedef struct bb_input {
+  const void* host;
+  bb_buffer* buffer;
+} bb_input;
+
+/* One implementation of one kernel. `problem` points to the struct in the kernel's header
+ * (`bb_simulation` in simulation.h), which also lists its outputs. The problem and all it points to
+ * stay valid until the job is updated or released. */
+typedef struct bb_variant {
+  uint64_t struct_size;
+  const char* kernel;
+  const char* name;
+  uint32_t precision;
+
+  /* Allocates and copies. Nothing is computed from the problem here. */
+  bb_status (*upload)(bb_context* context, const void* problem, bb_job** job, bb_text* reason);
+  /* Computes all outputs from scratch. It may return early only if the port has `synchronize`. */
+  bb_status (*run)(bb_job* job, bb_text* reason);
+  /* Waits for the job and copies one whole output, of `size_bytes`, to the host. */
+  bb_status (*download)(bb_job* job, uint32_t output, void* host, uint64_t size_bytes,
+                        bb_text* reason);
+  void (*release)(bb_job* job);
+
+  /* Optional from here on. */
+
+  /* The size of an output after `run`. Needed where a kernel's header says that the size varies. */
+  bb_status (*output_size)(bb_job* job, uint32_t output, uint64_t* size_bytes, bb_text* reason);
+  /* Makes later runs write an output into the caller's buffer, from a multiple of 256 bytes on. */
+  bb_status (*bind_output)(bb_job* job, uint32_t output, bb_buffer* buffer, uint64_t offset_bytes,
+                           bb_text* reason);
+  /* Replaces problem `item` (0 unless the job is a batch) by one whose outputs have the same sizes.
+   * `unchanged_parts` is a set of BB_PART_ flags: those arrays need not be copied again. */
+  bb_status (*update)(bb_job* job, uint32_t item, const void* problem, uint64_t unchanged_parts,
+                      bb_text* reason);
+  /* One job for several problems. Its outputs are those of problem 0, then of problem 1, ... */
+  bb_status (*upload_batch)(bb_context* context, const void* const* problems, uint32_t count,
+                            bb_job** job, bb_text* reason);
+} bb_variant;
+
+typedef struct bb_port {
+  uint64_t struct_size;
+  uint32_t interface_version; /* BB_INTERFACE_VERSION */
+  uint32_t processor;         /* BB_CPU or BB_GPU */
+  const char* name;
+  const bb_variant* const* variants;
+  uint32_t variant_count;
+
+  /* Optional from here on. */
+
+  const char* revision;
+  const char* compiler;
+  const char* flags;
+
+  /* Without `open`, every `context` argument is NULL. */
+  bb_status (*open)(const bb_options* options, bb_context** context, bb_device* device,
+                    bb_text* reason);
+  void (*close)(bb_context* context);
+  /* Waits for all work. Jobs of one context run in the order in which they were started. */
+  bb_status (*synchronize)(bb_context* context, bb_text* reason);
+
+  /* All four or none. Reading and writing wait for earlier work and finish before they return. */
+  bb_status (*create_buffer)(bb_context* context, uint64_t size_bytes, bb_buffer** buffer,
+                             bb_text* reason);
+  bb_status (*write_buffer)(bb_buffer* buffer, uint64_t offset_bytes, const void* host,
+                            uint64_t size_bytes, bb_text* reason);
+  bb_status (*read_buffer)(bb_buffer* buffer, uint64_t offset_bytes, void* host,
+                           uint64_t size_bytes, bb_text* reason);
+  void (*destroy_buffer)(bb_buffer* buffer);
+} bb_port;
+
+/* The one symbol that a port exports. It must not touch a device. */
+__attribute__((visibility("default"))) const bb_port* bb_get_port(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
