@@ -1,0 +1,10 @@
+add_library(braggbench_reference STATIC
+  background.cpp
+  crystal.cpp
+  experiment.cpp
+  noise.cpp
+  simulation.cpp)
+target_link_libraries(braggbench_reference
+  PUBLIC braggbench_settings Eigen3::Eigen braggbench::Random123)
+# Without fused multiply-adds, problems and expected values are the same on every processor.
+target_compile_options(braggbench_reference PUBLIC -ffp-contract=off)
