@@ -1,0 +1,47 @@
+// The tuned kernels treat a small group of pixels in lock-step. A port supplies a `Lanes` type that
+// says how many there are and how to loop over them: a SIMD loop on a CPU, one pixel on a GPU.
+#pragma once
+
+#include "ports/common/portable.hpp"
+
+namespace braggbench::ports {
+
+struct OneLane {
+  static constexpr int kCount = 1;
+
+  // The calls for different lanes must be independent.
+  template <class Body>
+  BB_INLINE static void each(const Body& body) {
+    body(0);
+  }
+};
+
+// For bodies that branch or call the maths library, which would not vectorise.
+template <class Lanes, class Body>
+BB_INLINE void each_in_turn(const Body& body) {
+  for (int lane = 0; lane < Lanes::kCount; ++lane) body(lane);
+}
+
+template <class Lanes, class T = double>
+struct PerLane {
+  T values[Lanes::kCount];
+
+  BB_INLINE T& operator[](int lane) { return values[lane]; }
+  BB_INLINE T operator[](int lane) const { return values[lane]; }
+};
+
+template <class Lanes>
+struct Vec3PerLane {
+  PerLane<Lanes> x;
+  PerLane<Lanes> y;
+  PerLane<Lanes> z;
+
+  BB_INLINE Vec3 operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
+  BB_INLINE void set(int lane, Vec3 v) {
+    x[lane] = v.x;
+    y[lane] = v.y;
+    z[lane] = v.z;
+  }
+};
+
+}  // namespace braggbench::ports

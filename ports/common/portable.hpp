@@ -1,0 +1,94 @@
+// The little that arithmetic needs in order to compile for hosts and devices alike.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define BB_INLINE __host__ __device__ __forceinline__
+#define BB_RARE __host__ __device__ inline
+#else
+// Inlining lets a loop be compiled for the instruction set of the function that holds it.
+#define BB_INLINE [[gnu::always_inline]] inline
+#define BB_RARE [[gnu::noinline]] inline
+#endif
+
+namespace braggbench::ports {
+
+inline constexpr double kPi = 3.14159265358979323846;
+
+struct Vec3 {
+  double x;
+  double y;
+  double z;
+};
+
+BB_INLINE Vec3 as_vec3(const double* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
+BB_INLINE Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+BB_INLINE Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+BB_INLINE Vec3 operator*(double s, Vec3 a) { return {s * a.x, s * a.y, s * a.z}; }
+BB_INLINE double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+BB_INLINE double length(Vec3 a) { return ::sqrt(dot(a, a)); }
+BB_INLINE Vec3 cross(Vec3 a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// Rodrigues' formula.
+BB_INLINE Vec3 rotate(Vec3 v, Vec3 unit_axis, double angle_rad) {
+  const double cosine = ::cos(angle_rad);
+  return cosine * v + ::sin(angle_rad) * cross(unit_axis, v) +
+         (dot(unit_axis, v) * (1 - cosine)) * unit_axis;
+}
+
+// By rows.
+struct Mat3 {
+  Vec3 x;
+  Vec3 y;
+  Vec3 z;
+};
+
+BB_INLINE Mat3 as_mat3(const double* rows) {
+  return {as_vec3(rows), as_vec3(rows + 3), as_vec3(rows + 6)};
+}
+BB_INLINE Mat3 as_mat3(const double (&rows)[3][3]) {
+  return {as_vec3(rows[0]), as_vec3(rows[1]), as_vec3(rows[2])};
+}
+BB_INLINE Vec3 operator*(const Mat3& m, Vec3 v) { return {dot(m.x, v), dot(m.y, v), dot(m.z, v)}; }
+
+template <class T>
+BB_INLINE T smaller(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+BB_INLINE T larger(T a, T b) {
+  return a > b ? a : b;
+}
+
+template <class To, class From>
+BB_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+BB_INLINE double inverse_sqrt(double x) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return ::rsqrt(x);
+#else
+  return 1 / ::sqrt(x);
+#endif
+}
+
+// Good to two units in the last place, for a divisor between 2^-126 and 2^126.
+BB_INLINE float quotient(float dividend, float divisor) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return __fdividef(dividend, divisor);
+#else
+  return dividend / divisor;
+#endif
+}
+
+}  // namespace braggbench::ports

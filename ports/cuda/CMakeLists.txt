@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.22)
+# Machine code for A100 and H100, and PTX that the driver compiles for anything newer than an A100.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 80 90-real)
+endif()
+project(braggbench-port-cuda LANGUAGES CXX CUDA)
+include(../../cmake/Port.cmake)
+find_package(CUDAToolkit 11.7 REQUIRED)
+
+braggbench_add_port(cuda LANGUAGE CUDA OPTIONS -lineinfo
+  SOURCES background.cu context.cpp noise.cu port.cpp probe.cu simulation.cu)
+# The static runtime leaves the driver as the only thing that a node must have.
+target_link_libraries(braggbench-port-cuda PRIVATE CUDA::cudart_static)

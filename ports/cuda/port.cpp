@@ -1,0 +1,12 @@
+#include "ports/cuda/context.hpp"
+#include "ports/cuda/variants.hpp"
+#include "revision.hpp"
+
+const bb_port* bb_get_port() {
+  using namespace braggbench::ports;
+  static const FunctionTable table(
+      {"cuda", BB_GPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS},
+      open_context<cuda::Context>,
+      {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants()});
+  return table.get();
+}

@@ -1,0 +1,14 @@
+// The variants of each kernel, from the file of that name.
+#pragma once
+
+#include <vector>
+
+#include "ports/common/function_table.hpp"
+
+namespace braggbench::ports::cuda {
+
+std::vector<bb_variant> simulation_variants();
+std::vector<bb_variant> background_variants();
+std::vector<bb_variant> noise_variants();
+
+}  // namespace braggbench::ports::cuda

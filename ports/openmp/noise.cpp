@@ -1,0 +1,24 @@
+#include "ports/common/noise.hpp"
+
+#include "ports/openmp/context.hpp"
+#include "ports/openmp/variants.hpp"
+
+namespace braggbench::ports::openmp {
+namespace {
+
+template <bool kShortcuts>
+void run(Context& context, NoiseInputs& inputs, std::uint32_t* counts) {
+  const NoiseScene scene = inputs.scene();
+#pragma omp parallel for schedule(dynamic, 4096) num_threads(context.threads())
+  for (std::uint64_t element = 0; element < scene.count; ++element) {
+    counts[element] = poisson_count<kShortcuts>(scene, element);
+  }
+}
+
+}  // namespace
+
+std::vector<bb_variant> noise_variants() {
+  return {make_variant<run<false>>("baseline", BB_FP64), make_variant<run<true>>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::openmp

@@ -1,0 +1,12 @@
+#include "ports/openmp/context.hpp"
+#include "ports/openmp/variants.hpp"
+#include "revision.hpp"
+
+const bb_port* bb_get_port() {
+  using namespace braggbench::ports;
+  static const FunctionTable table(
+      {"openmp", BB_CPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS},
+      open_context<openmp::Context>,
+      {openmp::simulation_variants(), openmp::background_variants(), openmp::noise_variants()});
+  return table.get();
+}
