@@ -1,0 +1,30 @@
+// The structure factors of a recipe, from files or from a seed.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "datasets/geometry.hpp"
+#include "datasets/recipe.hpp"
+#include "model/simulation.hpp"
+
+namespace braggbench {
+
+struct AmplitudeFile {
+  StructureFactors table;
+  std::optional<std::array<double, 6>> cell;  // of an MTZ file
+};
+
+// From -hkl, or else from the dump of an earlier run.
+std::optional<AmplitudeFile> read_own_amplitudes(const Recipe& recipe, InputContext& context);
+
+// Fills the crystal's tables and points each source at one. All else in `simulation` must be set.
+void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& sources,
+                       std::optional<AmplitudeFile> own, Simulation& simulation,
+                       InputContext& context);
+
+// The least and greatest (h, k, l) on a coarse grid of pixels, for the extreme sources and turns.
+Eigen::AlignedBox3d indices_seen(const Simulation& simulation);
+
+}  // namespace braggbench

@@ -1,0 +1,72 @@
+#include "datasets/case_file.hpp"
+
+#include <algorithm>
+
+#include "datasets/input_error.hpp"
+
+namespace braggbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kFormatVersion = 1;
+
+fs::path catalogue_folder() { return installation_root() / "share/braggbench/cases"; }
+
+std::vector<std::string> built_in_names() {
+  if (!fs::is_directory(catalogue_folder())) {
+    reject("the built-in cases are missing from {}", catalogue_folder().string());
+  }
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(catalogue_folder())) {
+    if (entry.path().extension() == ".toml") names.push_back(entry.path().stem());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace
+
+bool Case::is_in(std::string_view suite) const {
+  return std::find(suites.begin(), suites.end(), suite) != suites.end();
+}
+
+void Case::allow_only(std::vector<std::string> kernel_keys) const {
+  kernel_keys.insert(kernel_keys.end(),
+                     {"format_version", "name", "kernel", "description", "suites", "data_origin"});
+  file.allow_only(kernel_keys);
+}
+
+Case read_case(const fs::path& path) {
+  const TomlSection file(read_file(path));
+  // A file without a version is of the first format, in every release.
+  if (file.integer("format_version", 1, 1) > kFormatVersion) {
+    file.reject_key("format_version",
+                    fmt::format("is newer than this release, which reads {}", kFormatVersion));
+  }
+  return {file.text("name", path.stem()), file.text("kernel", "simulation"),
+          file.text("description"),       file.text("data_origin"),
+          file.words("suites"),           file};
+}
+
+std::vector<Case> built_in_cases() {
+  std::vector<Case> cases;
+  for (const std::string& name : built_in_names()) {
+    cases.push_back(read_case(catalogue_folder() / (name + ".toml")));
+  }
+  return cases;
+}
+
+Case find_case(const std::string& name_or_path) {
+  const std::vector<std::string> names = built_in_names();
+  if (std::find(names.begin(), names.end(), name_or_path) != names.end()) {
+    return read_case(catalogue_folder() / (name_or_path + ".toml"));
+  }
+  if (!fs::exists(name_or_path)) {
+    reject("'{}' is neither a built-in case nor a file{}", name_or_path,
+           suggestion(name_or_path, names));
+  }
+  return read_case(name_or_path);
+}
+
+}  // namespace braggbench

@@ -1,0 +1,24 @@
+// The problem that a case describes, for each kernel.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "datasets/case_file.hpp"
+#include "datasets/recipe.hpp"
+#include "model/problem.hpp"
+
+namespace braggbench {
+
+// `model`, if given, replaces the case's own.
+using ProblemBuilder = std::unique_ptr<Problem> (*)(const Case& source, std::optional<Model> model,
+                                                    InputContext& context);
+
+std::unique_ptr<Problem> simulation_problem(const Case& source, std::optional<Model> model,
+                                            InputContext& context);
+std::unique_ptr<Problem> background_problem(const Case& source, std::optional<Model> model,
+                                            InputContext& context);
+std::unique_ptr<Problem> noise_problem(const Case& source, std::optional<Model> model,
+                                       InputContext& context);
+
+}  // namespace braggbench

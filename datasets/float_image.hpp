@@ -1,0 +1,25 @@
+// Images of real numbers: nanoBragg's bare float32 file, and datasets in HDF5.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/experiment.hpp"
+
+namespace braggbench {
+
+std::string encode_float_image(std::span<const double> photons);
+
+struct StoredImage {
+  std::vector<double> values;
+  bool is_float32 = true;
+};
+
+// Recognises the format by content. In HDF5 it takes `dataset`, if that is not empty; else the
+// NeXus image; else the only dataset of the detector's shape.
+StoredImage read_stored_image(const std::filesystem::path& path, const Detector& detector,
+                              const std::string& dataset = {});
+
+}  // namespace braggbench

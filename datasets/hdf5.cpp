@@ -1,0 +1,180 @@
+#include "datasets/hdf5.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+#include <type_traits>
+
+#include <hdf5.h>
+
+#include "datasets/input_error.hpp"
+
+namespace braggbench::hdf5 {
+namespace {
+
+template <class Result>
+Result checked(Result result) {
+  if (result < 0) throw std::runtime_error("an HDF5 call failed");
+  return result;
+}
+
+template <class T>
+hid_t type_of() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  return std::is_signed_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+}
+
+Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type.id(), H5T_VARIABLE));
+  checked(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  return type;
+}
+
+Handle space_of(const Shape& shape) {
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  return Handle(shape.empty()
+                    ? H5Screate(H5S_SCALAR)
+                    : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+}
+
+Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const void* values,
+                     const Shape& shape) {
+  const Handle options(H5Pcreate(H5P_DATASET_CREATE));
+  checked(H5Pset_obj_track_times(options.id(), false));
+  if (shape.size() >= 2) {
+    std::vector<hsize_t> chunk(shape.begin(), shape.end());
+    hsize_t& rows = chunk[chunk.size() - 2];
+    rows = std::clamp<hsize_t>((1U << 20U) / chunk.back(), 1, rows);
+    checked(H5Pset_chunk(options.id(), static_cast<int>(chunk.size()), chunk.data()));
+    checked(H5Pset_shuffle(options.id()));
+    checked(H5Pset_deflate(options.id(), 1));
+  }
+  Handle dataset(H5Dcreate2(parent, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT,
+                            options.id(), H5P_DEFAULT));
+  checked(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  return dataset;
+}
+
+void write_attribute(hid_t owner, const std::string& name, hid_t type, const void* values,
+                     const Shape& shape) {
+  const Handle attribute(
+      H5Acreate2(owner, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute.id(), type, values));
+}
+
+void silence_library() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
+Handle create_in_memory() {
+  silence_library();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_fapl_core(access.id(), 1U << 20U, false));
+  return Handle(H5Fcreate("braggbench-in-memory", H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
+}
+
+Handle open_for_reading(const std::string& name) {
+  silence_library();
+  const hid_t file = H5Fopen(name.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  if (file < 0) reject("{} is not a readable HDF5 file", name);
+  return Handle(file);
+}
+
+}  // namespace
+
+Handle::Handle(std::int64_t id)
+    : id_(new std::int64_t(checked(id)), [](const std::int64_t* owned) {
+        H5Idec_ref(*owned);
+        delete owned;
+      }) {}
+
+Node Node::add_group(const std::string& name) const {
+  return Node(Handle(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+}
+
+Node Node::add(const std::string& name, const std::string& text) const {
+  const char* characters = text.c_str();
+  return Node(write_dataset(id(), name, text_type().id(), &characters, {}));
+}
+
+template <class T>
+Node Node::add(const std::string& name, const T* values, const Shape& shape) const {
+  return Node(write_dataset(id(), name, type_of<T>(), values, shape));
+}
+
+const Node& Node::set(const std::string& attribute, const std::string& text) const {
+  const char* characters = text.c_str();
+  write_attribute(id(), attribute, text_type().id(), &characters, {});
+  return *this;
+}
+
+template <class T>
+const Node& Node::set(const std::string& attribute, const T* values, const Shape& shape) const {
+  write_attribute(id(), attribute, type_of<T>(), values, shape);
+  return *this;
+}
+
+template Node Node::add(const std::string&, const double*, const Shape&) const;
+template Node Node::add(const std::string&, const std::int32_t*, const Shape&) const;
+template Node Node::add(const std::string&, const std::uint32_t*, const Shape&) const;
+template const Node& Node::set(const std::string&, const double*, const Shape&) const;
+template const Node& Node::set(const std::string&, const std::int32_t*, const Shape&) const;
+
+MemoryFile::MemoryFile() : Node(create_in_memory()) {}
+
+std::string MemoryFile::bytes() const {
+  checked(H5Fflush(id(), H5F_SCOPE_GLOBAL));
+  std::string image(checked(H5Fget_file_image(id(), nullptr, 0)), '\0');
+  checked(H5Fget_file_image(id(), image.data(), image.size()));
+  return image;
+}
+
+Reader::Reader(const std::filesystem::path& path) : name_(path), file_(open_for_reading(name_)) {}
+
+std::vector<FloatDataset> Reader::float_datasets() const {
+  std::vector<std::string> paths;
+  const auto collect = [](hid_t, const char* path, const H5L_info_t*, void* found) -> herr_t {
+    static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + path);
+    return 0;
+  };
+  if (H5Lvisit(file_.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0) {
+    reject("{} is damaged: its contents cannot be listed", name_);
+  }
+  std::vector<FloatDataset> datasets;
+  for (const std::string& path : paths) {
+    const hid_t opened = H5Dopen2(file_.id(), path.c_str(), H5P_DEFAULT);
+    if (opened < 0) continue;  // a group, or a link to nowhere
+    const Handle dataset(opened);
+    const Handle type(H5Dget_type(opened));
+    if (H5Tget_class(type.id()) != H5T_FLOAT) continue;
+    const Handle space(H5Dget_space(opened));
+    std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space.id())));
+    checked(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
+    datasets.push_back({path, {sizes.begin(), sizes.end()}, H5Tget_size(type.id()) <= 4});
+  }
+  return datasets;
+}
+
+std::vector<double> Reader::read(const FloatDataset& dataset) const {
+  std::vector<double> values(std::accumulate(dataset.shape.begin(), dataset.shape.end(),
+                                             std::uint64_t{1}, std::multiplies()));
+  const Handle opened(H5Dopen2(file_.id(), dataset.path.c_str(), H5P_DEFAULT));
+  if (H5Dread(opened.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
+    reject("{}: cannot read {}; it is damaged, or needs a compression plug-in", name_,
+           dataset.path);
+  }
+  return values;
+}
+
+int Reader::attribute_or(const std::string& name, int fallback) const {
+  if (H5Aexists(file_.id(), name.c_str()) <= 0) return fallback;
+  const Handle attribute(H5Aopen(file_.id(), name.c_str(), H5P_DEFAULT));
+  int value = 0;
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()) != 1 ||
+      H5Aread(attribute.id(), H5T_NATIVE_INT, &value) < 0) {
+    reject("{}: the attribute {} is not one integer", name_, name);
+  }
+  return value;
+}
+
+}  // namespace braggbench::hdf5

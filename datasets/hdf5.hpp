@@ -1,0 +1,74 @@
+// The little of HDF5's C interface that we use, with ownership and errors.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace braggbench::hdf5 {
+
+// An identifier that closes itself.
+class Handle {
+ public:
+  explicit Handle(std::int64_t id);
+  [[nodiscard]] std::int64_t id() const { return *id_; }
+
+ private:
+  std::shared_ptr<const std::int64_t> id_;
+};
+
+using Shape = std::vector<std::uint64_t>;  // empty for a scalar
+
+// A group or dataset that is being written. T is double, std::int32_t or std::uint32_t.
+class Node {
+ public:
+  explicit Node(Handle handle) : handle_(std::move(handle)) {}
+
+  [[nodiscard]] Node add_group(const std::string& name) const;
+  Node add(const std::string& name, const std::string& text) const;
+  Node add(const std::string& name, double number) const { return add(name, &number, {}); }
+  // Arrays of images are compressed with deflate, which every reader has.
+  template <class T>
+  Node add(const std::string& name, const T* values, const Shape& shape) const;
+
+  const Node& set(const std::string& attribute, const std::string& text) const;
+  template <class T>
+  const Node& set(const std::string& attribute, const T* values, const Shape& shape) const;
+
+ protected:
+  [[nodiscard]] std::int64_t id() const { return handle_.id(); }
+
+ private:
+  Handle handle_;
+};
+
+// A file in memory, so that it can be written whole or not at all.
+class MemoryFile : public Node {
+ public:
+  MemoryFile();
+  [[nodiscard]] std::string bytes() const;
+};
+
+struct FloatDataset {
+  std::string path;
+  Shape shape;
+  bool is_float32 = false;
+};
+
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& path);
+
+  [[nodiscard]] std::vector<FloatDataset> float_datasets() const;
+  [[nodiscard]] std::vector<double> read(const FloatDataset& dataset) const;
+  // An integer attribute of the root group.
+  [[nodiscard]] int attribute_or(const std::string& name, int fallback) const;
+
+ private:
+  std::string name_;
+  Handle file_;
+};
+
+}  // namespace braggbench::hdf5

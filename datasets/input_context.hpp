@@ -1,0 +1,46 @@
+// What building a problem reads, and what it has to say about that.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "datasets/files.hpp"
+
+namespace braggbench {
+
+class InputContext {
+ public:
+  // `data_origin` says where the files named "data:..." can be had.
+  explicit InputContext(std::string data_origin = {}) : data_origin_(std::move(data_origin)) {}
+
+  // "data:NAME" is NAME in the folder BRAGGBENCH_DATA.
+  [[nodiscard]] std::filesystem::path resolve(const std::string& name) const;
+  InputFile read(const std::string& name);
+
+  template <class... Arguments>
+  void warn(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+    add_warning(fmt::format(message, std::forward<Arguments>(arguments)...));
+  }
+
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::vector<std::filesystem::path>& paths_read() const { return paths_; }
+  // The hashes of all files read, in order.
+  [[nodiscard]] const std::string& content_hashes() const { return hashes_; }
+
+ private:
+  void add_warning(std::string warning);
+
+  std::string data_origin_;
+  std::vector<std::string> warnings_;
+  std::vector<std::filesystem::path> paths_;
+  std::string hashes_;
+};
+
+// A file name as written in a file that lies in `folder`.
+std::string relative_to(const std::filesystem::path& folder, const std::string& name);
+
+}  // namespace braggbench

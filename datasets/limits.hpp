@@ -1,0 +1,26 @@
+// The largest problems accepted. Input is refused before anything of these sizes is allocated.
+#pragma once
+
+#include <string_view>
+
+#include "datasets/input_error.hpp"
+
+namespace braggbench::limits {
+
+inline constexpr double kPixels = 1 << 30;
+inline constexpr double kPixelsAlongPanel = 1 << 19;
+inline constexpr double kPanels = 65535;
+inline constexpr double kPointsInPixel = 1 << 22;  // layers x sub-pixels
+inline constexpr double kSources = 1 << 22;
+inline constexpr double kOrientations = 1 << 22;  // phi steps x domains
+inline constexpr double kCellsAlongAxis = 1e7;
+inline constexpr double kIndex = 2e5;
+inline constexpr double kAmplitudes = 1 << 28;  // in all tables together
+inline constexpr double kCurveNodes = 1 << 24;
+inline constexpr double kMagnitude = 1e60;  // of any number read, so that products stay finite
+
+inline void require(double amount, double limit, std::string_view what) {
+  if (!(amount <= limit)) reject("{}: {:.6g} is over the limit of {:.0f}", what, amount, limit);
+}
+
+}  // namespace braggbench::limits

@@ -1,0 +1,65 @@
+#include "datasets/peer_faults.hpp"
+
+#include <algorithm>
+
+#include "datasets/amplitudes.hpp"
+
+namespace braggbench {
+namespace {
+
+bool leaves_interpolation_range(const Simulation& simulation) {
+  const Eigen::AlignedBox3d seen = indices_seen(simulation);
+  const std::vector<StructureFactors>& tables = simulation.crystal.tables;
+  return std::any_of(tables.begin(), tables.end(), [&](const StructureFactors& table) {
+    const Eigen::Array3d first = Eigen::Array3i(table.first.data()).cast<double>();
+    const Eigen::Array3d count = Eigen::Array3i(table.count.data()).cast<double>();
+    return (seen.min().array() < first + 2).any() || (seen.max().array() > first + count - 3).any();
+  });
+}
+
+bool has_stale_rotation(const bb_crystal& crystal) {
+  if (crystal.phi_count == 1 || crystal.phi_step_rad == 0) return false;
+  for (std::uint32_t step = 0; step < crystal.phi_count; ++step) {
+    if (crystal.first_phi_rad + step * crystal.phi_step_rad == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void warn_of_peer_faults(const Recipe& recipe, const std::vector<ListedSource>& sources,
+                         const Simulation& simulation, InputContext& context) {
+  if (recipe.model == Model::physical) return;
+  const std::string_view peer = recipe.model == Model::nanobragg ? "nanoBragg.c" : "simtbx";
+  if (recipe.model == Model::nanobragg) {
+    for (const char* flag : {"-oversample_omega", "-oversample_polar", "-oversample_thick"}) {
+      if (!recipe.flags.given.contains(flag)) continue;
+      context.warn(
+          "{} takes its factor at every sample; nanoBragg.c multiplies its running sum "
+          "instead, so its image differs",
+          flag);
+    }
+    const auto other_weight = [&](const ListedSource& source) {
+      return source.weight != sources.front().weight;
+    };
+    if (std::any_of(sources.begin(), sources.end(), other_weight)) {
+      context.warn(
+          "the sources' weights have no effect on spots in the nanobragg model; "
+          "--model physical uses them");
+    }
+  }
+  if (simulation.crystal.settings.tricubic != 0 && leaves_interpolation_range(simulation)) {
+    context.warn(
+        "samples beyond the hkl table take the nearest F; {} stops interpolating at the "
+        "first of them, so its image differs",
+        peer);
+  }
+  if (has_stale_rotation(simulation.crystal.settings)) {
+    context.warn(
+        "one step has phi = 0, where {} reuses the rotation of another step, so its image "
+        "differs",
+        peer);
+  }
+}
+
+}  // namespace braggbench

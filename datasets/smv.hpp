@@ -1,0 +1,29 @@
+// SMV images: a text header of KEY=value; lines, then 16-bit pixels.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "datasets/files.hpp"
+
+namespace braggbench {
+
+using SmvHeader = std::vector<std::pair<std::string, std::string>>;
+
+struct SmvImage {
+  std::uint32_t fast_count = 0;
+  std::uint32_t slow_count = 0;
+  SmvHeader header;
+  std::vector<std::uint16_t> pixels;
+};
+
+SmvImage read_smv(const InputFile& file);
+
+// The keys that describe the layout are written first; `image.header` holds the others.
+std::string encode_smv(const SmvImage& image);
+
+}  // namespace braggbench
