@@ -1,0 +1,207 @@
+#include "bench/harness.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include <fmt/chrono.h>
+
+#include "datasets/input_error.hpp"
+#include "validate/kernels.hpp"
+
+namespace braggbench {
+namespace {
+
+bool takes_part(const SelectedPort& port) {
+  return port.is_named || !port.facts.obstacle ||
+         port.facts.obstacle->status != Status::unavailable;
+}
+
+// One case on its way through the ports. Its problem is built when the first of them needs it.
+class CaseRun {
+ public:
+  CaseRun(const Case& source, const HarnessOptions& options, const HarnessEvents& events, Run& run)
+      : source_(source), options_(options), events_(events), run_(run) {}
+
+  void run_port(const SelectedPort& port) {
+    bool has_kernel = false;
+    for (const VariantFacts& variant : port.facts.variants) {
+      has_kernel = has_kernel || variant.kernel == source_.kernel;
+      if (variant.kernel == source_.kernel && port.includes(variant.name))
+        run_variant(port.facts, variant);
+    }
+    if (has_kernel) return;
+    Result result = blank_result(port.facts.name, *port.variants.begin());
+    result.verdict = verdict_of(port.facts.obstacle.value_or(
+        PortError(Status::unsupported, fmt::format("the port has no {} kernel", source_.kernel))));
+    record(std::move(result));
+  }
+
+  void run_peer(const Peer& peer) {
+    attempt(peer.name, {source_.kernel, "process", peer.precision}, [&](Result& result) {
+      measure_process({{peer.program}, peer.precision, options_.selection.device.threads}, result);
+      result.timing.end_to_end_seconds = result.timing.process_seconds;
+      for (std::size_t n = 0; n < result.timing.process_seconds.size(); ++n) {
+        result.timing.sample_process.push_back(static_cast<int>(n));
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] std::optional<Model> model() const {
+    return options_.peer && source_.kernel == "simulation" ? std::optional(Model::nanobragg)
+                                                           : std::nullopt;
+  }
+
+  void build() {
+    if (built_.problem) return;
+    try {
+      built_ = build_case(source_, model());
+    } catch (const MissingData& error) {
+      throw PortError(Status::unavailable, error.what());
+    }
+    // The quick cases use odd features on purpose.
+    if (!source_.is_in("quick") || options_.peer) {
+      for (const std::string& warning : built_.warnings) {
+        events_.on_note(fmt::format("warning: {}: {}", source_.name, warning));
+      }
+    }
+    JudgeOptions judge_options = options_.judge;
+    judge_options.limit_l2 = has_l2_limit(source_);
+    judge_ = std::make_unique<Judge>(*built_.problem, judge_options);
+  }
+
+  [[nodiscard]] Result blank_result(const std::string& port, const std::string& variant) const {
+    Result result;
+    result.case_name = source_.name;
+    result.kernel = source_.kernel;
+    result.port = port;
+    result.variant = variant;
+    if (const std::optional<Model> other = model()) result.model_override = name_of(*other);
+    return result;
+  }
+
+  void record(Result result) {
+    if (built_.problem) {
+      result.input_hash = built_.input_hash;
+      result.work = built_.problem->work();
+    }
+    events_.on_result(result);
+    run_.results.push_back(std::move(result));
+  }
+
+  void attempt(const std::string& port, const VariantFacts& variant,
+               const std::function<void(Result&)>& work) {
+    Result result = blank_result(port, variant.name);
+    result.precision = variant.precision;
+    events_.on_progress(fmt::format("{} on {}:{}", source_.name, port, variant.name));
+    try {
+      work(result);
+    } catch (const PortError& error) {
+      result.verdict = verdict_of(error);
+    }
+    record(std::move(result));
+  }
+
+  void run_variant(const PortFacts& port, const VariantFacts& variant) {
+    attempt(port.name, variant, [&](Result& result) {
+      if (port.obstacle) throw PortError(*port.obstacle);
+      build();
+      const Target target{&port, variant, options_.selection.device};
+      const double timeout_s = options_.selection.timeout_s;
+      result.verdict = validate_target(target, *built_.problem, *judge_, timeout_s);
+      if (result.verdict.status != Status::pass || !options_.timing) return;
+      time_target(target, *built_.problem, *judge_, *options_.timing, timeout_s, result);
+      if (result.verdict.status == Status::pass && options_.peer) time_own_process(target, result);
+    });
+  }
+
+  void measure_process(const Command& command, Result& result) {
+    build();
+    if (!on_disk_) on_disk_ = std::make_unique<CaseOnDisk>(source_, *built_.problem);
+    on_disk_->measure(command, *judge_, options_.timing.value_or(TimingOptions()),
+                      options_.selection.timeout_s, result);
+  }
+
+  void time_own_process(const Target& target, Result& result) {
+    const PortFile& file = target.port->file;
+    const std::string port = file.path.empty() ? file.name : file.path.string();
+    try {
+      measure_process({{program_path(), "simulate", "--port", port + ":" + target.variant.name,
+                        "--device", std::to_string(target.device.device)},
+                       target.variant.precision,
+                       target.device.threads},
+                      result);
+    } catch (const PortError&) {
+      // Flags cannot describe the case. The peer's own result says so.
+    }
+  }
+
+  const Case& source_;
+  const HarnessOptions& options_;
+  const HarnessEvents& events_;
+  Run& run_;
+  BuiltCase built_;
+  std::unique_ptr<Judge> judge_;
+  std::unique_ptr<CaseOnDisk> on_disk_;
+};
+
+// A mistake in a user's case should show at once, not after the cases before it have run.
+void try_building(const std::vector<std::string>& named_cases) {
+  for (const std::string& name : named_cases) {
+    try {
+      if (std::filesystem::is_regular_file(name)) build_case(find_case(name));
+    } catch (const MissingData&) {
+      // This is a verdict, given when the case's turn comes.
+    }
+  }
+}
+
+PortFacts facts_of(const Peer& peer) {
+  PortFacts facts;
+  facts.name = peer.name;
+  facts.library_hash = hash_of(read_file(peer.program).content);
+  return facts;
+}
+
+}  // namespace
+
+HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& events) {
+  const Selection& selection = options.selection;
+  HarnessOutcome outcome;
+  Run& run = outcome.run;
+  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
+  run.sample_seed = options.judge.seed;
+  try_building(selection.cases);
+  const std::vector<SelectedPort> ports = select_ports(selection);
+  const std::vector<Case> cases = select_cases(selection, ports);
+  for (const SelectedPort& port : ports) {
+    run.ports.push_back(port.facts);
+    if (const auto& obstacle = port.facts.obstacle; obstacle && !takes_part(port)) {
+      events.on_note(fmt::format("{} is left out: {}", port.facts.name, obstacle->what()));
+    }
+  }
+  if (options.peer) run.ports.push_back(facts_of(*options.peer));
+  run.machine = describe_machine(selection.machine_label, run.ports);
+
+  for (const Case& source : cases) {
+    CaseRun case_run(source, options, events, run);
+    const std::size_t results_before = run.results.size();
+    for (const SelectedPort& port : ports) {
+      if (takes_part(port) && runs_on(selection, source, port.facts)) case_run.run_port(port);
+    }
+    if (options.peer && (run.results.size() > results_before || !selection.cases.empty()))
+      case_run.run_peer(*options.peer);
+  }
+
+  for (const SelectedPort& port : ports) {
+    const auto passed = [&](const Result& result) {
+      return result.port == port.facts.name && result.verdict.status == Status::pass;
+    };
+    if (port.is_required && std::none_of(run.results.begin(), run.results.end(), passed)) {
+      outcome.idle_required_ports.push_back(port.facts.name);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace braggbench

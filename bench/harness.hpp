@@ -1,0 +1,39 @@
+// Takes each selected case through each selected port: validates, and times what passes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "bench/peer.hpp"
+#include "bench/run.hpp"
+#include "bench/selection.hpp"
+
+namespace braggbench {
+
+struct HarnessOptions {
+  Selection selection;
+  JudgeOptions judge;
+  std::optional<TimingOptions> timing;
+  std::optional<Peer> peer;  // with it, all simulations use the nanobragg model
+};
+
+struct HarnessEvents {
+  std::function<void(const std::string&)> on_note;
+  std::function<void(const std::string&)> on_progress;
+  std::function<void(const Result&)> on_result;
+};
+
+struct HarnessOutcome {
+  Run run;
+  std::vector<std::string> idle_required_ports;  // that passed nothing
+};
+
+HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& events);
+
+// The standard cases, and their smaller versions, also have a limit on their relative L2 error.
+inline bool has_l2_limit(const Case& source) {
+  return source.is_in("standard") || source.is_in("cpu");
+}
+
+}  // namespace braggbench

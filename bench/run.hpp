@@ -1,0 +1,53 @@
+// The record of one run of the harness.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/machine.hpp"
+#include "validate/judge.hpp"
+
+namespace braggbench {
+
+struct Timing {
+  std::vector<double> kernel_seconds;
+  std::vector<double> end_to_end_seconds;
+  std::vector<int> sample_process;      // which child process each of those came from
+  std::vector<double> process_seconds;  // whole programs, from files to files
+};
+
+struct Result {
+  std::string case_name;
+  std::string kernel;
+  std::string port;
+  std::string variant;  // empty if the port has none for the kernel
+  std::optional<Precision> precision;
+  std::string input_hash;
+  std::string model_override;  // the model that replaced the case's own, if any
+  NominalWork work;
+  Verdict verdict;
+  Timing timing;  // empty unless the verdict is a pass
+};
+
+struct Run {
+  std::string started;  // ISO 8601
+  std::uint64_t sample_seed = 0;
+  Machine machine;
+  std::vector<PortFacts> ports;
+  std::vector<Result> results;
+
+  [[nodiscard]] std::size_t count(Status status) const {
+    return std::count_if(results.begin(), results.end(),
+                         [&](const Result& result) { return result.verdict.status == status; });
+  }
+};
+
+// Of at least one sample.
+inline double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+}  // namespace braggbench

@@ -1,0 +1,137 @@
+#include "bench/selection.hpp"
+
+#include <algorithm>
+
+#include "datasets/input_error.hpp"
+#include "validate/kernels.hpp"
+
+namespace braggbench {
+namespace {
+
+bool contains(const std::vector<std::string>& list, const std::string& word) {
+  return std::find(list.begin(), list.end(), word) != list.end();
+}
+
+class PortList {
+ public:
+  explicit PortList(const Selection& selection) : selection_(selection) {}
+
+  SelectedPort& entry_for(const PortFile& file) {
+    for (SelectedPort& port : ports_) {
+      if (port.facts.file.path == file.path && (!file.path.empty() || port.facts.name == file.name))
+        return port;
+    }
+    PortFacts facts = probe_port(file, selection_.device, selection_.timeout_s);
+    for (const SelectedPort& port : ports_) {
+      if (port.facts.name == facts.name) {
+        reject("{} and {} are both ports named {}; results could not tell them apart",
+               port.facts.file.path.string(), file.path.string(), facts.name);
+      }
+    }
+    return ports_.emplace_back(SelectedPort{std::move(facts), {}});
+  }
+
+  void add_named(const PortRequest& request) {
+    const std::vector<PortFile> files = request.files();
+    if (files.empty()) {
+      SelectedPort& absent = ports_.emplace_back(SelectedPort{{}, {request.variant}, true});
+      absent.facts.name = request.port;
+      absent.facts.is_gpu = request.port == "cuda" || request.port == "hip";
+      absent.facts.obstacle = PortError(Status::unavailable, request.explain_absence());
+    }
+    for (const PortFile& file : files) {
+      SelectedPort& port = entry_for(file);
+      require_variant(port.facts, request.variant);
+      port.is_named = true;
+      port.variants.insert(request.variant);
+    }
+  }
+
+  // A required port joins the selection if it is not in it.
+  void add_required(const PortRequest& request) {
+    const auto refuse = [&](std::string_view why) {
+      throw PortError(Status::unavailable,
+                      fmt::format("the required port {} is unavailable: {}", request.port, why));
+    };
+    std::vector<PortFile> files = request.files();
+    for (const SelectedPort& port : ports_) {
+      if (port.facts.name == request.port && !port.facts.file.path.empty())
+        files = {port.facts.file};
+    }
+    if (files.empty()) refuse("no such library was found");
+    for (const PortFile& file : files) {
+      SelectedPort& port = entry_for(file);
+      const std::optional<PortError>& obstacle = port.facts.obstacle;
+      if (obstacle && obstacle->status == Status::unavailable) refuse(obstacle->what());
+      require_variant(port.facts, request.variant);
+      if (port.variants.empty() || !request.variant.empty()) port.variants.insert(request.variant);
+      port.is_required = true;
+    }
+  }
+
+  std::vector<SelectedPort> take() { return std::move(ports_); }
+
+ private:
+  static void require_variant(const PortFacts& port, const std::string& name) {
+    std::vector<std::string> names;
+    for (const VariantFacts& variant : port.variants) names.push_back(variant.name);
+    if (!name.empty() && !names.empty() && !contains(names, name)) {
+      reject("--port: {} has no variant '{}'{}", port.name, name, suggestion(name, names));
+    }
+  }
+
+  const Selection& selection_;
+  std::vector<SelectedPort> ports_;
+};
+
+}  // namespace
+
+std::vector<SelectedPort> select_ports(const Selection& selection) {
+  PortList list(selection);
+  if (selection.ports.empty()) {
+    for (const PortFile& file : installed_ports()) list.entry_for(file).variants.insert("");
+  }
+  for (const std::string& request : selection.ports) list.add_named(PortRequest(request));
+  for (const std::string& request : selection.required_ports)
+    list.add_required(PortRequest(request));
+  return list.take();
+}
+
+std::vector<Case> select_cases(const Selection& selection, const std::vector<SelectedPort>& ports) {
+  const std::vector<std::string> known_suites{"quick", "standard", "cpu", "real"};
+  for (const std::string& kernel : selection.kernels) kernel_named(kernel);
+  const bool by_default = selection.suites.empty() && selection.cases.empty();
+  const std::vector<std::string> suites =
+      by_default ? std::vector<std::string>{"quick", "standard", "cpu"} : selection.suites;
+
+  std::vector<Case> cases;
+  const auto add = [&](const Case& source) {
+    if (!selection.kernels.empty() && !contains(selection.kernels, source.kernel)) return;
+    for (const Case& earlier : cases) {
+      if (earlier.name != source.name) continue;
+      if (std::filesystem::equivalent(earlier.file.path(), source.file.path())) return;
+      reject("{} and {} are both named {}; give one another `name`", earlier.file.path().string(),
+             source.file.path().string(), source.name);
+    }
+    cases.push_back(source);
+  };
+  for (const std::string& suite : suites) {
+    if (!contains(known_suites, suite))
+      reject("--suite: there is no suite '{}'{}", suite, suggestion(suite, known_suites));
+    for (const Case& source : built_in_cases()) {
+      const auto wants = [&](const SelectedPort& port) {
+        return runs_on(selection, source, port.facts);
+      };
+      if (source.is_in(suite) && std::any_of(ports.begin(), ports.end(), wants)) add(source);
+    }
+  }
+  for (const std::string& name : selection.cases) add(find_case(name));
+  return cases;
+}
+
+bool runs_on(const Selection& selection, const Case& source, const PortFacts& port) {
+  if (!selection.suites.empty() || !selection.cases.empty()) return true;
+  return source.is_in("quick") || source.is_in(port.is_gpu ? "standard" : "cpu");
+}
+
+}  // namespace braggbench

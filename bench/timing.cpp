@@ -1,0 +1,103 @@
+#include "bench/timing.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <exception>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "datasets/text_table.hpp"
+#include "validate/trial.hpp"
+
+namespace braggbench {
+namespace {
+
+constexpr const char* kEndToEnd = "end_to_end_seconds";
+
+// Keeps every repetition, as pairs of kernel and end-to-end seconds.
+class SampleCollector final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      samples_.push_back(fmt::format("{:.9f}", run.real_accumulated_time));
+      samples_.push_back(fmt::format("{:.9f}", run.counters.at(kEndToEnd).value));
+    }
+  }
+
+  [[nodiscard]] const Fields& samples() const { return samples_; }
+
+ private:
+  Fields samples_;
+};
+
+Fields take_samples(const std::function<StepSeconds()>& sample, const TimingOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  sample();  // warms up
+  double each_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (each_s < options.seconds) {
+    // A first call loads code and faults in memory, so a second says more about the rest.
+    const StepSeconds steps = sample();
+    each_s = steps.upload + steps.run + steps.download;
+  }
+  const auto repetitions = static_cast<int>(
+      std::clamp<double>(options.seconds / each_s, options.least_samples, options.most_samples));
+
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
+  benchmark::RegisterBenchmark("run",
+                               [&](benchmark::State& state) {
+                                 for ([[maybe_unused]] const auto iteration : state) {
+                                   const StepSeconds steps = sample();
+                                   state.SetIterationTime(steps.run);
+                                   state.counters[kEndToEnd] =
+                                       steps.upload + steps.run + steps.download;
+                                 }
+                               })
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Repetitions(repetitions);
+  SampleCollector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, "all");
+  return collector.samples();
+}
+
+}  // namespace
+
+void time_target(const Target& target, const Problem& problem, Judge& judge,
+                 const TimingOptions& options, double timeout_s, Result& result) {
+  const GuardedOutputs outputs = outputs_for(problem);
+  Timing timing;
+  for (int process = 0; process < options.processes; ++process) {
+    Fields samples;
+    Verdict verdict;
+    try {
+      // Validation had `timeout_s` for two runs.
+      const double limit_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds;
+      samples =
+          with_target(target, limit_s, [&](const PortSession& session, const bb_variant& variant) {
+            return take_samples([&] { return Trial(session, variant, problem).execute(outputs); },
+                                options);
+          });
+      verdict = judge(candidate_of(target, outputs));
+    } catch (const PortError& error) {
+      verdict = verdict_of(error);
+      if (!is_failure(verdict.status)) verdict.status = Status::crash;  // it accepted this before
+    }
+    if (verdict.status != Status::pass) {
+      verdict.reason = "while being timed, " + verdict.reason;
+      result.verdict = verdict;
+      return;
+    }
+    for (std::size_t n = 0; n + 1 < samples.size(); n += 2) {
+      timing.kernel_seconds.push_back(parse_number(samples[n]).value_or(NAN));
+      timing.end_to_end_seconds.push_back(parse_number(samples[n + 1]).value_or(NAN));
+      timing.sample_process.push_back(process);
+    }
+  }
+  result.timing = std::move(timing);
+}
+
+}  // namespace braggbench

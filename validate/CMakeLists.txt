@@ -1,0 +1,16 @@
+add_library(braggbench_validate STATIC
+  child_process.cpp
+  image_pipeline.cpp
+  judge.cpp
+  kernels.cpp
+  landmarks.cpp
+  port_library.cpp
+  port_probe.cpp
+  port_session.cpp
+  port_validation.cpp
+  reference_port.cpp
+  trial.cpp
+  working_port.cpp)
+target_link_libraries(braggbench_validate
+  PUBLIC braggbench_datasets Threads::Threads
+  PRIVATE braggbench_port_common ${CMAKE_DL_LIBS})

@@ -1,0 +1,168 @@
+#include "validate/child_process.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <optional>
+#include <sstream>
+#include <system_error>
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "datasets/input_error.hpp"
+#include "validate/shared_memory.hpp"
+#include "validate/status.hpp"
+
+namespace braggbench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// Holds back the signals that end a wait, so that none is lost before the wait begins.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, exit statuses would be too
+    sigemptyset(&held_);
+    for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) {
+      struct sigaction action {};
+      sigaction(number, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&held_, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &held_, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { release(); }
+
+  void release() const { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  // The signal that came, or -1.
+  [[nodiscard]] int wait(double seconds) const {
+    const timespec limit{0, static_cast<long>(1e9 * std::clamp(seconds, 0.0, 0.5))};
+    return sigtimedwait(&held_, nullptr, &limit);
+  }
+
+ private:
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
+[[noreturn]] void be_child(const std::function<void()>& work, pid_t parent) noexcept {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  std::signal(SIGTTOU, SIG_IGN);  // it is no longer in the terminal's foreground group
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  work();
+  std::fflush(nullptr);
+  _exit(0);
+}
+
+// Leaves the child unreaped, so that its number still names its process group.
+bool has_ended(pid_t child) {
+  siginfo_t info{};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == child;
+}
+
+constexpr std::size_t kReportBytes = std::size_t{1} << 24U;
+constexpr std::string_view kReturned = "returned";
+constexpr std::string_view kBadInput = "bad input";
+
+// The first field says how the work ended.
+Fields outcome_of(const std::function<Fields()>& work) {
+  try {
+    Fields fields = work();
+    fields.emplace(fields.begin(), kReturned);
+    return fields;
+  } catch (const PortError& error) {
+    return {std::string(name_of(error.status)), error.what()};
+  } catch (const InputError& error) {
+    return {std::string(kBadInput), error.what()};
+  } catch (const std::exception& error) {
+    return {std::string(name_of(Status::crash)),
+            std::string("uncaught exception: ") + error.what()};
+  }
+}
+
+}  // namespace
+
+double run_child(const std::function<void()>& work, double timeout_s) {
+  std::fflush(nullptr);
+  const HeldSignals signals;
+  const pid_t parent = getpid();
+  const Clock::time_point start = Clock::now();
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (child == 0) {
+    signals.release();
+    be_child(work, parent);
+  }
+  setpgid(child, child);
+
+  std::optional<int> interruption;
+  while (!has_ended(child) && seconds_since(start) < timeout_s && !interruption) {
+    const int number = signals.wait(timeout_s - seconds_since(start));
+    if (number > 0 && number != SIGCHLD) interruption = number;
+  }
+  const double seconds = seconds_since(start);
+  const bool ended = has_ended(child);
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+
+  if (interruption) throw Interrupted{*interruption};
+  if (!ended) throw PortError(Status::timeout, fmt::format("no answer in {:g} s", timeout_s));
+  if (WIFSIGNALED(status)) {
+    throw PortError(Status::crash, fmt::format("killed by signal {} ({})", WTERMSIG(status),
+                                               strsignal(WTERMSIG(status))));
+  }
+  if (WEXITSTATUS(status) != 0) {
+    throw PortError(Status::crash, fmt::format("exited with status {}", WEXITSTATUS(status)));
+  }
+  return seconds;
+}
+
+Fields run_isolated(const std::function<Fields()>& work, double timeout_s) {
+  // A length, then fields that each end in a zero byte.
+  const SharedMemory report(kReportBytes);
+  std::size_t length = 0;
+  char* text = reinterpret_cast<char*>(report.data()) + sizeof length;
+  run_child(
+      [&] {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        const pid_t self = getpid();
+        std::string joined;
+        for (const std::string& field : outcome_of(work)) joined.append(field).push_back('\0');
+        if (getpid() != self) return;  // a port forked, and this is its copy
+        length = joined.copy(text, kReportBytes - sizeof length);
+        std::memcpy(report.data(), &length, sizeof length);
+      },
+      timeout_s);
+
+  std::memcpy(&length, report.data(), sizeof length);
+  std::istringstream joined(std::string(text, std::min(length, kReportBytes - sizeof length)));
+  Fields fields;
+  for (std::string field; std::getline(joined, field, '\0');) fields.push_back(field);
+  if (fields.empty()) throw PortError(Status::crash, "the port ended the process");
+  if (fields.front() == kReturned) return {fields.begin() + 1, fields.end()};
+  if (fields.front() == kBadInput) throw InputError(fields.back());
+  for (const Status status : {Status::fail, Status::unsupported, Status::unavailable}) {
+    if (fields.front() == name_of(status)) throw PortError(status, fields.back());
+  }
+  throw PortError(Status::crash, fields.back());
+}
+
+}  // namespace braggbench

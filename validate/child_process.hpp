@@ -1,0 +1,27 @@
+// Runs work in a forked child, so that a crash or a hang is a verdict and not the end of the run.
+// The caller must not have loaded a port: OpenMP and GPU runtimes do not survive a fork.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace braggbench {
+
+// A signal such as Ctrl-C came while a child ran. The child is gone; the program should clean up
+// and then die of that signal.
+struct Interrupted {
+  int signal;
+};
+
+// Returns the seconds that the child took to exit with status 0; else throws a PortError. Whatever
+// the child started is ended with it.
+double run_child(const std::function<void()>& work, double timeout_s);
+
+using Fields = std::vector<std::string>;
+
+// Returns what `work` returned, or throws again the PortError or InputError that it threw. What the
+// child prints goes to standard error.
+Fields run_isolated(const std::function<Fields()>& work, double timeout_s);
+
+}  // namespace braggbench

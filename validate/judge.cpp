@@ -1,0 +1,209 @@
+#include "validate/judge.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <queue>
+
+#include <fmt/core.h>
+
+#include "datasets/seeded.hpp"
+#include "validate/kernels.hpp"
+#include "validate/parallel.hpp"
+
+namespace braggbench {
+namespace {
+
+using reference::Estimate;
+
+// In the reference's samples, of which one core does several million a second.
+constexpr double kWorkCheckedWhole = 2e7;
+constexpr double kWorkOfUniformSample = 5e6;
+constexpr double kLeastUniformSample = 2048;
+constexpr std::size_t kLargestValues = 256;
+
+// By Precision.
+constexpr std::array kRounding{reference::kFp64, reference::kMixed, reference::kFp32};
+constexpr std::array kL2Limit{1e-11, 2e-6, std::numeric_limits<double>::infinity()};
+
+std::vector<Estimate> evaluate(const Oracle& oracle, Precision precision,
+                               const Elements& elements) {
+  std::vector<Estimate> estimates(elements.size());
+  if (elements.empty()) return estimates;
+  const Evaluator evaluator = oracle.evaluator(kRounding.at(static_cast<std::size_t>(precision)));
+  in_parallel(elements.size(), 16,
+              [&](std::uint64_t n, std::size_t) { estimates[n] = evaluator(elements[n]); });
+  return estimates;
+}
+
+// The first one's landmarks and names serve for both.
+Oracle sum_of(const Oracle& first, const Oracle& second) {
+  const auto evaluator = [=](const reference::Rounding& rounding) -> Evaluator {
+    return [a = first.evaluator(rounding), b = second.evaluator(rounding)](std::uint64_t element) {
+      return a(element) + b(element);
+    };
+  };
+  return {evaluator, first.landmarks, first.describe};
+}
+
+// A stray value shows among these, wherever it is.
+Elements largest_values(const OutputView& output) {
+  using Entry = std::pair<double, std::uint64_t>;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> largest;
+  Entry least{INFINITY, 0};
+  for (std::uint64_t element = 0; element < output.layout.count; ++element) {
+    const double value = output[element];
+    least = std::min(least, Entry{value, element});
+    if (largest.size() == kLargestValues && value <= largest.top().first) continue;
+    largest.emplace(value, element);
+    if (largest.size() > kLargestValues) largest.pop();
+  }
+  Elements elements{least.second};
+  for (; !largest.empty(); largest.pop()) elements.push_back(largest.top().second);
+  return elements;
+}
+
+// Every element is looked at for this, sampled or not.
+std::optional<Verdict> find_non_numbers(const OutputView& output, const Oracle& oracle) {
+  Verdict verdict{Status::fail, {}, {}};
+  std::uint64_t first = 0;
+  for (std::uint64_t element = 0; element < output.layout.count; ++element) {
+    if (std::isfinite(output[element]) && !output.is_unwritten(element)) continue;
+    if (verdict.wrong++ == 0) first = element;
+  }
+  if (verdict.wrong == 0) return std::nullopt;
+  verdict.elements = verdict.checked = output.layout.count;
+  const std::string what = output.is_unwritten(first)  ? "was never written"
+                           : std::isnan(output[first]) ? "is NaN"
+                                                       : "is infinite";
+  verdict.reason = fmt::format("{} of {} elements are not numbers; {} {}", verdict.wrong,
+                               verdict.elements, oracle.describe(first), what);
+  return verdict;
+}
+
+}  // namespace
+
+class Judge::Tally {
+ public:
+  explicit Tally(bool stored_as_float32) : stored_as_float32_(stored_as_float32) {}
+
+  void add(const Oracle& oracle, std::uint64_t element, double found, Estimate expected) {
+    if (stored_as_float32_)
+      expected = expected.widened(0x1p-24 * expected.largest_modulus() + 0x1p-149);
+    const double error = found - expected.value;
+    error_squares_ += static_cast<long double>(error) * error;
+    value_squares_ += static_cast<long double>(expected.value) * expected.value;
+    ++verdict_.checked;
+
+    const double allowed =
+        error > 0 ? expected.high - expected.value : expected.value - expected.low;
+    const bool is_right = found >= expected.low && found <= expected.high && std::isfinite(allowed);
+    const double share = error == 0 ? 0 : std::abs(error) / allowed;
+    // A value that may be skipped whole says nothing about how tight the bounds are.
+    if (!is_right || expected.low > 0 || expected.high < 0)
+      verdict_.bound_used = std::max(verdict_.bound_used, share);
+    if (is_right || (verdict_.wrong++ > 0 && !(share > worst_share_))) return;
+    worst_share_ = share;
+    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}", oracle.describe(element),
+                         found, expected.value, allowed);
+  }
+
+  [[nodiscard]] Verdict verdict(std::uint64_t elements, double l2_limit) const {
+    Verdict verdict = verdict_;
+    verdict.elements = elements;
+    const double rel_l2 =
+        error_squares_ == 0 ? 0 : static_cast<double>(std::sqrt(error_squares_ / value_squares_));
+    if (std::isfinite(rel_l2)) verdict.rel_l2 = rel_l2;
+    if (verdict.wrong > 0) {
+      verdict.reason = fmt::format("{} of {} elements checked are out of bounds; {}", verdict.wrong,
+                                   verdict.checked, worst_);
+    } else if (rel_l2 > l2_limit) {
+      verdict.reason = fmt::format("the relative L2 error of {:.2g} is over the limit of {:.0e}",
+                                   rel_l2, l2_limit);
+    }
+    verdict.status = verdict.reason.empty() ? Status::pass : Status::fail;
+    return verdict;
+  }
+
+ private:
+  bool stored_as_float32_;
+  Verdict verdict_;
+  long double error_squares_ = 0;
+  long double value_squares_ = 0;
+  double worst_share_ = 0;
+  std::string worst_;
+};
+
+Judge::Judge(const std::vector<const Problem*>& summands, JudgeOptions options)
+    : options_(options) {
+  for (const Problem* problem : summands) {
+    std::vector<Oracle> oracles = kernel_named(problem->kernel()).oracles(*problem);
+    for (std::size_t n = 0; n < oracles_.size(); ++n)
+      oracles.at(n) = sum_of(oracles_[n], oracles.at(n));
+    oracles_ = std::move(oracles);
+    work_ += problem->work().count;
+  }
+  expectations_.resize(oracles_.size());
+}
+
+Elements Judge::choose_sample(const Oracle& oracle, std::uint64_t count) const {
+  const auto total = static_cast<double>(count);
+  const auto uniform = static_cast<std::uint64_t>(
+      std::max(kWorkOfUniformSample / work_ * total, kLeastUniformSample));
+  Elements sample;
+  if (options_.full || work_ <= kWorkCheckedWhole || count <= 2 * uniform) {
+    sample.resize(count);
+    std::iota(sample.begin(), sample.end(), 0);
+    return sample;
+  }
+  sample = oracle.landmarks(options_.seed);
+  for (std::uint64_t n = 0; n < uniform; ++n) {
+    sample.push_back(static_cast<std::uint64_t>(total * seeded_uniform(options_.seed, n, 3)));
+  }
+  std::sort(sample.begin(), sample.end());
+  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
+  return sample;
+}
+
+void Judge::check_output(std::size_t output, const Candidate& candidate, Tally& tally) {
+  const OutputView& found = candidate.outputs.at(output);
+  const Oracle& oracle = oracles_[output];
+  Expectation& expectation = expectations_[output];
+  if (expectation.sample.empty()) expectation.sample = choose_sample(oracle, found.layout.count);
+  const Elements& sample = expectation.sample;
+  std::vector<Estimate>& sampled = expectation.sampled[candidate.precision];
+  if (sampled.empty()) sampled = evaluate(oracle, candidate.precision, sample);
+  for (std::size_t n = 0; n < sample.size(); ++n)
+    tally.add(oracle, sample[n], found[sample[n]], sampled[n]);
+  if (sample.size() == found.layout.count) return;
+
+  Elements extremes = largest_values(found);
+  std::erase_if(extremes, [&](auto element) {
+    return std::binary_search(sample.begin(), sample.end(), element);
+  });
+  std::map<std::uint64_t, Estimate>& known = expectation.extra[candidate.precision];
+  Elements unknown = extremes;
+  std::erase_if(unknown, [&](auto element) { return known.contains(element); });
+  const std::vector<Estimate> estimates = evaluate(oracle, candidate.precision, unknown);
+  for (std::size_t n = 0; n < unknown.size(); ++n) known[unknown[n]] = estimates[n];
+  for (const std::uint64_t element : extremes)
+    tally.add(oracle, element, found[element], known[element]);
+}
+
+Verdict Judge::operator()(const Candidate& candidate) {
+  Tally tally(candidate.stored_as_float32);
+  std::uint64_t elements = 0;
+  for (std::size_t output = 0; output < oracles_.size(); ++output) {
+    if (auto verdict = find_non_numbers(candidate.outputs.at(output), oracles_[output]))
+      return *verdict;
+    check_output(output, candidate, tally);
+    elements += candidate.outputs[output].layout.count;
+  }
+  const double l2_limit = kL2Limit.at(static_cast<std::size_t>(candidate.precision)) +
+                          (candidate.stored_as_float32 ? 0x1p-24 : 0);
+  return tally.verdict(elements, options_.limit_l2 ? l2_limit : INFINITY);
+}
+
+}  // namespace braggbench

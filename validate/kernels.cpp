@@ -1,0 +1,91 @@
+#include "validate/kernels.hpp"
+
+#include "datasets/input_error.hpp"
+#include "model/background.hpp"
+#include "model/noise.hpp"
+#include "model/simulation.hpp"
+#include "reference/background.hpp"
+#include "reference/noise.hpp"
+#include "reference/simulation.hpp"
+#include "validate/landmarks.hpp"
+
+namespace braggbench {
+namespace {
+
+template <class Reference, class ProblemStruct>
+auto evaluator_of(const ProblemStruct& problem) {
+  return [&problem](const reference::Rounding& rounding) -> Evaluator {
+    return Reference(problem, rounding);
+  };
+}
+
+auto pixel_namer(const bb_detector& detector) {
+  return [&detector](std::uint64_t element) {
+    const reference::Pixel pixel = reference::locate(detector, element);
+    const std::string place = fmt::format("pixel ({}, {})", pixel.fast, pixel.slow);
+    if (detector.panel_count == 1) return place;
+    return fmt::format("{} of panel {}", place, pixel.panel - detector.panels);
+  };
+}
+
+std::vector<Oracle> simulation_oracles(const Problem& problem) {
+  const bb_simulation& view = dynamic_cast<const SimulationProblem&>(problem).view();
+  const auto landmarks = [&view](std::uint64_t seed) {
+    Elements elements = predicted_spots(view);
+    const Elements edges = panel_edges(*view.detector, seed);
+    elements.insert(elements.end(), edges.begin(), edges.end());
+    return elements;
+  };
+  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector)}};
+}
+
+std::vector<Oracle> background_oracles(const Problem& problem) {
+  const bb_background& view = dynamic_cast<const BackgroundProblem&>(problem).view();
+  return {{evaluator_of<reference::Background>(view),
+           [&view](std::uint64_t seed) { return panel_edges(*view.detector, seed); },
+           pixel_namer(*view.detector)}};
+}
+
+std::vector<Oracle> noise_oracles(const Problem& problem) {
+  const bb_noise& view = dynamic_cast<const NoiseProblem&>(problem).view();
+  return {{evaluator_of<reference::Noise>(view),
+           [&view](std::uint64_t) {
+             return Elements{0, view.count - 1};
+           },
+           [](std::uint64_t element) { return fmt::format("element {}", element); }}};
+}
+
+}  // namespace
+
+const Kernel& kernel_named(const std::string& name) {
+  static const std::vector<Kernel> kernels{
+      {"simulation", simulation_problem, simulation_oracles},
+      {"background", background_problem, background_oracles},
+      {"noise", noise_problem, noise_oracles},
+  };
+  std::vector<std::string> names;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.name == name) return kernel;
+    names.push_back(kernel.name);
+  }
+  reject("there is no kernel named '{}'{}", name, suggestion(name, names));
+}
+
+BuiltCase build_case(const Case& source, std::optional<Model> model) {
+  ProblemBuilder build = nullptr;
+  try {
+    build = kernel_named(source.kernel).build;
+  } catch (const InputError& error) {
+    source.file.reject_key("kernel", fmt::format("is wrong: {}", error.what()));
+  }
+  InputContext context(source.data_origin);
+  std::unique_ptr<Problem> problem = build(source, model, context);
+  const std::string settings = source.file.canonical_text(
+      {"format_version", "name", "description", "suites", "data_origin"});
+  return {std::move(problem),
+          hash_of(fmt::format("{}{}{}", settings, context.content_hashes(),
+                              model ? name_of(*model) : "")),
+          context.warnings()};
+}
+
+}  // namespace braggbench

@@ -1,0 +1,26 @@
+// What the judge needs to know about one output of a problem.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "reference/estimate.hpp"
+
+namespace braggbench {
+
+using Elements = std::vector<std::uint64_t>;
+
+// Several threads may call it at once.
+using Evaluator = std::function<reference::Estimate(std::uint64_t element)>;
+
+struct Oracle {
+  std::function<Evaluator(const reference::Rounding&)> evaluator;
+  // Where a sample must look besides at random: edges, corners and predicted signal.
+  std::function<Elements(std::uint64_t seed)> landmarks;
+  // An element's place, in the field's words.
+  std::function<std::string(std::uint64_t element)> describe;
+};
+
+}  // namespace braggbench

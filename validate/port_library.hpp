@@ -1,0 +1,51 @@
+// Finding and loading ports.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/port.h"
+
+namespace braggbench {
+
+struct PortFile {
+  std::string name;
+  std::filesystem::path path;  // empty for the reference, which is part of the program
+};
+
+// Files named braggbench-port-NAME.so on BRAGGBENCH_PORT_PATH, in the installation and beside the
+// program. The first of a name hides the others.
+std::vector<PortFile> installed_ports();
+
+// NAME_OR_PATH[:VARIANT]
+struct PortRequest {
+  explicit PortRequest(const std::string& text);
+
+  // "reference", a path, the port of that name, or all those named NAME-...; none if it is missing.
+  [[nodiscard]] std::vector<PortFile> files() const;
+  // Refuses a missing port, unless it is one of ours that was not built. Then it says so.
+  [[nodiscard]] std::string explain_absence() const;
+
+  std::string port;
+  std::string variant;  // empty if none was named
+};
+
+// A port's tables, widened to this release's structs. The library stays loaded for good.
+class PortLibrary {
+ public:
+  // Throws an InputError for what is no port, and a PortError if a library it needs is missing.
+  explicit PortLibrary(const PortFile& file);
+
+  [[nodiscard]] const bb_port& table() const { return table_; }
+  [[nodiscard]] const std::vector<bb_variant>& variants() const { return variants_; }
+  // Null if there is none.
+  [[nodiscard]] const bb_variant* find(std::string_view kernel, std::string_view variant) const;
+
+ private:
+  bb_port table_{};
+  std::vector<bb_variant> variants_;
+};
+
+}  // namespace braggbench

@@ -1,0 +1,36 @@
+// What a port offers, learnt in a child process so that the caller never loads it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "validate/port_library.hpp"
+#include "validate/port_session.hpp"
+#include "validate/status.hpp"
+
+namespace braggbench {
+
+struct VariantFacts {
+  std::string kernel;
+  std::string name;
+  Precision precision = Precision::fp64;
+};
+
+struct PortFacts {
+  PortFile file;
+  std::string name;
+  bool is_gpu = false;
+  std::string revision;
+  std::string compiler;
+  std::string flags;
+  std::string library_hash;
+  std::vector<VariantFacts> variants;
+  DeviceFacts device;
+  // Why it cannot be used: it is unavailable, or it crashed or hung on being loaded or opened.
+  std::optional<PortError> obstacle;
+};
+
+PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s);
+
+}  // namespace braggbench

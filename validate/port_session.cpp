@@ -1,0 +1,89 @@
+#include "validate/port_session.hpp"
+
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "validate/status.hpp"
+
+namespace braggbench {
+namespace {
+
+std::string text_of(const bb_text& text) {
+  return {text.text, strnlen(text.text, sizeof text.text)};
+}
+
+// Only `open` may find a port unavailable and only `upload` may decline: a port cannot escape a
+// verdict once it has accepted a problem.
+template <class Function, class... Arguments>
+void call(std::string_view step, Function function, Arguments... arguments) {
+  bb_text reason{};
+  const bb_status status = function(arguments..., &reason);
+  if (status == BB_OK) return;
+  const std::string why = reason.text[0] == '\0' ? "no reason given" : text_of(reason);
+  if (status == BB_UNAVAILABLE && step == "open") throw PortError(Status::unavailable, why);
+  if (status == BB_UNSUPPORTED && step == "upload") throw PortError(Status::unsupported, why);
+  throw PortError(Status::crash, fmt::format("{} failed: {}", step, why));
+}
+
+}  // namespace
+
+PortSession::PortSession(const bb_port& port, DeviceChoice choice) : port_(port) {
+  if (port.open == nullptr) return;
+  const bb_options options{sizeof options, choice.device, choice.threads};
+  bb_device device{};
+  device.struct_size = sizeof device;
+  bb_context* context = nullptr;
+  call("open", port.open, &options, &context, &device);
+  context_.reset(context, [close = port.close](bb_context* opened) {
+    if (close != nullptr) close(opened);
+  });
+  device_ = {text_of(device.name), text_of(device.details), device.threads};
+}
+
+void PortSession::synchronize() const {
+  if (port_.synchronize != nullptr) call("synchronize", port_.synchronize, context());
+}
+
+PortBuffer::PortBuffer(const PortSession& session, std::size_t size_bytes)
+    : port_(&session.port()) {
+  bb_buffer* buffer = nullptr;
+  call("create_buffer", port_->create_buffer, session.context(), size_bytes, &buffer);
+  buffer_.reset(buffer, port_->destroy_buffer);
+}
+
+void PortBuffer::write(std::size_t offset_bytes, std::span<const std::byte> bytes) const {
+  call("write_buffer", port_->write_buffer, get(), offset_bytes, bytes.data(), bytes.size());
+}
+
+void PortBuffer::read(std::size_t offset_bytes, std::span<std::byte> bytes) const {
+  call("read_buffer", port_->read_buffer, get(), offset_bytes, bytes.data(), bytes.size());
+}
+
+PortJob::PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem)
+    : variant_(&variant) {
+  bb_job* job = nullptr;
+  call("upload", variant.upload, session.context(), problem.c_struct(), &job);
+  job_.reset(job, variant.release);
+}
+
+void PortJob::bind_output(std::uint32_t output, const PortBuffer& buffer,
+                          std::size_t offset_bytes) const {
+  call("bind_output", variant_->bind_output, get(), output, buffer.get(), offset_bytes);
+}
+
+void PortJob::run() const { call("run", variant_->run, get()); }
+
+void PortJob::download(std::uint32_t output, std::span<std::byte> bytes) const {
+  if (variant_->output_size != nullptr) {
+    std::uint64_t size_bytes = 0;
+    call("output_size", variant_->output_size, get(), output, &size_bytes);
+    if (size_bytes != bytes.size()) {
+      throw PortError(Status::fail, fmt::format("output {} has {} bytes, not {}", output,
+                                                size_bytes, bytes.size()));
+    }
+  }
+  call("download", variant_->download, get(), output, bytes.data(), bytes.size());
+}
+
+}  // namespace braggbench

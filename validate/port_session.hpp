@@ -1,0 +1,72 @@
+// The C interface of a loaded port, with ownership. Failures become PortErrors.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "model/port.h"
+#include "model/problem.hpp"
+
+namespace braggbench {
+
+struct DeviceChoice {
+  int device = 0;
+  int threads = 0;  // 0: the port's default
+};
+
+struct DeviceFacts {
+  std::string name;
+  std::string details;
+  int threads = 0;
+};
+
+class PortSession {
+ public:
+  // The table must outlive the session, and the session its jobs and buffers.
+  PortSession(const bb_port& port, DeviceChoice choice);
+
+  [[nodiscard]] const bb_port& port() const { return port_; }
+  [[nodiscard]] bb_context* context() const { return context_.get(); }
+  [[nodiscard]] const DeviceFacts& device() const { return device_; }
+  [[nodiscard]] bool can_bind_outputs(const bb_variant& variant) const {
+    return port_.create_buffer != nullptr && variant.bind_output != nullptr;
+  }
+  void synchronize() const;
+
+ private:
+  const bb_port& port_;
+  std::shared_ptr<bb_context> context_;
+  DeviceFacts device_;
+};
+
+class PortBuffer {
+ public:
+  PortBuffer(const PortSession& session, std::size_t size_bytes);
+
+  [[nodiscard]] bb_buffer* get() const { return buffer_.get(); }
+  void write(std::size_t offset_bytes, std::span<const std::byte> bytes) const;
+  void read(std::size_t offset_bytes, std::span<std::byte> bytes) const;
+
+ private:
+  const bb_port* port_;
+  std::shared_ptr<bb_buffer> buffer_;
+};
+
+class PortJob {
+ public:
+  // Uploads. The problem must outlive the job.
+  PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem);
+
+  [[nodiscard]] bb_job* get() const { return job_.get(); }
+  void bind_output(std::uint32_t output, const PortBuffer& buffer, std::size_t offset_bytes) const;
+  void run() const;
+  void download(std::uint32_t output, std::span<std::byte> bytes) const;
+
+ private:
+  const bb_variant* variant_;
+  std::shared_ptr<bb_job> job_;
+};
+
+}  // namespace braggbench

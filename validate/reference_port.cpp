@@ -1,0 +1,84 @@
+#include "validate/reference_port.hpp"
+
+#include "ports/common/function_table.hpp"
+#include "ports/common/host_device.hpp"
+#include "reference/background.hpp"
+#include "reference/noise.hpp"
+#include "reference/simulation.hpp"
+#include "revision.hpp"
+
+namespace braggbench {
+namespace {
+
+struct SerialContext final : ports::HostContext {
+  SerialContext(const bb_options& /*options*/, bb_device& device) { device.threads = 1; }
+};
+
+// The reference reads inputs from the host, which is where this port's buffers are.
+void move_to_host(bb_input& input) {
+  if (input.buffer != nullptr) input = {input.buffer->data(), nullptr};
+}
+
+template <class ProblemStruct>
+struct HeldProblem {
+  using Problem = ProblemStruct;
+
+  explicit HeldProblem(bb_context& /*context*/) {}
+
+  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
+    problem = loaded;
+    if constexpr (requires { problem.base; }) move_to_host(problem.base);
+    if constexpr (requires { problem.means; }) move_to_host(problem.means);
+  }
+
+  [[nodiscard]] std::uint64_t output_count() const {
+    if constexpr (requires { problem.detector; }) {
+      return problem.detector->pixel_count;
+    } else {
+      return problem.count;
+    }
+  }
+
+  Problem problem{};
+};
+
+struct HeldSimulation : HeldProblem<bb_simulation> {
+  using HeldProblem::HeldProblem;
+  static constexpr const char* kKernel = "simulation";
+};
+
+struct HeldBackground : HeldProblem<bb_background> {
+  using HeldProblem::HeldProblem;
+  static constexpr const char* kKernel = "background";
+};
+
+struct HeldNoise : HeldProblem<bb_noise> {
+  using HeldProblem::HeldProblem;
+  static constexpr const char* kKernel = "noise";
+};
+
+template <class Reference, class Held, class Element>
+void solve(SerialContext& /*context*/, Held& held, Element* output) {
+  const Reference evaluate(held.problem, reference::kFp64);
+  for (std::uint64_t element = 0; element < held.output_count(); ++element) {
+    output[element] = static_cast<Element>(evaluate(element).value);
+  }
+}
+
+template <class Reference, class Held, class Element>
+bb_variant serial_variant() {
+  return ports::make_variant<solve<Reference, Held, Element>>("serial", BB_FP64);
+}
+
+}  // namespace
+
+const bb_port* reference_port() {
+  static const ports::FunctionTable table(
+      {"reference", BB_CPU, kRevision, __VERSION__, ""}, ports::open_context<SerialContext>,
+      {{serial_variant<reference::Simulation, HeldSimulation, double>(),
+        serial_variant<reference::Background, HeldBackground, double>(),
+        serial_variant<reference::Noise, HeldNoise, std::uint32_t>()}});
+  return table.get();
+}
+
+}  // namespace braggbench

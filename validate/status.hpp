@@ -1,0 +1,42 @@
+// The outcomes of trying a port on a case, and the precision classes that it is held to.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "model/port.h"
+
+namespace braggbench {
+
+enum class Status { pass, fail, crash, timeout, unsupported, unavailable };
+
+inline constexpr std::array<std::string_view, 6> kStatusNames{
+    "pass", "fail", "crash", "timeout", "unsupported", "unavailable"};
+
+inline std::string_view name_of(Status status) {
+  return kStatusNames.at(static_cast<std::size_t>(status));
+}
+
+inline bool is_failure(Status status) {
+  return status == Status::fail || status == Status::crash || status == Status::timeout;
+}
+
+// A port did not produce an output to judge.
+struct PortError : std::runtime_error {
+  PortError(Status error_status, const std::string& reason)
+      : std::runtime_error(reason), status(error_status) {}
+  Status status;
+};
+
+enum class Precision : std::uint32_t { fp64 = BB_FP64, mixed = BB_MIXED, fp32 = BB_FP32 };
+
+inline constexpr std::array<std::string_view, 3> kPrecisionNames{"fp64", "mixed", "fp32"};
+
+inline std::string_view name_of(Precision precision) {
+  return kPrecisionNames.at(static_cast<std::size_t>(precision));
+}
+
+}  // namespace braggbench

@@ -1,0 +1,67 @@
+#include "validate/working_port.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "datasets/input_error.hpp"
+#include "validate/status.hpp"
+
+namespace braggbench {
+namespace {
+
+// Fastest first. Others' ports are used only when named: they may not have been validated.
+std::vector<PortFile> our_ports() {
+  std::vector<PortFile> files;
+  for (const char* name : {"cuda", "hip", "openmp", "reference"}) {
+    const std::vector<PortFile> found = PortRequest(name).files();
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+void require_variant(const PortLibrary& library, std::string_view kernel, const std::string& name) {
+  if (name.empty() || library.find(kernel, name) != nullptr) return;
+  std::vector<std::string> names;
+  for (const bb_variant& variant : library.variants()) {
+    if (variant.kernel == kernel) names.emplace_back(variant.name);
+  }
+  reject("--port: {} has no variant '{}' of {}{}", library.table().name, name, kernel,
+         suggestion(name, names));
+}
+
+}  // namespace
+
+WorkingPort::WorkingPort(const std::string& request, std::string_view kernel, DeviceChoice device) {
+  const PortRequest wanted(request);
+  variant_name_ = wanted.variant;
+  const std::vector<PortFile> files = request.empty() ? our_ports() : wanted.files();
+  std::string obstacle = files.empty() ? wanted.explain_absence() : "";
+  for (const PortFile& file : files) {
+    try {
+      library_ = std::make_unique<PortLibrary>(file);
+      if (variant_for(kernel) == nullptr)
+        throw PortError(Status::unavailable, fmt::format("it has no {} kernel", kernel));
+      require_variant(*library_, kernel, variant_name_);
+      session_ = std::make_unique<PortSession>(library_->table(), device);
+      return;
+    } catch (const PortError& error) {
+      if (error.status != Status::unavailable) throw;
+      obstacle = error.what();
+    }
+  }
+  throw PortError(Status::unavailable,
+                  fmt::format("the port {} is unavailable: {}", wanted.port, obstacle));
+}
+
+const bb_variant* WorkingPort::variant_for(std::string_view kernel) const {
+  if (const bb_variant* named = library_->find(kernel, variant_name_)) return named;
+  if (const bb_variant* tuned = library_->find(kernel, "tuned")) return tuned;
+  const bb_variant* best = nullptr;
+  for (const bb_variant& variant : library_->variants()) {
+    if (variant.kernel == kernel && (best == nullptr || variant.precision < best->precision))
+      best = &variant;
+  }
+  return best;
+}
+
+}  // namespace braggbench
