@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(braggbench VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BRAGGBENCH_CUDA "Build the CUDA port if nvcc is found" ON)
+option(BRAGGBENCH_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+
+include(cmake/Port.cmake)
+include(cmake/Dependencies.cmake)
+
+# A library for each folder. It links only those before it.
+add_subdirectory(reference)
+add_subdirectory(ports)
+add_subdirectory(datasets)
+add_subdirectory(validate)
+add_subdirectory(bench)
+add_subdirectory(reports)
+add_subdirectory(app)
+include(cmake/Bundle.cmake)
+
+if(BRAGGBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

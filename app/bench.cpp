@@ -1,0 +1,11 @@
+#include "app/harness_command.hpp"
+
+namespace braggbench::app {
+
+int bench(const HarnessArguments& arguments) {
+  HarnessOptions options{arguments.selection, arguments.judge, arguments.timing, {}};
+  if (!arguments.peer.empty()) options.peer = parse_peer(arguments.peer, arguments.peer_precision);
+  return run_and_report(options, {arguments.json_file, {}, {}, {}});
+}
+
+}  // namespace braggbench::app

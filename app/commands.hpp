@@ -1,0 +1,68 @@
+// The commands and their options. Each returns the program's exit status.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/harness.hpp"
+
+namespace braggbench::app {
+
+enum ExitStatus {
+  kSuccess = 0,
+  kDisagreement = 1,  // also a crash or a hang
+  kBadInput = 2,
+  kNothingChecked = 3,  // also a required port that is unavailable
+};
+
+// Of `run`, `validate` and `bench`.
+struct HarnessArguments {
+  Selection selection;
+  JudgeOptions judge;
+  TimingOptions timing;
+  std::string peer;
+  Precision peer_precision = Precision::mixed;
+  std::string folder = "braggbench-results";
+  std::string json_file;
+  std::string junit_file;
+};
+
+// An exposure: a case, nanoBragg's flags, or a case with further flags.
+struct RecipeArguments {
+  std::string case_name;
+  std::string model;
+  std::vector<std::string> layers;
+  std::vector<std::string> mtz_columns;
+  std::vector<std::string> flags;
+};
+
+struct SimulateArguments {
+  RecipeArguments recipe;
+  std::string port;
+  DeviceChoice device;
+  std::string png_file;
+  std::string nexus_file;
+  std::string nexus_noise_file;
+};
+
+struct CheckArguments {
+  RecipeArguments recipe;
+  std::string image_file;
+  std::string dataset;
+  Precision precision = Precision::mixed;
+  JudgeOptions judge;
+};
+
+int run(const HarnessArguments& arguments);
+int validate(const HarnessArguments& arguments);
+int bench(const HarnessArguments& arguments);
+int list_ports(DeviceChoice device);
+int list_cases();
+int simulate(const SimulateArguments& arguments);
+int check(const CheckArguments& arguments);
+
+// Parses the words after the program's name and runs their command.
+int dispatch(std::vector<std::string> words);
+
+}  // namespace braggbench::app

@@ -1,0 +1,95 @@
+#include "app/image_outputs.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "app/console.hpp"
+#include "datasets/float_image.hpp"
+#include "datasets/hkl.hpp"
+#include "datasets/input_error.hpp"
+#include "datasets/integer_images.hpp"
+#include "datasets/nexus.hpp"
+
+namespace braggbench::app {
+
+namespace fs = std::filesystem;
+
+ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flags,
+                           const InputContext& inputs)
+    : flags_(flags) {
+  const OutputFlags& output = flags.output;
+  files_ = {{Format::floats, "-floatfile", output.float_file},
+            {Format::smv, "-intfile", output.smv_file},
+            {Format::noise_smv, "-noisefile", output.noise ? output.noise_file : ""},
+            {Format::pgm, "-pgmfile", output.pgm ? output.pgm_file : ""},
+            {Format::png, "--png", arguments.png_file},
+            {Format::nexus, "--nexus", arguments.nexus_file},
+            {Format::noise_nexus, "--nexus-noise", arguments.nexus_noise_file}};
+  std::erase_if(files_, [](const File& file) { return file.path.empty(); });
+  for (const File& file : files_) require_writable(file.path);
+
+  if (flags.given.contains("-hkl") &&
+      (arguments.recipe.case_name.empty() || flags.given.contains("-dump"))) {
+    try {
+      require_writable(flags.crystal.dump_file);
+      files_.push_back({Format::dump, "-dump", flags.crystal.dump_file});
+    } catch (const InputError& error) {
+      if (flags.given.contains("-dump")) throw;
+      say(fmt::format("warning: {}", error.what()));
+    }
+  }
+  refuse_clashes(inputs);
+}
+
+// A script may well take its geometry from the image that it is about to replace, so -img is
+// exempt.
+void ImageOutputs::refuse_clashes(const InputContext& inputs) const {
+  const auto identity = [](const fs::path& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path), ignored);
+  };
+  std::map<fs::path, std::string> uses;
+  for (const fs::path& path : inputs.paths_read()) {
+    if (path != flags_.detector.header_file) uses[identity(path)] = "an input";
+  }
+  for (const File& file : files_) {
+    if (file.path.starts_with("/dev/") && !fs::is_regular_file(file.path)) continue;
+    const auto [use, is_new] = uses.emplace(identity(file.path), "the file of " + file.flag);
+    if (!is_new) reject("{} {} would overwrite {}", file.flag, file.path, use->second);
+  }
+}
+
+bool ImageOutputs::needs_noise() const {
+  return std::any_of(files_.begin(), files_.end(), [](const File& file) {
+    return file.format == Format::noise_smv || file.format == Format::noise_nexus;
+  });
+}
+
+void ImageOutputs::write(const Exposure& exposure, const RenderedImage& image,
+                         const StructureFactors* table) const {
+  const IntegerImages integers(flags_, exposure.facts, exposure.detector, image.photons);
+  const auto encode = [&](Format format) {
+    switch (format) {
+      case Format::floats: return encode_float_image(image.photons);
+      case Format::smv: return integers.smv();
+      case Format::noise_smv: return integers.noise_smv(image.counts);
+      case Format::pgm: return integers.pgm();
+      case Format::png: return integers.png();
+      case Format::nexus: return encode_nexus(exposure.facts, exposure.detector, image.photons);
+      case Format::noise_nexus:
+        return encode_nexus(exposure.facts, exposure.detector, image.counts);
+      case Format::dump: break;
+    }
+    return encode_dump(*table);
+  };
+  OutputFiles outputs;
+  std::string names;
+  for (const File& file : files_) {
+    outputs.add(file.path, encode(file.format));
+    names += (names.empty() ? "" : ", ") + file.path;
+  }
+  outputs.commit();
+  say("wrote " + names);
+}
+
+}  // namespace braggbench::app

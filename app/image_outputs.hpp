@@ -1,0 +1,38 @@
+// The files that `simulate` writes.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/commands.hpp"
+#include "datasets/exposure.hpp"
+#include "validate/image_pipeline.hpp"
+
+namespace braggbench::app {
+
+class ImageOutputs {
+ public:
+  // Refuses, before any work is done, a file that cannot be written or would replace another.
+  ImageOutputs(const SimulateArguments& arguments, const Flags& flags, const InputContext& inputs);
+
+  [[nodiscard]] bool needs_noise() const;
+  // `table` is for the dump, if there is one.
+  void write(const Exposure& exposure, const RenderedImage& image,
+             const StructureFactors* table) const;
+
+ private:
+  enum class Format { floats, smv, noise_smv, pgm, png, nexus, noise_nexus, dump };
+  struct File {
+    Format format;
+    std::string flag;
+    std::string path;
+  };
+
+  void refuse_clashes(const InputContext& inputs) const;
+
+  const Flags& flags_;
+  std::vector<File> files_;
+};
+
+}  // namespace braggbench::app

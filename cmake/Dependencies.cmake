@@ -1,0 +1,20 @@
+# The libraries of the program. The ports need only Random123, which Settings.cmake finds.
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+braggbench_find_headers(gemmi gemmi/mtz.hpp)
+braggbench_find_headers(xxhash xxhash.h)
+
+# Makes a folder of the source tree appear as share/braggbench/<name>, when built and installed.
+function(braggbench_share folder name)
+  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/${BRAGGBENCH_SHARE_DIR}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${folder}"
+       "${CMAKE_BINARY_DIR}/${BRAGGBENCH_SHARE_DIR}/${name}" SYMBOLIC)
+  install(DIRECTORY "${folder}/" DESTINATION "${BRAGGBENCH_SHARE_DIR}/${name}")
+endfunction()

@@ -1,0 +1,34 @@
+# Building one of our ports, within the project or alone.
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
+add_subdirectory("${BRAGGBENCH_ROOT}/ports/common" "${CMAKE_BINARY_DIR}/ports/common")
+
+# braggbench_add_port(<name> LANGUAGE <CXX|CUDA> SOURCES <file>... [OPTIONS <flag>...])
+# The target is braggbench-port-<name>. Its compiler and flags go into every result file.
+function(braggbench_add_port name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LANGUAGE "SOURCES;OPTIONS")
+  set(target braggbench-port-${name})
+  add_library(${target} MODULE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE braggbench_port_common)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${arg_LANGUAGE}>:${arg_OPTIONS}>")
+  target_link_options(${target} PRIVATE "LINKER:--exclude-libs,ALL" "LINKER:--disable-new-dtags")
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    CXX_STANDARD 17
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_STANDARD 17
+    CUDA_VISIBILITY_PRESET hidden
+    INSTALL_RPATH "$ORIGIN/.."
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${BRAGGBENCH_PORT_DIR}")
+
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+  set(language CMAKE_${arg_LANGUAGE})
+  string(JOIN " " flags ${${language}_FLAGS} ${${language}_FLAGS_${config}} ${arg_OPTIONS})
+  string(REPLACE "\"" "" flags "${flags}")
+  target_compile_definitions(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:BB_PORT_COMPILER=\"${${language}_COMPILER_ID} ${${language}_COMPILER_VERSION}\">")
+  set_source_files_properties(port.cpp PROPERTIES COMPILE_DEFINITIONS "BB_PORT_FLAGS=\"${flags}\"")
+
+  install(TARGETS ${target} LIBRARY DESTINATION "${BRAGGBENCH_PORT_DIR}")
+  set_property(GLOBAL APPEND PROPERTY BRAGGBENCH_PORT_TARGETS ${target})
+endfunction()

@@ -1,0 +1,9 @@
+add_library(braggbench_reports STATIC
+  html.cpp
+  junit.cpp
+  result_json.cpp
+  table.cpp
+  text.cpp)
+target_link_libraries(braggbench_reports PUBLIC braggbench_bench PRIVATE nlohmann_json::nlohmann_json)
+braggbench_share(page page)
+braggbench_share(schema schema)

@@ -1,0 +1,94 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "reports/formats.hpp"
+#include "revision.hpp"
+
+namespace braggbench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json to_json(const Machine& machine) {
+  return {{"label", machine.label},
+          {"cpu", machine.cpu},
+          {"gpu", or_null(machine.gpu.value_or(""))},
+          {"cores", machine.cores},
+          {"cpu_mhz", machine.cpu_mhz > 0 ? Json(machine.cpu_mhz) : Json()},
+          {"cpu_governor", or_null(machine.cpu_governor)},
+          {"system", machine.system},
+          {"scheduler_job", or_null(machine.scheduler_job)}};
+}
+
+Json to_json(const PortFacts& port) {
+  return {{"name", port.name},
+          {"available", !port.obstacle},
+          {"reason", or_null(port.obstacle ? port.obstacle->what() : "")},
+          {"revision", or_null(port.revision)},
+          {"library_hash", or_null(port.library_hash)},
+          {"compiler", or_null(port.compiler)},
+          {"flags", or_null(port.flags)},
+          {"device", or_null(port.device.name)},
+          {"device_details", or_null(port.device.details)},
+          {"threads", port.device.threads > 0 ? Json(port.device.threads) : Json()}};
+}
+
+Json to_json(const Result& result) {
+  const Verdict& verdict = result.verdict;
+  return {{"case", result.case_name},
+          {"kernel", result.kernel},
+          {"port", result.port},
+          {"variant", result.variant},
+          {"precision", result.precision ? Json(name_of(*result.precision)) : Json()},
+          {"status", name_of(verdict.status)},
+          {"reason", or_null(verdict.reason)},
+          {"input_hash", or_null(result.input_hash)},
+          {"model_override", or_null(result.model_override)},
+          {"nominal_work", result.work.count > 0 ? Json(result.work.count) : Json()},
+          {"work_unit", or_null(result.work.unit)},
+          {"elements", verdict.elements},
+          {"checked", verdict.checked},
+          {"wrong", verdict.wrong},
+          {"rel_l2", verdict.rel_l2 ? Json(*verdict.rel_l2) : Json()},
+          {"bound_used",
+           verdict.rel_l2 && std::isfinite(verdict.bound_used) ? Json(verdict.bound_used) : Json()},
+          {"kernel_seconds", result.timing.kernel_seconds},
+          {"end_to_end_seconds", result.timing.end_to_end_seconds},
+          {"sample_process", result.timing.sample_process},
+          {"process_seconds", result.timing.process_seconds}};
+}
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// One entry a line, so that a file stays small and `grep` and `diff` work on it.
+template <class Entry>
+std::string lines_of(const std::vector<Entry>& entries) {
+  std::string text = "[";
+  for (const Entry& entry : entries)
+    text += (text.size() == 1 ? "\n    " : ",\n    ") + dump(to_json(entry));
+  return text + "\n  ]";
+}
+
+}  // namespace
+
+std::string result_json(const Run& run) {
+  const Json head{{"format_version", kFormatVersion},
+                  {"started", run.started},
+                  {"build", {{"commit", kRevision}, {"compiler", __VERSION__}}},
+                  {"machine", to_json(run.machine)},
+                  {"sample_seed", run.sample_seed}};
+  std::string text = "{\n";
+  for (const auto& [key, value] : head.items())
+    text += "  " + dump(key) + ": " + dump(value) + ",\n";
+  return text + "  \"ports\": " + lines_of(run.ports) +
+         ",\n  \"results\": " + lines_of(run.results) + "\n}\n";
+}
+
+}  // namespace braggbench

@@ -1,0 +1,93 @@
+#include "reports/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace braggbench {
+namespace {
+
+// The length of the printable UTF-8 character that starts `text`, or 0 if there is none.
+std::size_t character_length(std::string_view text) {
+  const auto byte = [&](std::size_t n) { return static_cast<unsigned char>(text[n]); };
+  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7F ? 1 : 0;
+  if (byte(0) < 0xC0 || byte(0) > 0xF4) return 0;
+  const std::size_t length = byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : 4;
+  if (text.size() < length) return 0;
+  unsigned code = byte(0) & (0x7FU >> length);
+  for (std::size_t n = 1; n < length; ++n) {
+    if ((byte(n) & 0xC0U) != 0x80) return 0;
+    code = code << 6U | (byte(n) & 0x3FU);
+  }
+  constexpr std::array<unsigned, 3> kLeast{0xA0, 0x800, 0x10000};
+  const bool forbidden = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
+  return code >= kLeast.at(length - 2) && code <= 0x10FFFF && !forbidden ? length : 0;
+}
+
+std::string median_time(const std::vector<double>& samples) {
+  if (samples.empty()) return {};
+  const double seconds = median(samples);
+  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
+  if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
+  if (seconds >= 0.9995e-4) return fmt::format("{:.3g} ms", 1e3 * seconds);
+  return fmt::format("{:.3g} us", 1e6 * seconds);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = character_length(text);
+    const bool is_space = text.front() == '\n' || text.front() == '\t';
+    result += length > 0 ? text.substr(0, length) : is_space ? " " : "\uFFFD";
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    switch (letter) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&#39;"; break;
+      default: escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+ResultCells::ResultCells(const Result& result)
+    : target(result.variant.empty() ? result.port : result.port + ":" + result.variant),
+      kernel_time(median_time(result.timing.kernel_seconds)),
+      end_to_end_time(median_time(result.timing.end_to_end_seconds)),
+      process_time(median_time(result.timing.process_seconds)) {
+  const Verdict& verdict = result.verdict;
+  if (verdict.rel_l2) rel_l2 = *verdict.rel_l2 == 0 ? "0" : fmt::format("{:.1e}", *verdict.rel_l2);
+  if (verdict.checked > 0)
+    checked = verdict.checked >= verdict.elements ? "all" : std::to_string(verdict.checked);
+  if (!kernel_time.empty()) {
+    nominal_rate = fmt::format(
+        "{:.1e} {}/s", result.work.count / median(result.timing.kernel_seconds), result.work.unit);
+  }
+}
+
+std::string summary_of(const Run& run) {
+  std::string summary =
+      fmt::format("{} passed, {} failed", run.count(Status::pass), run.count(Status::fail));
+  const auto add = [&](Status status, std::string_view words) {
+    if (run.count(status) > 0) summary += fmt::format(", {} {}", run.count(status), words);
+  };
+  add(Status::crash, "crashed");
+  add(Status::timeout, "timed out");
+  add(Status::unsupported, "unsupported");
+  add(Status::unavailable, "unavailable");
+  return summary;
+}
+
+}  // namespace braggbench

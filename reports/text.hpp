@@ -1,0 +1,34 @@
+// Users' text and figures, made fit for a terminal or for markup.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/run.hpp"
+
+namespace braggbench {
+
+// Control characters and bytes that are not UTF-8 become U+FFFD; line breaks and tabs, blanks.
+std::string printable(std::string_view text);
+
+// For HTML and XML, in text and in attributes.
+std::string escape_markup(std::string_view text);
+
+// A result in the words that the terminal table and the page share. Cells may be empty.
+struct ResultCells {
+  explicit ResultCells(const Result& result);
+
+  std::string target;  // port:variant
+  std::string rel_l2;
+  std::string checked;
+  std::string kernel_time;  // these three are medians
+  std::string end_to_end_time;
+  std::string process_time;
+  std::string nominal_rate;
+};
+
+// "12 passed, 1 failed, 3 unsupported"
+std::string summary_of(const Run& run);
+
+}  // namespace braggbench

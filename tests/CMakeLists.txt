@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# braggbench_add_tests(<folder> <source>...) builds one test program. It lies beside `braggbench`,
+# so it finds the ports and cases as that does. Each test runs in a process of its own.
+function(braggbench_add_tests folder)
+  add_executable(test-${folder} ${ARGN})
+  target_link_libraries(test-${folder} PRIVATE braggbench_reports GTest::gmock GTest::gtest_main)
+  target_compile_options(test-${folder} PRIVATE -O1)
+  add_dependencies(test-${folder} braggbench)
+  gtest_discover_tests(test-${folder} TEST_PREFIX "${folder}." DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+add_subdirectory(datasets)
