@@ -124,12 +124,6 @@ struct PixelGroup {
   PerLane<Lanes> slow;
 };
 
-BB_INLINE PixelGroup<OneLane> alone(const bb_detector& detector, Pixel pixel) {
-  return {detector.panels[pixel.panel],
-          {{static_cast<double>(pixel.fast)}},
-          {{static_cast<double>(pixel.slow)}}};
-}
-
 // Calls use(lane, ray) for each pixel of the group. kPlain promises a flat, thin detector.
 template <bool kPlain, class Lanes, class Use>
 BB_INLINE void trace_group(const bb_detector& detector, const PixelGroup<Lanes>& group,
@@ -170,7 +164,7 @@ class Polarisation {
   BB_INLINE double operator()(Vec3 direction) const {
     const double electric = dot(direction, electric_);
     const double magnetic = dot(direction, magnetic_);
-    return larger(1 - electric * electric - magnetic * magnetic, 0.0);
+    return ::fabs(1 - electric * electric - magnetic * magnetic);  // rounding may pass 0
   }
 
  private:

@@ -1,18 +1,23 @@
 // The tuned kernels treat a small group of pixels in lock-step. A port supplies a `Lanes` type that
-// says how many there are and how to loop over them: a SIMD loop on a CPU, one pixel on a GPU.
+// says how many there are and how to loop over them: a SIMD loop on a CPU, unrolled on a GPU.
 #pragma once
 
 #include "ports/common/portable.hpp"
 
 namespace braggbench::ports {
 
-struct OneLane {
-  static constexpr int kCount = 1;
+// Lanes that are the registers of one thread.
+template <int kLanes>
+struct UnrolledLanes {
+  static constexpr int kCount = kLanes;
 
   // The calls for different lanes must be independent.
   template <class Body>
   BB_INLINE static void each(const Body& body) {
-    body(0);
+#ifdef BB_DEVICE_PASS
+#pragma unroll
+#endif
+    for (int lane = 0; lane < kCount; ++lane) body(lane);
   }
 };
 

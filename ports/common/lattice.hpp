@@ -85,9 +85,11 @@ class SquareLattice<float> {
   // counts whole indices and its lower word is the fraction. An odd offset never divides by 0.
   BB_INLINE static FixedPoint fixed_point(double index) {
     constexpr std::int32_t kUpperWordOfShift = 0x41380000;
-    const auto bits = bit_cast<std::uint64_t>(index + (0x1.8p20 + 0.5));
-    return {static_cast<std::int32_t>(bits >> 32U) - kUpperWordOfShift,
-            (static_cast<std::uint32_t>(bits) ^ 0x80000000U) | 1U};
+    const auto bits = bit_cast<std::uint64_t>(index + 0x1.8p20);
+    const auto fraction = static_cast<std::uint32_t>(bits);
+    const auto upper_word = static_cast<std::uint32_t>(bits >> 32U);
+    return {static_cast<std::int32_t>(upper_word + (fraction >> 31U)) - kUpperWordOfShift,
+            fraction | 1U};
   }
 
   BB_INLINE static float sine(std::uint32_t fraction) {

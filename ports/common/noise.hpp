@@ -8,12 +8,9 @@
 #include "ports/common/device.hpp"
 #include "ports/common/portable.hpp"
 
-// Random123 knows CUDA but takes its own guess at where a function should live.
-#define R123_CUDA_DEVICE BB_RANDOM_SPACE
+// Left alone, Random123 would compile for the device only.
 #if defined(__CUDACC__) || defined(__HIPCC__)
-#define BB_RANDOM_SPACE __host__ __device__
-#else
-#define BB_RANDOM_SPACE
+#define R123_CUDA_DEVICE __host__ __device__
 #endif
 #define R123_USE_SSE 0
 #include <Random123/philox.h>

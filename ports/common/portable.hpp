@@ -14,6 +14,10 @@
 #define BB_RARE [[gnu::noinline]] inline
 #endif
 
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define BB_DEVICE_PASS
+#endif
+
 namespace braggbench::ports {
 
 inline constexpr double kPi = 3.14159265358979323846;
@@ -75,7 +79,7 @@ BB_INLINE To bit_cast(From from) {
 }
 
 BB_INLINE double inverse_sqrt(double x) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef BB_DEVICE_PASS
   return ::rsqrt(x);
 #else
   return 1 / ::sqrt(x);
@@ -84,7 +88,7 @@ BB_INLINE double inverse_sqrt(double x) {
 
 // Good to two units in the last place, for a divisor between 2^-126 and 2^126.
 BB_INLINE float quotient(float dividend, float divisor) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef BB_DEVICE_PASS
   return __fdividef(dividend, divisor);
 #else
   return dividend / divisor;

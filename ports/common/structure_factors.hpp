@@ -24,7 +24,6 @@ BB_INLINE IndexBox box_of(const bb_structure_factors& table) {
           {table.count[0], table.count[1], table.count[2]}};
 }
 
-// It always reads an element, so that a loop around it vectorises.
 BB_INLINE double amplitude_at(const double* amplitudes, const IndexBox& box, Node node,
                               double default_amplitude) {
   const auto unsign = [](std::int32_t n) { return static_cast<std::uint32_t>(n); };
@@ -32,10 +31,19 @@ BB_INLINE double amplitude_at(const double* amplitudes, const IndexBox& box, Nod
   const std::uint32_t h = unsign(node.h) - unsign(box.first.h);
   const std::uint32_t k = unsign(node.k) - unsign(box.first.k);
   const std::uint32_t l = unsign(node.l) - unsign(box.first.l);
-  const bool inside = h < unsign(box.count.h) && k < unsign(box.count.k) && l < unsign(box.count.l);
   const std::uint32_t position = (h * unsign(box.count.k) + k) * unsign(box.count.l) + l;
-  const double amplitude = amplitudes[static_cast<std::int32_t>(inside ? position : 0)];
-  return inside ? amplitude : default_amplitude;
+#ifdef BB_DEVICE_PASS
+  const bool inside = h < unsign(box.count.h) && k < unsign(box.count.k) && l < unsign(box.count.l);
+  return inside ? __ldg(amplitudes + position) : default_amplitude;
+#else
+  // A condition on the read would keep a compiler from vectorising the loop around it.
+  const std::int32_t inside = static_cast<std::int32_t>(h < unsign(box.count.h)) &
+                              static_cast<std::int32_t>(k < unsign(box.count.k)) &
+                              static_cast<std::int32_t>(l < unsign(box.count.l));
+  const double share = inside;
+  return share * amplitudes[static_cast<std::int32_t>(position) & -inside] +
+         (1 - share) * default_amplitude;
+#endif
 }
 
 // h_min + 2 <= h <= h_max - 2 on all three axes.

@@ -12,12 +12,14 @@ __global__ void background_baseline(const __grid_constant__ BackgroundScene scen
 }
 
 template <bool kPlain, class Real>
-__global__ void __launch_bounds__(kThreadsPerTile)
+__global__ void __launch_bounds__(kThreadsPerBlock)
     background_tuned(const __grid_constant__ TunedBackground<Real> tuned, double* image) {
-  fill_own_pixel(tuned.scene.detector, image, [&](Pixel pixel, std::uint64_t element) {
-    const double photons = tuned_photons<kPlain>(tuned, alone(tuned.scene.detector, pixel))[0];
-    return add_to_base(tuned.scene, element, photons);
-  });
+  fill_own_pixels<1>(
+      tuned.scene.detector, image,
+      [&](const auto& group) { return tuned_photons<kPlain>(tuned, group); },
+      [&](std::uint64_t element, double photons) {
+        return add_to_base(tuned.scene, element, photons);
+      });
 }
 
 void run_baseline(Context& context, BackgroundInputs& inputs, double* image) {

@@ -1,4 +1,4 @@
-// Launches with one thread for each pixel.
+// Launches over the pixels of a detector. A thread takes one pixel, or a few in one column.
 #pragma once
 
 #include <cstdint>
@@ -9,20 +9,49 @@
 
 namespace braggbench::ports::cuda {
 
-// A warp covers 8 x 4 pixels: compact, so that few warps touch a spot, and 64 bytes wide.
-inline constexpr unsigned kTileFast = 8;
-inline constexpr unsigned kTileSlow = 16;
-inline constexpr unsigned kThreadsPerTile = kTileFast * kTileSlow;
+// A warp is 8 x 4 threads: compact, so that few warps touch a spot, and 64 bytes wide.
+inline constexpr unsigned kBlockFast = 8;
+inline constexpr unsigned kBlockSlow = 16;
+inline constexpr unsigned kThreadsPerBlock = kBlockFast * kBlockSlow;
+
+template <int kRows>
+__device__ __forceinline__ Pixel own_pixel(int row) {
+  return {blockIdx.z, blockIdx.x * kBlockFast + threadIdx.x,
+          (blockIdx.y * kBlockSlow + threadIdx.y) * kRows + row};
+}
 
 // Sets this thread's element to value_of(pixel, element), or to 0 if it is masked.
 template <class ValueOf>
 __device__ __forceinline__ void fill_own_pixel(const bb_detector& detector, double* image,
                                                const ValueOf& value_of) {
-  const Pixel pixel{blockIdx.z, blockIdx.x * kTileFast + threadIdx.x,
-                    blockIdx.y * kTileSlow + threadIdx.y};
+  const Pixel pixel = own_pixel<1>(0);
   if (!is_on_panel(detector, pixel)) return;
   const std::uint64_t element = element_of(detector, pixel);
   image[element] = is_masked(detector, element) ? 0 : value_of(pixel, element);
+}
+
+// Sets each of this thread's elements to finish(element, its lane of values_of(group)), or to 0 if
+// it is masked.
+template <int kRows, class ValuesOf, class Finish>
+__device__ __forceinline__ void fill_own_pixels(const bb_detector& detector, double* image,
+                                                const ValuesOf& values_of, const Finish& finish) {
+  using Lanes = UnrolledLanes<kRows>;
+  PixelGroup<Lanes> group{detector.panels[blockIdx.z], {}, {}};
+  bool any_wanted = false;
+  Lanes::each([&](int row) {
+    const Pixel pixel = own_pixel<kRows>(row);
+    group.fast[row] = own_pixel<kRows>(0).fast;
+    group.slow[row] = pixel.slow;
+    any_wanted |= is_on_panel(detector, pixel) && !is_masked(detector, element_of(detector, pixel));
+  });
+  PerLane<Lanes> values{};
+  if (any_wanted) values = values_of(group);
+  Lanes::each([&](int row) {
+    const Pixel pixel = own_pixel<kRows>(row);
+    if (!is_on_panel(detector, pixel)) return;
+    const std::uint64_t element = element_of(detector, pixel);
+    image[element] = is_masked(detector, element) ? 0 : finish(element, values[row]);
+  });
 }
 
 struct PixelGrid {
@@ -30,11 +59,11 @@ struct PixelGrid {
   PanelExtent extent;
   std::uint32_t panel_count;
 
-  template <class... Arguments>
+  template <int kRows = 1, class... Arguments>
   void launch(void (*kernel)(Arguments...), const Arguments&... arguments) const {
-    const dim3 tiles((extent.fast + kTileFast - 1) / kTileFast,
-                     (extent.slow + kTileSlow - 1) / kTileSlow, panel_count);
-    kernel<<<tiles, dim3(kTileFast, kTileSlow), 0, context.stream()>>>(arguments...);
+    const dim3 blocks((extent.fast + kBlockFast - 1) / kBlockFast,
+                      (extent.slow + kRows * kBlockSlow - 1) / (kRows * kBlockSlow), panel_count);
+    kernel<<<blocks, dim3(kBlockFast, kBlockSlow), 0, context.stream()>>>(arguments...);
     check(cudaGetLastError(), "launching a kernel");
   }
 };
