@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that the scripts here need, and how to get those that are missing.
+# shellcheck disable=SC2034  # the lists are for the scripts that source this file
+
+build_packages=(
+  cmake g++ git ninja-build
+  gemmi-dev libbenchmark-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libpng-dev
+  librandom123-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+)
+test_packages=(clang-tidy libgmock-dev libgtest-dev libomp-dev python3-venv shellcheck)
+slow_test_packages=(clang libclang-rt-dev)
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Going on in the hope that you have the likes of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || sudo -v; }; then
+      echo "Cannot install packages without root. Going on in the hope that you have: ${missing[*]}" >&2
+      return
+    fi
+  fi
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
