@@ -12,6 +12,12 @@ namespace {
 
 using hdf5::Node;
 
+// DIALS takes the first axis of a module's chain for that of the whole detector.
+constexpr const char* kDetectorOrigin = "/entry/instrument/detector/transformations/origin";
+
+// DIALS refuses a thickness of 0. One nanometre makes its parallax correction vanish.
+constexpr double kThinSensorM = 1e-9;
+
 Node add_group(const Node& parent, const std::string& name, const std::string& nexus_class) {
   return parent.add_group(name).set("NX_class", nexus_class);
 }
@@ -51,7 +57,7 @@ void add_module(const Node& detector, const std::string& name, const bb_panel& p
 
   const Vector3d corner_mm = 1000 * frame * Vector3d(panel.origin_m);
   describe(module.add("module_offset", corner_mm.norm()),
-           {"translation", "mm", corner_mm.normalized()});
+           {"translation", "mm", corner_mm.normalized(), kDetectorOrigin});
   const std::string offset = "/entry/instrument/detector/" + name + "/module_offset";
   const double pixel_mm = 1000 * panel.pixel_size_m;
   describe(module.add("fast_pixel_direction", pixel_mm),
@@ -63,11 +69,14 @@ void add_module(const Node& detector, const std::string& name, const bb_panel& p
 void add_detector(const Node& instrument, const ExposureFacts& facts, const Detector& detector,
                   const Matrix3d& frame) {
   const Node group = add_group(instrument, "detector", "NXdetector");
-  group.add("depends_on", ".");
+  group.add("depends_on", kDetectorOrigin);
+  describe(add_group(group, "transformations", "NXtransformations").add("origin", 0.0),
+           {"translation", "mm", Vector3d::UnitZ()});
   group.add("description", "simulated");
   // Readers need a material for their parallax correction; the simulation has only a length.
   group.add("sensor_material", "Silicon");
-  group.add("sensor_thickness", 1000 * facts.sensor_thickness_m).set("units", "mm");
+  group.add("sensor_thickness", 1000 * std::max(facts.sensor_thickness_m, kThinSensorM))
+      .set("units", "mm");
 
   const PanelStack stack(detector);
   if (!detector.mask.empty() || stack.size() != detector.pixel_count()) {
