@@ -6,6 +6,8 @@
 #include <future>
 #include <numeric>
 
+#include <unistd.h>
+
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
@@ -32,6 +34,18 @@ void warn_of_unused_output_flags(const SimulateArguments& arguments, const Flags
   if (flags.detector.curved && !(arguments.nexus_file + arguments.nexus_noise_file).empty()) {
     context.warn(
         "the NeXus geometry describes the detector as flat, although -curved_det is given");
+  }
+}
+
+// Linux grants more memory than it has, and then kills the process that fills it.
+void require_memory_for(const Detector& detector) {
+  constexpr double kBytesPerPixel = 16;  // the image in fp64, and its float file with one copy
+  const double needed_GB = kBytesPerPixel * static_cast<double>(detector.pixel_count()) / 1e9;
+  const double installed_GB = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                              static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e9;
+  if (needed_GB > installed_GB) {
+    reject("{} pixels (-detpixels, -detsize) need over {:.1f} GB, and this machine has {:.1f}",
+           detector.pixel_count(), needed_GB, installed_GB);
   }
 }
 
@@ -76,6 +90,7 @@ int simulate(const SimulateArguments& arguments) {
   const Flags& flags = recipe.flags;
   InputContext context;
   Exposure exposure = build_exposure(recipe, context);
+  require_memory_for(exposure.detector);
   const ImageOutputs outputs(arguments, flags, context);
   warn_of_unused_output_flags(arguments, flags, outputs.needs_noise(), context);
   say_warnings(context.warnings());

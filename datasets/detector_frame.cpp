@@ -130,8 +130,9 @@ void warn_of_unused_flags(const Flags& flags, InputContext& context) {
   unused(custom && detector.beam_centre_m[1], {"-Yclose", "-ORGY"}, "on the centre beside -Ybeam");
   unused(custom && detector.close_point_m[0], {"-ORGX"}, "beside -Xclose");
   unused(custom && detector.close_point_m[1], {"-ORGY"}, "beside -Yclose");
-  unused(custom && to_vector(detector.normal).norm() != 1, {"-odet_vector"},
-         "unless its length is exactly 1");
+  if (custom && to_vector(detector.normal).norm() != 1) {
+    context.warn("-odet_vector gives way to fast x slow, since its length is not exactly 1");
+  }
   unused(detector.close_distance_m.has_value(), {"-distance"},
          "beside -close_distance or a header's CLOSE_DISTANCE");
   unused(detector.pixel_count[0].has_value(), {"-detsize_f"}, "beside a pixel count");
@@ -187,9 +188,13 @@ DetectorFrame place_detector(const Flags& flags, InputContext& context) {
     reject("the detector faces away from the sample: check -twotheta and -odet_vector");
   }
 
-  DetectorFrame frame{
-      layout.beam,         layout.polar_axis, layout.spindle, {}, origin.dot(normal) / obliquity,
-      layout.beam_centre_m};
+  DetectorFrame frame{layout.beam,
+                      layout.polar_axis,
+                      layout.spindle,
+                      {},
+                      origin.dot(normal) / obliquity,
+                      layout.beam_centre_m,
+                      side[1]};
   store(origin, frame.panel.origin_m);
   store(turn * layout.fast, frame.panel.fast);
   store(turn * layout.slow, frame.panel.slow);

@@ -21,6 +21,7 @@ struct DetectorFrame {
   bb_panel panel{};
   double distance_m = 0;                  // D', along the beam
   std::array<double, 2> beam_centre_m{};  // X and Y, as the convention means them
+  double slow_side_m = 0;                 // as given, which need not be a whole number of pixels
 };
 
 DetectorFrame place_detector(const Flags& flags, InputContext& context);

@@ -31,7 +31,7 @@ double spot_cutoff(const Recipe& recipe) {
 void set_spot_shape(const Recipe& recipe, const OrientedCell& cell, bb_crystal& crystal,
                     InputContext& context) {
   const CrystalFlags& flags = recipe.flags.crystal;
-  const std::array<std::uint32_t, 3> counts = count_cells(recipe.flags, cell, context);
+  const std::array<std::uint32_t, 3> counts = count_cells(recipe, cell, context);
   std::copy(counts.begin(), counts.end(), crystal.cell_count);
   const Vector3d cells(counts[0], counts[1], counts[2]);
   // nanoBragg.c measures these two shapes in reciprocal angstrom, times the total number of cells.
@@ -58,6 +58,9 @@ Crystal build_crystal(const Recipe& recipe, const DetectorFrame& frame, InputCon
   settings.default_amplitude = flags.default_amplitude;
 
   const Grid phi = rotation_grid(flags.phi_steps_rad);
+  if (!flags.phi_steps_rad.range && flags.phi_steps_rad.step > 0.0) {
+    recipe.flags.warn_unused(context, {"-phisteps"}, "beside -phistep without -osc");
+  }
   store(frame.spindle, settings.spindle);
   settings.phi_count = phi.count;
   settings.phi_step_rad = phi.step;
@@ -71,21 +74,23 @@ Crystal build_crystal(const Recipe& recipe, const DetectorFrame& frame, InputCon
 
 // Three sub-pixels across the finest fringe, on the panel whose pixels subtend most.
 double automatic_oversampling(const Recipe& recipe, const DetectorFrame& frame,
-                              const Simulation& simulation) {
+                              const Simulation& simulation, InputContext& context) {
   const bb_crystal& crystal = simulation.crystal.settings;
-  double longest_A = 0;
+  double longest_m = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    longest_A =
-        std::max(longest_A, crystal.cell_count[axis] * Vector3d(crystal.cell_A[axis]).norm());
+    longest_m = std::max(longest_m, crystal.cell_count[axis] *
+                                        edge_m(recipe.flags, axis, Vector3d(crystal.cell_A[axis])));
   }
-  double pixel_angle = 0;
+  const double wavelength_m = central_wavelength_A(recipe.flags) / 1e10;
+  double sub_pixels = 0;
   for (const bb_panel& panel : simulation.detector.panels) {
     const double distance_m = recipe.panels.empty()
                                   ? frame.distance_m
                                   : Vector3d(panel.origin_m).dot(Vector3d(panel.normal));
-    pixel_angle = std::max(pixel_angle, panel.pixel_size_m / distance_m);
+    sub_pixels =
+        std::max(sub_pixels, 3 * longest_m / (wavelength_m * distance_m / panel.pixel_size_m));
   }
-  return whole_number_covering(3 * longest_A * pixel_angle / central_wavelength_A(recipe.flags));
+  return round_up_count(sub_pixels, recipe.model, "-oversample", context);
 }
 
 void set_sampling_and_water(const Recipe& recipe, Simulation& simulation, InputContext& context) {
@@ -98,10 +103,13 @@ void set_sampling_and_water(const Recipe& recipe, Simulation& simulation, InputC
     settings.solid_angle_sampling = sampling(flags.oversample_omega);
     settings.absorption_sampling = sampling(flags.oversample_thick);
     settings.polarisation_sampling = sampling(flags.oversample_polar);
-    // nanoBragg.c scales it by the fluence twice.
+    // nanoBragg.c scales it by the fluence twice, and divides it by the number of steps. With a
+    // bare -osc 0 it takes two equal steps, where we take one.
+    const GridFlags& phi = flags.crystal.phi_steps_rad;
+    const double repeats = phi.range == 0.0 && !phi.count ? 2 : 1;
     settings.water_per_pixel = water * BB_ELECTRON_RADIUS_SQUARED_M2 *
                                simulation.beam.settings.fluence_per_m2 /
-                               static_cast<double>(simulation.beam.sources.size());
+                               (repeats * static_cast<double>(simulation.beam.sources.size()));
     return;
   }
   flags.warn_unused(context, {"-oversample_omega", "-oversample_polar", "-oversample_thick"},
@@ -121,7 +129,7 @@ void set_interpolation(const Flags& flags, Crystal& crystal, InputContext& conte
   const bool wanted =
       flags.crystal.interpolate.value_or(*std::min_element(counts.begin(), counts.end()) <= 2);
   crystal.settings.tricubic = wanted && has_table ? 1 : 0;
-  if (!has_table) flags.warn_unused(context, {"-interpolate"}, "without -hkl");
+  if (!has_table) flags.warn_unused(context, {"-interpolate", "-nointerpolate"}, "without -hkl");
 }
 
 void require_indices_within_limit(const Simulation& simulation) {
@@ -153,7 +161,8 @@ Simulation build_spots(Recipe recipe, const DetectorFrame& frame,
   simulation.settings.dmin_A = recipe.flags.dmin_A;
   set_sampling_and_water(recipe, simulation, context);
   if (!recipe.flags.detector.oversample) {
-    set_oversampling(simulation.detector, automatic_oversampling(recipe, frame, simulation));
+    set_oversampling(simulation.detector,
+                     automatic_oversampling(recipe, frame, simulation, context));
   }
   assign_amplitudes(recipe, sources, std::move(amplitudes), simulation, context);
   set_interpolation(recipe.flags, simulation.crystal, context);
@@ -169,6 +178,7 @@ ExposureFacts facts_of(const Flags& flags, const DetectorFrame& frame, const Det
   facts.wavelength_A = central_wavelength_A(flags);
   facts.distance_m = frame.distance_m;
   facts.beam_centre_m = frame.beam_centre_m;
+  facts.slow_side_m = frame.slow_side_m;
   facts.two_theta_rad = flags.detector.two_theta_rad;
   facts.phi_rad = flags.crystal.phi_rad.value_or(0);
   facts.oscillation_rad = rotation_grid(flags.crystal.phi_steps_rad).range;
@@ -198,6 +208,7 @@ void describe_listed_parts(const Recipe& recipe, const Detector& detector, Expos
     const Vector3d normal(panel.normal);
     const double obliquity = normal.dot(to_vector(facts.beam));
     facts.distance_m = origin.dot(normal) / (std::abs(obliquity) > 1e-6 ? obliquity : 1);
+    facts.slow_side_m = panel.pixel_size_m * panel.slow_count;
     const Vector3d centre = facts.distance_m * to_vector(facts.beam) - origin;
     facts.beam_centre_m = {centre.dot(Vector3d(panel.slow)), centre.dot(Vector3d(panel.fast))};
   }

@@ -22,6 +22,7 @@ struct ExposureFacts {
   double phi_rad = 0;
   double oscillation_rad = 0;
   double sensor_thickness_m = 0;
+  double slow_side_m = 0;  // as given, which need not be a whole number of pixels
 };
 
 // It has spots, a background or both.

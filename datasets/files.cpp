@@ -12,7 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "datasets/input_error.hpp"
+#include "datasets/limits.hpp"
 
 namespace braggbench {
 namespace {
@@ -50,9 +50,14 @@ InputFile read_file(const fs::path& path) {
   const auto close = [](std::FILE* open_file) { std::fclose(open_file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
   if (!file) reject_file("read", path);
+  const bool may_be_endless = is_stream(path);
   InputFile input{path, {}};
   std::array<char, 1 << 16> block{};
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    if (may_be_endless) {
+      limits::require(static_cast<double>(input.content.size()), limits::kStreamBytes,
+                      "bytes from " + path.string());
+    }
     input.content.append(block.data(), count);
   }
   if (std::ferror(file.get()) != 0) reject_file("read", path);

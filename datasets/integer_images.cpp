@@ -34,7 +34,7 @@ SmvHeader smv_header(const ExposureFacts& facts, const bb_panel& panel) {
   add("BEAM_CENTER_X", 1000 * facts.beam_centre_m[0]);
   add("BEAM_CENTER_Y", 1000 * facts.beam_centre_m[1]);
   add("ADXV_CENTER_X", fast_mm);
-  add("ADXV_CENTER_Y", pixel_mm * panel.slow_count - slow_mm);
+  add("ADXV_CENTER_Y", 1000 * facts.slow_side_m - slow_mm);
   add("MOSFLM_CENTER_X", slow_mm - pixel_mm / 2);
   add("MOSFLM_CENTER_Y", fast_mm - pixel_mm / 2);
   add("DENZO_X_BEAM", slow_mm);
@@ -46,12 +46,20 @@ SmvHeader smv_header(const ExposureFacts& facts, const bb_panel& panel) {
   add("OSC_START", kDegreesPerRadian * facts.phi_rad);
   add("OSC_RANGE", kDegreesPerRadian * facts.oscillation_rad);
   add("TWOTHETA", kDegreesPerRadian * facts.two_theta_rad);
-  // For this serial number, given a date, DIALS takes the centre from the DENZO keys, which mean
-  // the same in every convention. BEAM_CENTER_X and _Y do not.
+  // For this serial number, given a DATE key, DIALS takes the centre from the DENZO keys, which
+  // mean the same in every convention. BEAM_CENTER_X and _Y do not.
   add("DETECTOR_SN", 907);
-  header.emplace_back("DATE", "Thu Jan  1 00:00:00 1970");
+  header.emplace_back("DATE", "none");
   add("GAIN", 1);
   return header;
+}
+
+// Scripts skip a fixed 512 bytes, so this key, which no program needs, must not add a block.
+void add_dials_origin_if_it_fits(const bb_panel& panel, SmvImage& image) {
+  const Vector3d origin_mm = 1000 * Vector3d(panel.origin_m);
+  image.header.emplace_back(
+      "DIALS_ORIGIN", fmt::format("{:g},{:g},{:g}", origin_mm.z(), origin_mm.y(), -origin_mm.x()));
+  if (smv_header_bytes(image) > kSmvBlockBytes) image.header.pop_back();
 }
 
 }  // namespace
@@ -86,17 +94,21 @@ double IntegerImages::standard_deviation() const {
 template <class ValueOf>
 std::string IntegerImages::smv_of(ValueOf value_of) const {
   const PanelStack stack(detector_);
-  return encode_smv(
-      {stack.width(), stack.height(), smv_header(facts_, detector_.panels.front()),
-       stack.of<std::uint16_t>([&](std::size_t element, std::uint32_t i, std::uint32_t j) {
-         return is_in_region(flags_.detector, i, j) ? clamped(value_of(element), 65535) : 0;
-       })});
+  SmvImage image{
+      stack.width(), stack.height(), smv_header(facts_, detector_.panels.front()),
+      stack.of<std::uint16_t>([&](std::size_t element, std::uint32_t i, std::uint32_t j) {
+        return is_in_region(flags_.detector, i, j) ? clamped(value_of(element), 65535) : 0;
+      })};
+  add_dials_origin_if_it_fits(detector_.panels.front(), image);
+  return encode_smv(image);
 }
 
 std::string IntegerImages::smv() const {
   const double scale = smv_scale();
   return smv_of([&](std::size_t element) {
-    return rounded(element) * scale + flags_.output.adc_offset + 0.5;
+    // nanoBragg.c rounds to float before it rounds down.
+    return static_cast<float>(clamped(rounded(element) * scale + flags_.output.adc_offset, 65535) +
+                              0.5);
   });
 }
 

@@ -17,7 +17,8 @@ inline constexpr double kCellsAlongAxis = 1e7;
 inline constexpr double kIndex = 2e5;
 inline constexpr double kAmplitudes = 1 << 28;  // in all tables together
 inline constexpr double kCurveNodes = 1 << 24;
-inline constexpr double kMagnitude = 1e60;  // of any number read, so that products stay finite
+inline constexpr double kStreamBytes = 1 << 29;  // from a pipe or a device
+inline constexpr double kMagnitude = 1e60;       // of any number read, so that products stay finite
 
 inline void require(double amount, double limit, std::string_view what) {
   if (!(amount <= limit)) reject("{}: {:.6g} is over the limit of {:.0f}", what, amount, limit);

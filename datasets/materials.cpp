@@ -132,6 +132,11 @@ Layer parse_layer(const std::string& text) {
         "not '{}'",
         text);
   }
+  if (!is_built_in_material(layer.material) &&
+      layer.material.find_first_of("./:") == std::string::npos &&
+      !std::filesystem::exists(layer.material)) {
+    reject("--background: '{}' is not water, air or a file", layer.material);
+  }
   layer.thickness_m = numbers[0] / 1000;
   if (numbers.size() == 3) {
     layer.density_g_per_cm3 = numbers[1];

@@ -94,6 +94,10 @@ gemmi::Mtz load(const std::string& name) {
 MtzAmplitudes read_mtz(const InputFile& file, const std::vector<std::string>& labels,
                        InputContext& context) {
   const std::string name = file.path.string();
+  // The header comes last, and gemmi takes as much of it as there is.
+  if (file.content.rfind(fmt::format("{:80}", "END")) == std::string::npos) {
+    reject("{} is cut short: its MTZ header has no end", name);
+  }
   const gemmi::Mtz mtz = load(name);
   const FriedelColumns columns = choose_columns(mtz, labels, name, context);
   const gemmi::GroupOps group = mtz.spacegroup->operations();

@@ -13,7 +13,8 @@ bool leaves_interpolation_range(const Simulation& simulation) {
   return std::any_of(tables.begin(), tables.end(), [&](const StructureFactors& table) {
     const Eigen::Array3d first = Eigen::Array3i(table.first.data()).cast<double>();
     const Eigen::Array3d count = Eigen::Array3i(table.count.data()).cast<double>();
-    return (seen.min().array() < first + 2).any() || (seen.max().array() > first + count - 3).any();
+    const Eigen::AlignedBox3d range((first + 2).matrix(), (first + count - 3).matrix());
+    return !range.isEmpty() && !range.contains(seen);
   });
 }
 
@@ -51,7 +52,7 @@ void warn_of_peer_faults(const Recipe& recipe, const std::vector<ListedSource>& 
   if (simulation.crystal.settings.tricubic != 0 && leaves_interpolation_range(simulation)) {
     context.warn(
         "samples beyond the hkl table take the nearest F; {} stops interpolating at the "
-        "first of them, so its image differs",
+        "first of them, so its image differs if any later ones lie within the table",
         peer);
   }
   if (has_stale_rotation(simulation.crystal.settings)) {

@@ -41,6 +41,14 @@ std::string value_of(const SmvHeader& header, std::string_view key) {
   return found == header.rend() ? std::string() : found->second;
 }
 
+std::string header_lines(const SmvImage& image) {
+  std::string lines =
+      fmt::format("DIM=2;\nBYTE_ORDER=little_endian;\nTYPE=unsigned_short;\nSIZE1={};\nSIZE2={};\n",
+                  image.fast_count, image.slow_count);
+  for (const auto& [key, value] : image.header) lines += fmt::format("{}={};\n", key, value);
+  return lines;
+}
+
 }  // namespace
 
 SmvImage read_smv(const InputFile& file) {
@@ -76,14 +84,15 @@ SmvImage read_smv(const InputFile& file) {
   return image;
 }
 
-std::string encode_smv(const SmvImage& image) {
-  std::string keys =
-      fmt::format("DIM=2;\nBYTE_ORDER=little_endian;\nTYPE=unsigned_short;\nSIZE1={};\nSIZE2={};\n",
-                  image.fast_count, image.slow_count);
-  for (const auto& [key, value] : image.header) keys += fmt::format("{}={};\n", key, value);
+std::size_t smv_header_bytes(const SmvImage& image) {
   const std::size_t framing = std::string_view("{\nHEADER_BYTES=512;\n}\f").size();
-  const std::size_t header_bytes = (keys.size() + framing) / 512 * 512 + 512;
-  std::string bytes = fmt::format("{{\nHEADER_BYTES={};\n{}}}\f", header_bytes, keys);
+  return (header_lines(image).size() + framing) / kSmvBlockBytes * kSmvBlockBytes + kSmvBlockBytes;
+}
+
+std::string encode_smv(const SmvImage& image) {
+  const std::size_t header_bytes = smv_header_bytes(image);
+  std::string bytes =
+      fmt::format("{{\nHEADER_BYTES={};\n{}}}\f", header_bytes, header_lines(image));
   bytes.resize(header_bytes, ' ');
   return bytes.append(bytes_of(image.pixels));
 }

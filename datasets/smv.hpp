@@ -23,6 +23,10 @@ struct SmvImage {
 
 SmvImage read_smv(const InputFile& file);
 
+// A header fills a whole number of these blocks.
+inline constexpr std::size_t kSmvBlockBytes = 512;
+std::size_t smv_header_bytes(const SmvImage& image);
+
 // The keys that describe the layout are written first; `image.header` holds the others.
 std::string encode_smv(const SmvImage& image);
 

@@ -43,6 +43,29 @@ Grid divergence_grid(const GridFlags& given, InputContext& context) {
   return source_grid(given);
 }
 
+void warn_of_unused_grid_flags(const Flags& flags, const Grid& spectrum, const Grid& across,
+                               const Grid& up, InputContext& context) {
+  if (spectrum.range == 0) flags.warn_unused(context, {"-dispsteps"}, "without -dispersion");
+  if (across.range == 0)
+    flags.warn_unused(context, {"-hdivstep", "-hdivsteps"}, "with a range of 0");
+  if (up.range == 0) flags.warn_unused(context, {"-vdivstep", "-vdivsteps"}, "with a range of 0");
+  if (across.range == 0 && up.range == 0) {
+    flags.warn_unused(context, {"-divsteps"}, "with a range of 0");
+  }
+  const auto is_by_step_alone = [](const GridFlags& given) {
+    return !given.range && given.step > 0.0;
+  };
+  if (is_by_step_alone(flags.beam.horizontal_divergence_rad)) {
+    flags.warn_unused(context, {"-hdivsteps"}, "beside -hdivstep without a range");
+  }
+  if (is_by_step_alone(flags.beam.vertical_divergence_rad)) {
+    flags.warn_unused(context, {"-vdivsteps"}, "beside -vdivstep without a range");
+  }
+  if (across.range == 0 || up.range == 0) {
+    flags.warn_unused(context, {"-round_div", "-square_div"}, "without divergence on both axes");
+  }
+}
+
 std::vector<ListedSource> generate_sources(const Flags& flags, const DetectorFrame& frame,
                                            InputContext& context) {
   GridFlags dispersion = flags.beam.dispersion;
@@ -50,13 +73,7 @@ std::vector<ListedSource> generate_sources(const Flags& flags, const DetectorFra
   const Grid spectrum = source_grid(dispersion);
   const Grid across = divergence_grid(flags.beam.horizontal_divergence_rad, context);
   const Grid up = divergence_grid(flags.beam.vertical_divergence_rad, context);
-  if (spectrum.range == 0) flags.warn_unused(context, {"-dispsteps"}, "without -dispersion");
-  if (across.range == 0)
-    flags.warn_unused(context, {"-hdivstep", "-hdivsteps"}, "with a range of 0");
-  if (up.range == 0) flags.warn_unused(context, {"-vdivstep", "-vdivsteps"}, "with a range of 0");
-  if (across.range == 0 || up.range == 0) {
-    flags.warn_unused(context, {"-round_div", "-square_div"}, "without divergence on both axes");
-  }
+  warn_of_unused_grid_flags(flags, spectrum, across, up, context);
   if (spectrum.range >= 2) reject("-dispersion must be under 200%, or wavelengths reach 0");
   limits::require(1.0 * across.count * up.count * spectrum.count, limits::kSources,
                   "sources (divergence steps x -dispsteps)");
@@ -76,7 +93,11 @@ std::vector<ListedSource> generate_sources(const Flags& flags, const DetectorFra
       }
     }
   }
-  if (sources.empty()) reject("no divergence step lies within the round beam; try -square_div");
+  if (sources.empty()) {
+    reject(
+        "no divergence step lies within the round beam; give -divergence and more -divsteps, or "
+        "-square_div");
+  }
   return sources;
 }
 
@@ -95,7 +116,8 @@ std::vector<ListedSource> list_sources(const Recipe& recipe, const DetectorFrame
     flags.warn_unused(context, {"-exposure"}, "without -flux");
   }
   if (!flags.beam.apply_polarisation) flags.warn_unused(context, {"-polar"}, "before -nopolar");
-  if (flags.beam.kahn_factor != 0 && frame.beam.cross(frame.polar_axis).norm() == 0) {
+  if (is_generated(recipe) && flags.beam.kahn_factor != 0 &&
+      frame.beam.cross(frame.polar_axis).norm() == 0) {
     flags.warn_unused(context, {"-polar"}, "with a polar axis along the beam; give -polar_vector");
   }
   if (is_generated(recipe)) return generate_sources(flags, frame, context);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "datasets/limits.hpp"
@@ -27,6 +28,14 @@ void split_into_words(std::string_view line, std::vector<std::string_view>& word
     if (n > start) words.push_back(line.substr(start, n - start));
     start = ends ? n + 1 : n;
   }
+}
+
+// Also with letters that look like digits, and with typographic signs, which are beyond ASCII.
+bool resembles_number(std::string_view word) {
+  return std::all_of(word.begin(), word.end(), [](char letter) {
+    return is_digit(letter) || static_cast<unsigned char>(letter) > 127 ||
+           std::string_view("+-.eEOolI").find(letter) != std::string_view::npos;
+  });
 }
 
 // As in "0,25 3,5": commas between digits, where something else already separates the numbers.
@@ -75,13 +84,15 @@ std::string_view TextTable::next_line() {
   return line.substr(0, line.find('#'));
 }
 
-// A row with one mistyped number is not a title: it must be reported, not passed over.
+// A row with mistyped numbers is not a title: it must be reported, not passed over.
 bool TextTable::is_title() const {
-  const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
-  const auto numbers =
-      static_cast<std::size_t>(std::count_if(words_.begin(), words_.end(), is_number));
-  return !seen_a_row_ && !is_number(words_.front()) &&
-         (numbers == 0 || words_.size() - numbers > 1);
+  if (seen_a_row_ || parse_number(words_.front())) return false;
+  const auto has_digit = [](std::string_view word) {
+    return std::any_of(word.begin(), word.end(), is_digit);
+  };
+  const auto plain_words =
+      std::count_if(words_.begin(), words_.end(), std::not_fn(resembles_number));
+  return plain_words > 1 || std::none_of(words_.begin(), words_.end(), has_digit);
 }
 
 std::span<const double> TextTable::next_row(std::size_t least, std::size_t most) {

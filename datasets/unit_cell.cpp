@@ -108,10 +108,27 @@ OrientedCell orient_cell(const Recipe& recipe, InputContext& context) {
   return cell;
 }
 
-double whole_number_covering(double x) { return std::max(std::ceil(x * (1 - 1e-14)), 1.0); }
+double edge_m(const Flags& flags, int axis, const Vector3d& edge_A) {
+  return 1e-10 * (flags.crystal.cell ? (*flags.crystal.cell)[axis] : edge_A.norm());
+}
 
-std::array<std::uint32_t, 3> count_cells(const Flags& flags, const OrientedCell& cell,
+double round_up_count(double count, Model model, std::string_view flag, InputContext& context) {
+  constexpr double kRounding = 1e-14;
+  const double without_rounding = std::max(std::ceil(count * (1 - kRounding)), 1.0);
+  if (model != Model::nanobragg || count < without_rounding * (1 - kRounding)) {
+    return without_rounding;
+  }
+  const double taken = std::max(std::ceil(count), 1.0);
+  context.warn(
+      "taking {0} {1:.0f}; rounding error makes nanoBragg.c take {2:.0f} or {3:.0f} here, so set "
+      "it with {0} to compare the two",
+      flag, taken, without_rounding, without_rounding + 1);
+  return taken;
+}
+
+std::array<std::uint32_t, 3> count_cells(const Recipe& recipe, const OrientedCell& cell,
                                          InputContext& context) {
+  const Flags& flags = recipe.flags;
   constexpr std::array<std::string_view, 3> kFlags{"-Na", "-Nb", "-Nc"};
   const Triple& size_m = flags.crystal.size_m;
   if (to_vector(size_m).minCoeff() > 0) flags.warn_unused(context, {"-N"}, "beside a crystal size");
@@ -121,13 +138,8 @@ std::array<std::uint32_t, 3> count_cells(const Flags& flags, const OrientedCell&
     if (size_m[axis] > 0) {
       flags.warn_unused(context, {kFlags[axis]}, "beside a crystal size");
       const double lit_m = axis == 0 ? size_m[axis] : std::min(size_m[axis], flags.beam.size_m);
-      const double cells = lit_m * 1e10 / cell.direct_A.row(axis).norm();
-      count = whole_number_covering(cells);
-      if (std::abs(cells - count) <= 1e-14 * count) {
-        context.warn(
-            "the crystal is exactly {:.0f} cells long; nanoBragg.c may round that up by one",
-            count);
-      }
+      count = round_up_count(lit_m / edge_m(flags, axis, cell.direct_A.row(axis)), recipe.model,
+                             kFlags[axis], context);
     }
     limits::require(count, limits::kCellsAlongAxis, "cells along an axis (-N, -xtalsize)");
     counts[axis] = static_cast<std::uint32_t>(count);

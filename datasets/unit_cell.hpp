@@ -17,10 +17,14 @@ struct OrientedCell {
 OrientedCell orient_cell(const Recipe& recipe, InputContext& context);
 
 // Na, Nb, Nc. A crystal size overrides the counts.
-std::array<std::uint32_t, 3> count_cells(const Flags& flags, const OrientedCell& cell,
+std::array<std::uint32_t, 3> count_cells(const Recipe& recipe, const OrientedCell& cell,
                                          InputContext& context);
 
-// The least whole number not below x, where rounding error just above a whole number is ignored.
-double whole_number_covering(double x);
+// The length of a cell vector. That of -cell is taken as given, free of the rotations' rounding.
+double edge_m(const Flags& flags, int axis, const Vector3d& edge_A);
+
+// Rounds up, to at least 1, a count that the user did not give with `flag`. Round inputs often
+// make it a whole number, so that its last bit decides what nanoBragg.c takes.
+double round_up_count(double count, Model model, std::string_view flag, InputContext& context);
 
 }  // namespace braggbench
