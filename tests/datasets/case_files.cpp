@@ -1,0 +1,97 @@
+// The built-in cases, and the mistakes that people make in their own.
+#include "datasets/case_recipe.hpp"
+#include "tests/datasets/inputs.hpp"
+#include "validate/kernels.hpp"
+
+namespace braggbench::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kCrystal = "flags = '-cell 23 29 34 -default_F 1 -detpixels 4'\n";
+
+class CaseFiles : public testing::Test {
+ protected:
+  Case case_of(const std::string& text) {
+    space.write("own.toml", text);
+    return read_case(space.path("own.toml"));
+  }
+
+  Workspace space;
+};
+
+TEST(BuiltInCases, EachBuildsWithoutFilesOrIdleFlags) {
+  const std::vector<Case> cases = built_in_cases();
+  ASSERT_FALSE(cases.empty());
+  for (const Case& source : cases) {
+    SCOPED_TRACE(source.name);
+    EXPECT_FALSE(source.description.empty());
+    EXPECT_FALSE(source.suites.empty());
+    if (source.is_in("real")) {
+      EXPECT_FALSE(source.data_origin.empty());
+      continue;
+    }
+    const BuiltCase built = build_case(source);
+    EXPECT_EQ(built.problem->kernel(), source.kernel);
+    EXPECT_THAT(built.warnings, testing::Each(testing::Not(HasSubstr("has no effect"))));
+  }
+}
+
+TEST(BuiltInCases, AMisspeltNameGetsASuggestion) {
+  EXPECT_THAT(refusal_of([] { find_case("fringe"); }), HasSubstr("did you mean fringes?"));
+}
+
+TEST_F(CaseFiles, MistakesAreRefusedWithTheirLine) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"modle = 'cctbx'", "line 2: modle is not a known key; did you mean model?"},
+      {"format_version = 2", "line 2: format_version is newer"},
+      {"model = 'simtbx'", "line 2: model must be"},
+      {"model = ", "line 2:"},
+      {"spot_scale = nan", "line 2: spot_scale must be a finite number"},
+      {"mosaic_matrices = [[2, 0, 0], [0, 1, 0], [0, 0, 1]]", "line 2: mosaic_matrices must be"},
+      {"[structure_factors]\nsede = 1", "line 3: sede is not a known key"},
+      {"[[sources]]\ndirection = [1, 0, 0]", "line 2: wavelength_A is missing"},
+      {"[[background]]\nmaterial = 'water'", "thickness_mm or volume_mm3"}};
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(refusal_of([&] { build_case(case_of(kCrystal + mistake.first)); }),
+                testing::AllOf(HasSubstr("own.toml"), HasSubstr(mistake.second)));
+  }
+}
+
+TEST_F(CaseFiles, EachSourceMayHaveATableBesideTheCase) {
+  space.write("low.hkl", "0 0 0 5\n");
+  space.write("high.hkl", "0 0 0 7\n");
+  std::string text = kCrystal;
+  for (const char* name : {"low.hkl", "high.hkl", "low.hkl"}) {
+    text += fmt::format("[[sources]]\ndirection = [1, 0, 0]\nwavelength_A = 1\nhkl = '{}'\n", name);
+  }
+  InputContext context;
+  const Simulation spots = build_exposure(read_recipe(case_of(text)), context).spots.value();
+  ASSERT_EQ(spots.crystal.tables.size(), 2U);
+  std::vector<double> seen;
+  seen.reserve(spots.beam.sources.size());
+  for (const bb_source& source : spots.beam.sources) {
+    seen.push_back(spots.crystal.tables.at(source.table).amplitudes.front());
+  }
+  EXPECT_THAT(seen, testing::ElementsAre(5, 7, 5));
+}
+
+TEST_F(CaseFiles, TheHashFollowsTheWorkAndNotItsDescription) {
+  const std::string flags = "flags = '-cell 23 -detpixels 4 -hkl own.hkl'\n";
+  space.write("own.hkl", "0 0 0 5\n");
+  const std::string hash = build_case(case_of(flags)).input_hash;
+  EXPECT_EQ(build_case(case_of("description = 'other' # words\n" + flags)).input_hash, hash);
+  EXPECT_NE(build_case(case_of("spot_scale = 2\n" + flags)).input_hash, hash);
+  space.write("own.hkl", "0 0 0 6\n");
+  EXPECT_NE(build_case(case_of(flags)).input_hash, hash);
+}
+
+TEST_F(CaseFiles, MissingDataSaysWhereItComesFrom) {
+  const Case source =
+      case_of("data_origin = 'the archive'\nflags = '-cell 9 -hkl data:absent.hkl'");
+  EXPECT_THAT([&] { build_case(source); },
+              testing::ThrowsMessage<MissingData>(HasSubstr("it comes from the archive")));
+}
+
+}  // namespace
+}  // namespace braggbench::test
