@@ -3,10 +3,12 @@
 #include <chrono>
 #include <cmath>
 #include <exception>
+#include <set>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#include "datasets/files.hpp"
 #include "datasets/text_table.hpp"
 #include "validate/trial.hpp"
 
@@ -32,6 +34,29 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
 
  private:
   Fields samples_;
+};
+
+// Judges the output of every sample, since a race shows only now and then. Most outputs repeat an
+// earlier one bit for bit, and a hash finds that out far sooner.
+class SampleJudge {
+ public:
+  SampleJudge(Judge& judge, Candidate candidate)
+      : judge_(judge), candidate_(std::move(candidate)) {}
+
+  void require_pass() {
+    std::string hashes;
+    for (const OutputView& output : candidate_.outputs) {
+      hashes += hash_of({static_cast<const char*>(output.data), output.layout.size_bytes()});
+    }
+    if (!seen_.insert(hashes).second) return;
+    const Verdict verdict = judge_(candidate_);
+    if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
+  }
+
+ private:
+  Judge& judge_;
+  Candidate candidate_;
+  std::set<std::string> seen_;
 };
 
 Fields take_samples(const std::function<StepSeconds()>& sample, const TimingOptions& options) {
@@ -78,9 +103,15 @@ void time_target(const Target& target, const Problem& problem, Judge& judge,
       const double limit_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds;
       samples =
           with_target(target, limit_s, [&](const PortSession& session, const bb_variant& variant) {
-            return take_samples([&] { return Trial(session, variant, problem).execute(outputs); },
-                                options);
+            SampleJudge sample_judge(judge, candidate_of(target, outputs));
+            const auto sample = [&] {
+              const StepSeconds steps = Trial(session, variant, problem).execute(outputs);
+              sample_judge.require_pass();
+              return steps;
+            };
+            return take_samples(sample, options);
           });
+      // Once more here, where a port's stray writes cannot have reached the judge.
       verdict = judge(candidate_of(target, outputs));
     } catch (const PortError& error) {
       verdict = verdict_of(error);

@@ -13,7 +13,7 @@ struct TimingOptions {
   int most_samples = 30;
 };
 
-// Each sample uploads, runs and downloads afresh. The last output of each process is judged; if it
+// Each sample uploads, runs and downloads afresh. Every output is judged; if one
 // is wrong, or the port crashes, the result gets that verdict and no times.
 void time_target(const Target& target, const Problem& problem, Judge& judge,
                  const TimingOptions& options, double timeout_s, Result& result);
