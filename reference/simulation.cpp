@@ -120,12 +120,12 @@ Estimate Simulation::operator()(std::uint64_t element) const {
   const Estimate pixel_polar =
       one_polarisation ? pixel_polarisation(pixel, problem_.polarisation_sampling) : Estimate{};
 
+  const auto turns = static_cast<double>(cells_.size());
+  const double terms = static_cast<double>(points_.size()) * beam_.source_count * turns;
+  // Rounding is in proportion to the terms that a port really adds, so skipped ones allow no
+  // negative pixel.
+  const Estimate rounded = Estimate::within(1, rounding_.sum_error(terms));
   Estimate sum;
-  double moduli = 0;
-  const auto add = [&](const Estimate& term) {
-    sum += term;
-    moduli += term.largest_modulus();
-  };
   for (const SamplePoint& point : points_) {
     const Ray ray = trace(detector_, pixel, point, rounding_);
     const Estimate omega =
@@ -135,20 +135,18 @@ Estimate Simulation::operator()(std::uint64_t element) const {
     for (const bb_source& source : sources(beam_)) {
       const Estimate polar =
           one_polarisation ? pixel_polar : polarisation(beam_, source, ray, rounding_);
-      add(source.weight * omega * absorbed * polar * scattering(ray, source));
+      sum += source.weight * omega * absorbed * polar * scattering(ray, source) * rounded;
     }
   }
   if (problem_.water_per_pixel != 0) {
-    add(problem_.water_per_pixel * pixel_omega * pixel_absorbed *
-        pixel_polarisation(pixel, BB_FIRST_SAMPLE));
+    sum += problem_.water_per_pixel * pixel_omega * pixel_absorbed *
+           pixel_polarisation(pixel, BB_FIRST_SAMPLE) * rounded;
   }
 
-  const auto turns = static_cast<double>(cells_.size());
-  const double terms = static_cast<double>(points_.size()) * beam_.source_count * turns;
   const double subpixels = static_cast<double>(detector_.oversample) * detector_.oversample;
   const double scale =
       problem_.scale * BB_ELECTRON_RADIUS_SQUARED_M2 * beam_.fluence_per_m2 / (subpixels * turns);
-  return scale * sum.widened(moduli * rounding_.sum_error(terms));
+  return scale * sum;
 }
 
 }  // namespace braggbench::reference
