@@ -25,8 +25,26 @@ void require_writable(const ReportFiles& files) {
   for (const fs::path& path : {files.json, files.junit, files.html}) {
     if (!path.empty()) braggbench::require_writable(path);
   }
-  if (!files.json.empty() && files.json == files.junit)
-    reject("--json and --junit name the same file");
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  if (a.empty() || b.empty()) return false;
+  const auto resolved = [](const fs::path& path) {
+    std::error_code error;  // as for a pipe behind /dev/stdout
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+    return error ? path : target;
+  };
+  return resolved(a) == resolved(b);
+}
+
+void refuse_clashes(const ReportFiles& files, const Selection& selection) {
+  if (is_same_file(files.json, files.junit)) reject("--json and --junit name the same file");
+  for (const std::string& name : selection.cases) {
+    if (!fs::is_regular_file(name)) continue;
+    if (is_same_file(name, files.json) || is_same_file(name, files.junit)) {
+      reject("a report would replace the case {}", name);
+    }
+  }
 }
 
 void write_reports(const Run& run, const ReportFiles& files) {
@@ -57,6 +75,7 @@ int exit_status(const HarnessOutcome& outcome) {
 
 int run_and_report(const HarnessOptions& options, const ReportFiles& files) {
   require_writable(files);
+  refuse_clashes(files, options.selection);
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {

@@ -30,10 +30,13 @@ class CaseRun {
         run_variant(port.facts, variant);
     }
     if (has_kernel) return;
-    Result result = blank_result(port.facts.name, *port.variants.begin());
-    result.verdict = verdict_of(port.facts.obstacle.value_or(
-        PortError(Status::unsupported, fmt::format("the port has no {} kernel", source_.kernel))));
-    record(std::move(result));
+    for (const std::string& variant : port.variants) {
+      Result result = blank_result(port.facts.name, variant);
+      result.verdict = verdict_of(port.facts.obstacle.value_or(PortError(
+          Status::unsupported, fmt::format("the port has no {} kernel", source_.kernel))));
+      record(std::move(result));
+      if (variant.empty()) return;  // it stands for all of them
+    }
   }
 
   void run_peer(const Peer& peer) {

@@ -33,12 +33,7 @@ class PortList {
 
   void add_named(const PortRequest& request) {
     const std::vector<PortFile> files = request.files();
-    if (files.empty()) {
-      SelectedPort& absent = ports_.emplace_back(SelectedPort{{}, {request.variant}, true});
-      absent.facts.name = request.port;
-      absent.facts.is_gpu = request.port == "cuda" || request.port == "hip";
-      absent.facts.obstacle = PortError(Status::unavailable, request.explain_absence());
-    }
+    if (files.empty()) entry_for_absent(request).variants.insert(request.variant);
     for (const PortFile& file : files) {
       SelectedPort& port = entry_for(file);
       require_variant(port.facts, request.variant);
@@ -72,6 +67,18 @@ class PortList {
   std::vector<SelectedPort> take() { return std::move(ports_); }
 
  private:
+  SelectedPort& entry_for_absent(const PortRequest& request) {
+    const std::string why = request.explain_absence();
+    for (SelectedPort& port : ports_) {
+      if (port.facts.name == request.port) return port;
+    }
+    SelectedPort& absent = ports_.emplace_back(SelectedPort{{}, {}, true});
+    absent.facts.name = request.port;
+    absent.facts.is_gpu = request.port == "cuda" || request.port == "hip";
+    absent.facts.obstacle = PortError(Status::unavailable, why);
+    return absent;
+  }
+
   static void require_variant(const PortFacts& port, const std::string& name) {
     std::vector<std::string> names;
     for (const VariantFacts& variant : port.variants) names.push_back(variant.name);

@@ -74,14 +74,22 @@ std::string figure_rows(const Run& run) {
   return html;
 }
 
+// A port need not say any of this.
+std::string device_text(const PortFacts& port) {
+  const DeviceFacts& device = port.device;
+  std::vector<std::string> facts{
+      device.name,
+      device.threads > 0 && !port.is_gpu ? fmt::format("{} threads", device.threads) : "",
+      device.details};
+  std::erase(facts, "");
+  return fmt::format("{}", fmt::join(facts, ", "));
+}
+
 std::string port_rows(const Run& run) {
   std::string html;
   for (const PortFacts& port : run.ports) {
-    const DeviceFacts& device = port.device;
-    const std::string place = port.is_gpu ? device.name : fmt::format("{} threads", device.threads);
-    html +=
-        row_of({port.name, port.obstacle ? port.obstacle->what() : place + ", " + device.details,
-                port.compiler + " " + port.flags, port.revision});
+    html += row_of({port.name, port.obstacle ? port.obstacle->what() : device_text(port),
+                    port.compiler + " " + port.flags, port.revision});
   }
   return html;
 }

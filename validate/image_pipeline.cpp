@@ -76,6 +76,8 @@ RenderedImage render_image(const WorkingPort& port, const ImageStages& stages) {
   RenderedImage image;
   if (stages.noise) image.counts = pipeline.draw_counts(*stages.noise);
   image.photons = std::move(pipeline.image_on_host());
+  // The spots' image goes with the pipeline.
+  if (stages.spots != nullptr && stages.background != nullptr) stages.background->set_base({});
   return image;
 }
 
