@@ -1,0 +1,1 @@
+braggbench_add_tests(bench peer_test.cpp)

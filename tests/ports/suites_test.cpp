@@ -1,0 +1,62 @@
+// Our ports, through the harness itself.
+#include <gmock/gmock.h>
+
+#include "datasets/case_file.hpp"
+#include "tests/support/on_port.hpp"
+#include "tests/support/outside_data.hpp"
+#include "tests/support/results.hpp"
+
+namespace braggbench::test {
+namespace {
+
+void expect_quick_suite_passes(const Workspace& workspace, const std::string& port) {
+  const Outcome outcome = workspace.run("validate --suite quick --json result.json --port", {port});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  Words tuned_cases;
+  for (const ResultEntry& entry : entries_of(workspace.read("result.json"))) {
+    EXPECT_EQ(entry.status, "pass") << entry.case_name << " on " << entry.variant;
+    if (entry.variant == "tuned") tuned_cases.push_back(entry.case_name);
+  }
+  for (const Case& source : built_in_cases()) {
+    if (!source.is_in("quick")) continue;
+    EXPECT_THAT(tuned_cases, testing::Contains(source.name));
+  }
+}
+
+using InstructionSet = testing::TestWithParam<std::string>;
+
+TEST_P(InstructionSet, PassesTheQuickSuite) {
+  Workspace workspace;
+  workspace.environment = {{"BRAGGBENCH_SIMD", GetParam()}};
+  const bool is_supported =
+      workspace.run("list ports").out.find("available, " + GetParam()) != std::string::npos;
+  if (!is_supported && GetParam() != "generic") GTEST_SKIP() << "this processor lacks it";
+  ASSERT_TRUE(is_supported);
+  expect_quick_suite_passes(workspace, "openmp");
+}
+
+INSTANTIATE_TEST_SUITE_P(OpenMp, InstructionSet, testing::Values("generic", "avx2", "avx512"),
+                         port_label);
+
+using GpuPort = OnPort;
+
+TEST_P(GpuPort, PassesTheQuickSuite) { expect_quick_suite_passes({}, GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(Ports, GpuPort, testing::Values("cuda"), port_label);
+
+using RealData = OnPort;
+
+TEST_P(RealData, Passes) {
+  if (folder_named_by("BRAGGBENCH_DATA").empty()) {
+    GTEST_SKIP() << "set BRAGGBENCH_DATA to the folder of real data";
+  }
+  Workspace workspace;
+  workspace.environment = {{"BRAGGBENCH_DATA", folder_named_by("BRAGGBENCH_DATA")}};
+  const Outcome outcome = workspace.run("validate --case measured-background --port", {GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+INSTANTIATE_TEST_SUITE_P(Ports, RealData, testing::Values("openmp", "cuda"), port_label);
+
+}  // namespace
+}  // namespace braggbench::test

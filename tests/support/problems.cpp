@@ -1,0 +1,37 @@
+#include "tests/support/problems.hpp"
+
+#include "datasets/materials.hpp"
+#include "tests/support/program.hpp"
+
+namespace braggbench::test {
+
+Exposure exposure_from(std::string_view flags, std::string_view layers) {
+  Recipe recipe;
+  parse_flags(split_on_blanks(flags), {}, recipe.flags);
+  for (const std::string& layer : split_on_blanks(layers)) {
+    recipe.background.push_back(parse_layer(layer));
+  }
+  InputContext context;
+  return build_exposure(recipe, context);
+}
+
+std::vector<double> values_of(const OutputView& output) {
+  std::vector<double> values(output.layout.count);
+  for (std::size_t element = 0; element < values.size(); ++element)
+    values[element] = output[element];
+  return values;
+}
+
+std::vector<double> download(const PortJob& job, std::uint32_t output, const OutputLayout& layout) {
+  std::vector<std::byte> bytes(layout.size_bytes());
+  job.download(output, bytes);
+  return values_of({layout, bytes.data()});
+}
+
+std::vector<double> solve(const WorkingPort& port, const Problem& problem) {
+  const PortJob job(port.session(), *port.variant_for(problem.kernel()), problem);
+  job.run();
+  return download(job, 0, problem.outputs().front());
+}
+
+}  // namespace braggbench::test

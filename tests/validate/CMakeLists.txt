@@ -1,0 +1,3 @@
+add_subdirectory(test_ports)
+braggbench_add_tests(validate gate_test.cpp judge_test.cpp)
+add_dependencies(test-validate braggbench_test_ports)

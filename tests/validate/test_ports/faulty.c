@@ -1,0 +1,186 @@
+/* A port with a variant for each way to misbehave. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/validate/test_ports/thomson.h"
+
+struct bb_buffer {
+  uint64_t size_bytes;
+  char bytes[];
+};
+
+static bb_status create_buffer(bb_context* context, uint64_t size_bytes, bb_buffer** buffer,
+                               bb_text* reason) {
+  *buffer = malloc(sizeof **buffer + size_bytes);
+  return *buffer == NULL ? BB_ERROR : BB_OK;
+}
+
+static bb_status write_buffer(bb_buffer* buffer, uint64_t offset_bytes, const void* host,
+                              uint64_t size_bytes, bb_text* reason) {
+  memcpy(buffer->bytes + offset_bytes, host, size_bytes);
+  return BB_OK;
+}
+
+static bb_status read_buffer(bb_buffer* buffer, uint64_t offset_bytes, void* host,
+                             uint64_t size_bytes, bb_text* reason) {
+  memcpy(host, buffer->bytes + offset_bytes, size_bytes);
+  return BB_OK;
+}
+
+static void destroy_buffer(bb_buffer* buffer) { free(buffer); }
+
+static bb_status bind_output(bb_job* job, uint32_t output, bb_buffer* buffer, uint64_t offset_bytes,
+                             bb_text* reason) {
+  job->output = (double*)(buffer->bytes + offset_bytes);
+  return BB_OK;
+}
+
+static bb_status run_scaling_a_pixel(bb_job* job, double factor) {
+  const bb_status status = thomson_run(job, NULL);
+  job->output[7] *= factor;
+  return status;
+}
+
+static bb_status wrong(bb_job* job, bb_text* reason) { return run_scaling_a_pixel(job, 1 + 1e-9); }
+
+static bb_status not_a_number(bb_job* job, bb_text* reason) {
+  return run_scaling_a_pixel(job, NAN);
+}
+
+static bb_status right_once(bb_job* job, bb_text* reason) {
+  return run_scaling_a_pixel(job, job->runs == 0 ? 1 : 2);
+}
+
+/* Validation runs twice in its process; timing runs at least five times in another. */
+static int runs_in_process = 0;
+
+static bb_status wrong_while_timed(bb_job* job, bb_text* reason) {
+  return run_scaling_a_pixel(job, ++runs_in_process > 2 ? 2 : 1);
+}
+
+static bb_status wrong_in_one_sample(bb_job* job, bb_text* reason) {
+  return run_scaling_a_pixel(job, ++runs_in_process == 3 ? 2 : 1);
+}
+
+static bb_status crash_while_timed(bb_job* job, bb_text* reason) {
+  if (++runs_in_process > 2) abort();
+  return thomson_run(job, reason);
+}
+
+static bb_status skip_last_pixel(bb_job* job, bb_text* reason) {
+  --job->pixel_count;
+  const bb_status status = thomson_run(job, reason);
+  ++job->pixel_count;
+  return status;
+}
+
+/* These two have bound outputs, so they write into the harness's guards. */
+static bb_status write_after(bb_job* job, bb_text* reason) {
+  job->output[job->pixel_count] = 0;
+  return thomson_run(job, reason);
+}
+
+static bb_status write_before(bb_job* job, bb_text* reason) {
+  job->output[-1] = 0;
+  return thomson_run(job, reason);
+}
+
+static bb_status download_less(bb_job* job, uint32_t output, void* host, uint64_t size_bytes,
+                               bb_text* reason) {
+  return thomson_download(job, output, host, size_bytes - sizeof(double), reason);
+}
+
+static bb_status download_more(bb_job* job, uint32_t output, void* host, uint64_t size_bytes,
+                               bb_text* reason) {
+  ((double*)host)[job->pixel_count] = 0;
+  return thomson_download(job, output, host, size_bytes, reason);
+}
+
+static bb_status crash(bb_job* job, bb_text* reason) { abort(); }
+
+static bb_status exit_quietly(bb_job* job, bb_text* reason) { exit(0); }
+
+static bb_status decline_too_late(bb_job* job, bb_text* reason) { return BB_UNSUPPORTED; }
+
+static bb_status report_an_error(bb_job* job, bb_text* reason) {
+  snprintf(reason->text, sizeof reason->text, "the device fell off the bus");
+  return BB_ERROR;
+}
+
+static bb_status print(bb_job* job, bb_text* reason) {
+  puts("chatter from the port");
+  return thomson_run(job, reason);
+}
+
+/* Tests look for this line, and then for the process. */
+static void announce(pid_t process) { fprintf(stderr, "waiting process %d.\n", (int)process); }
+
+_Noreturn static void wait_for_ever(void) {
+  for (;;) pause();
+}
+
+static bb_status leave_a_process(bb_job* job, bb_text* reason) {
+  const pid_t copy = fork();
+  if (copy == 0) wait_for_ever();
+  announce(copy);
+  return thomson_run(job, reason);
+}
+
+static bb_status hang(bb_job* job, bb_text* reason) {
+  leave_a_process(job, reason);
+  announce(getpid());
+  wait_for_ever();
+}
+
+/* What each variant has in place of Thomson's own. */
+static bb_variant variants[] = {
+    {.name = "wrong", .run = wrong},
+    {.name = "nan", .run = not_a_number},
+    {.name = "right-once", .run = right_once},
+    {.name = "wrong-while-timed", .run = wrong_while_timed},
+    {.name = "wrong-in-one-sample", .run = wrong_in_one_sample},
+    {.name = "crash-while-timed", .run = crash_while_timed},
+    {.name = "skip-last-pixel", .run = skip_last_pixel, .bind_output = bind_output},
+    {.name = "write-after", .run = write_after, .bind_output = bind_output},
+    {.name = "write-before", .run = write_before, .bind_output = bind_output},
+    {.name = "download-less", .download = download_less},
+    {.name = "download-more", .download = download_more},
+    {.name = "crash", .run = crash},
+    {.name = "exit", .run = exit_quietly},
+    {.name = "decline-too-late", .run = decline_too_late},
+    {.name = "error", .run = report_an_error},
+    {.name = "print", .run = print},
+    {.name = "fork", .run = leave_a_process},
+    {.name = "hang", .run = hang},
+    {.name = "right", .bind_output = bind_output}};
+
+enum { kVariantCount = sizeof variants / sizeof variants[0] };
+
+const bb_port* bb_get_port(void) {
+  static const bb_variant* pointers[kVariantCount];
+  for (int n = 0; n < kVariantCount; ++n) {
+    bb_variant* variant = &variants[n];
+    variant->struct_size = sizeof *variant;
+    variant->kernel = "simulation";
+    variant->precision = BB_FP64;
+    variant->upload = thomson_upload;
+    if (variant->run == NULL) variant->run = thomson_run;
+    if (variant->download == NULL) variant->download = thomson_download;
+    variant->release = thomson_release;
+    pointers[n] = variant;
+  }
+  static const bb_port kPort = {.struct_size = sizeof kPort,
+                                .interface_version = BB_INTERFACE_VERSION,
+                                .processor = BB_CPU,
+                                .name = "faulty",
+                                .variants = pointers,
+                                .variant_count = kVariantCount,
+                                .create_buffer = create_buffer,
+                                .write_buffer = write_buffer,
+                                .read_buffer = read_buffer,
+                                .destroy_buffer = destroy_buffer};
+  return &kPort;
+}
