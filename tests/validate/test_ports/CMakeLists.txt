@@ -4,8 +4,8 @@ add_custom_target(braggbench_test_ports)
 function(braggbench_add_test_port name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE braggbench_settings m)
-  # C11 cannot leave a parameter unnamed.
-  target_compile_options(${name} PRIVATE -Wno-unused-parameter)
+  # C11 cannot leave a parameter unnamed. On the sources, this comes after -Wextra, as Clang needs.
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
   set_target_properties(${name} PROPERTIES
     PREFIX ""
     C_STANDARD 11

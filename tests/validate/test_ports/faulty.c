@@ -8,14 +8,15 @@
 #include "tests/validate/test_ports/thomson.h"
 
 struct bb_buffer {
-  uint64_t size_bytes;
-  char bytes[];
+  char* bytes;
 };
 
 static bb_status create_buffer(bb_context* context, uint64_t size_bytes, bb_buffer** buffer,
                                bb_text* reason) {
   *buffer = malloc(sizeof **buffer + size_bytes);
-  return *buffer == NULL ? BB_ERROR : BB_OK;
+  if (*buffer == NULL) return BB_ERROR;
+  (*buffer)->bytes = (char*)(*buffer + 1);
+  return BB_OK;
 }
 
 static bb_status write_buffer(bb_buffer* buffer, uint64_t offset_bytes, const void* host,
