@@ -10,11 +10,9 @@ namespace {
 
 using std::numbers::pi;
 
-// D = (h, k, l) less a node, with the further error that a class allows once it is reduced.
+// D = (h, k, l) less a node, which a class may hold in fixed point.
 Index offset_from(const Vector3d& node, const Index& index, const Rounding& rounding) {
-  const Vector3d offset = index.value - node;
-  return {offset, index.error.array() + rounding.fraction_step +
-                      rounding.term_epsilon * offset.array().abs()};
+  return {index.value - node, index.error.array() + rounding.fraction_step};
 }
 
 // Calls visit(node) for each node, other than the nearest, that rounding could make the nearest.

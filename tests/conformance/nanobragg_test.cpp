@@ -92,14 +92,12 @@ std::vector<float> with_weakest_off_by_one_percent(std::vector<float> image, flo
   return image;
 }
 
-// The mixed class may round an index's fraction to float32. Right beside the zero between two
-// fringes that moves a pixel by 1%, so only the fp64 class is tried on the very weakest.
 TEST_F(CheckOfNanoBragg, FailsEachImageWithOneWeakPixelOffByOnePercent) {
   for (const fs::path& golden_case : golden_cases("simulation")) {
     const std::vector<float> image = read_array<float>(
         first_that_exists(golden_case / "corrected.bin", golden_case / "expected.bin"));
     for (const Outcome& outcome :
-         {check(golden_case, with_weakest_off_by_one_percent(image, 1e-9F)),
+         {check(golden_case, with_weakest_off_by_one_percent(image, 1e-30F)),
           check(golden_case, with_weakest_off_by_one_percent(image, 1e-30F), "--precision fp64")}) {
       EXPECT_EQ(outcome.status, 1) << golden_case.filename() << ": " << outcome;
       EXPECT_THAT(outcome.out, testing::HasSubstr(" 1 of 3072 elements checked are out of bounds"));
