@@ -11,7 +11,7 @@
 #include "model/port.h"
 
 /* For `update`: the scatterers' curves. */
-enum { BB_PART_CURVES = 2 };
+#define BB_PART_CURVES 2U
 
 /* F at x = sin(theta) / lambda. With j the last node not above x (-1 if there is none), it is the
  * Lagrange polynomial through those of the nodes j - 1 ... j + 2 that exist. */

@@ -9,7 +9,7 @@
 #define BB_ELECTRON_RADIUS_SQUARED_M2 7.94079248018965e-30
 
 /* For `update`: the detector's panels and mask. */
-enum { BB_PART_DETECTOR = 1 };
+#define BB_PART_DETECTOR 1U
 
 /* Pixel (i, j) is element first_pixel + j fast_count + i of an image. */
 typedef struct bb_panel {

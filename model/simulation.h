@@ -10,7 +10,7 @@
 #include "model/experiment.h"
 
 /* For `update`: the crystal's tables and their amplitudes. */
-enum { BB_PART_STRUCTURE_FACTORS = 2 };
+#define BB_PART_STRUCTURE_FACTORS 2U
 
 /* Amplitudes, in electrons, on a box of indices with at least one element; l runs fastest. */
 typedef struct bb_structure_factors {

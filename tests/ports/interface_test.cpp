@@ -141,7 +141,7 @@ TEST_P(Interface, ABoundOutputGoesToItsOffsetAndNowhereElse) {
 
 TEST_P(Interface, UpdatesASimulation) {
   expect_update(spots(), *spots("-misset 5 6 7 -mosaic 1 -mosaic_domains 3 -dispsteps 5"),
-                std::uint64_t{BB_PART_DETECTOR} | BB_PART_STRUCTURE_FACTORS);
+                BB_PART_DETECTOR | BB_PART_STRUCTURE_FACTORS);
   expect_update(spots(), *spots("", 2), BB_PART_DETECTOR);
   expect_update(spots(), *spots("-distance 50 -roi 4 30 2 22"), BB_PART_STRUCTURE_FACTORS);
   expect_update(spots(), *spots("-square_xtal -oversample 2 -detector_thick 300", 3), 0);
@@ -149,7 +149,7 @@ TEST_P(Interface, UpdatesASimulation) {
 
 TEST_P(Interface, UpdatesABackground) {
   expect_update(background(), *background("-lambda 1.1 -dispsteps 5", "water:0.3 air:2"),
-                std::uint64_t{BB_PART_DETECTOR} | BB_PART_CURVES);
+                BB_PART_DETECTOR | BB_PART_CURVES);
   expect_update(background(), *background("", "air:5"), BB_PART_DETECTOR);
   expect_update(background(), *background("-distance 50 -roi 4 30 2 22"), BB_PART_CURVES);
 }
