@@ -1,7 +1,6 @@
 # The target `bundle` makes <build>/bundle: an installation with the shared libraries that it needs,
 # which runs from anywhere on a node with no packages.
-install(FILES model/background.h model/experiment.h model/noise.h model/port.h model/simulation.h
-        DESTINATION include/braggbench/model)
+install(DIRECTORY model DESTINATION include/braggbench FILES_MATCHING PATTERN "*.h")
 install(FILES LICENSE DESTINATION "${BRAGGBENCH_SHARE_DIR}")
 
 set(bundle "${CMAKE_BINARY_DIR}/bundle")

@@ -1,6 +1,7 @@
 add_library(braggbench_reference STATIC
   background.cpp
   crystal.cpp
+  direct_sum.cpp
   experiment.cpp
   noise.cpp
   simulation.cpp)

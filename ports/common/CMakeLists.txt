@@ -1,5 +1,6 @@
 add_library(braggbench_port_common STATIC
   background_inputs.cpp
+  direct_sum_inputs.cpp
   function_table.cpp
   simulation_inputs.cpp)
 target_link_libraries(braggbench_port_common PUBLIC braggbench_settings braggbench::Random123)

@@ -75,6 +75,15 @@ class DeviceArrays {
     return reinterpret_cast<const T*>(input.buffer->data());
   }
 
+  // Room for kernels to fill.
+  template <class T>
+  T* allocate(std::size_t count) {
+    if (count == 0) return nullptr;
+    const std::shared_ptr<bb_buffer> buffer = context_.allocate(count * sizeof(T));
+    kept_.push_back(buffer);
+    return reinterpret_cast<T*>(buffer->data());
+  }
+
   // Whether the arrays are copies, which stay good when the caller's own go away.
   [[nodiscard]] bool holds_copies() const { return !kept_.empty(); }
   void clear() { kept_.clear(); }

@@ -55,13 +55,28 @@ BB_INLINE float exp2_reduced(float x) {
                     0.009618056678524637, 0.0013400428177615838, 0.0001546144469856913);
 }
 
-// exp(-x) for x >= 0, with the precision of Real and the range of double. It stops at 2^-1000.
-template <class Real>
-BB_INLINE double exp_negative(double x) {
-  constexpr double kLog2E = 1.4426950408889634;
-  const Split power = split(larger(-kLog2E * x, -1000.0));
+inline constexpr double kLog2E = 1.4426950408889634;
+
+// 2^x with the precision of Real and the range of double. It stops at 2^-1000 and 2^1000.
+template <class Real = double>
+BB_INLINE double power_of_two(double x) {
+  const Split power = split(smaller(larger(x, -1000.0), 1000.0));
   const auto scale = bit_cast<double>(static_cast<std::uint64_t>(power.nearest + 1023) << 52U);
   return scale * exp2_reduced(static_cast<Real>(power.remainder));
+}
+
+// It stops at about 2^-120 and 2^120.
+BB_INLINE float power_of_two(float x) {
+#ifdef BB_DEVICE_PASS
+  return ::exp2f(x);
+#else
+  constexpr float kShift =
+      0x1.8p23F + 127;  // rounds, and leaves the biased exponent in the last bits
+  const float bounded = smaller(larger(x, -120.0F), 120.0F);
+  const float shifted = bounded + kShift;
+  return bit_cast<float>(bit_cast<std::uint32_t>(shifted) << 23U) *
+         exp2_reduced(bounded - (shifted - kShift));
+#endif
 }
 
 }  // namespace braggbench::ports

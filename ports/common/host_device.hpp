@@ -37,4 +37,8 @@ class HostContext : public bb_context {
   }
 };
 
+struct SerialContext final : HostContext {
+  SerialContext(const bb_options& /*options*/, bb_device& device) { device.threads = 1; }
+};
+
 }  // namespace braggbench::ports

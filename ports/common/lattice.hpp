@@ -129,7 +129,7 @@ struct GaussProfile {
   static constexpr bool kCompact = true;
 
   BB_INLINE static double at(double rho_squared) {
-    return exp_negative<Real>(rho_squared * (1 / kGaussWidth));
+    return power_of_two<Real>(rho_squared * (-kLog2E / kGaussWidth));
   }
 };
 

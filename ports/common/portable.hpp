@@ -86,6 +86,13 @@ BB_INLINE double inverse_sqrt(double x) {
 #endif
 }
 
+// A hint, which may reach past an array. A CPU finds a stream of reads by itself.
+BB_INLINE void prefetch_256_bytes([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0]; prefetch.global.L1 [%0 + 128];" ::"l"(address));
+#endif
+}
+
 // Good to two units in the last place, for a divisor between 2^-126 and 2^126.
 BB_INLINE float quotient(float dividend, float divisor) {
 #ifdef BB_DEVICE_PASS

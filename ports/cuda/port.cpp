@@ -7,6 +7,7 @@ const bb_port* bb_get_port() {
   static const FunctionTable table(
       {"cuda", BB_GPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS},
       open_context<cuda::Context>,
-      {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants()});
+      {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants(),
+       cuda::direct_sum_variants()});
   return table.get();
 }

@@ -6,19 +6,13 @@
 #include "ports/common/experiment.hpp"
 #include "ports/common/experiment_inputs.hpp"
 #include "ports/openmp/context.hpp"
+#include "ports/openmp/simd_lanes.hpp"
 
 namespace braggbench::ports::openmp {
 
 // A square tile, since neighbours in both directions lie in the same spots.
-struct TileLanes {
+struct TileLanes : SimdLanes<16> {
   static constexpr int kEdge = 4;
-  static constexpr int kCount = kEdge * kEdge;
-
-  template <class Body>
-  BB_INLINE static void each(const Body& body) {
-#pragma omp simd
-    for (int lane = 0; lane < kCount; ++lane) body(lane);
-  }
 };
 
 // Calls visit(first pixel) for each run of `kRows` rows and `kColumns` columns. Pixels differ

@@ -10,5 +10,6 @@ namespace braggbench::ports::openmp {
 std::vector<bb_variant> simulation_variants();
 std::vector<bb_variant> background_variants();
 std::vector<bb_variant> noise_variants();
+std::vector<bb_variant> direct_sum_variants();
 
 }  // namespace braggbench::ports::openmp
