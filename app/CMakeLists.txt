@@ -9,6 +9,7 @@ add_executable(braggbench
   main.cpp
   recipe_arguments.cpp
   run.cpp
+  sfcalc.cpp
   simulate.cpp
   validate.cpp)
 target_link_libraries(braggbench PRIVATE braggbench_reports CLI11::CLI11)

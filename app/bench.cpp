@@ -4,7 +4,11 @@ namespace braggbench::app {
 
 int bench(const HarnessArguments& arguments) {
   HarnessOptions options{arguments.selection, arguments.judge, arguments.timing, {}};
-  if (!arguments.peer.empty()) options.peer = parse_peer(arguments.peer, arguments.peer_precision);
+  if (arguments.peer == "gemmi") {
+    options.selection.required_ports.push_back(arguments.peer);
+  } else if (!arguments.peer.empty()) {
+    options.peer = parse_peer(arguments.peer, arguments.peer_precision);
+  }
   return run_and_report(options, {arguments.json_file, {}, {}, {}});
 }
 

@@ -4,6 +4,7 @@
 #include "datasets/float_image.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/text.hpp"
+#include "validate/direct_sum_solver.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -29,6 +30,7 @@ int check(const CheckArguments& arguments) {
   }
   const Recipe recipe = recipe_from(described);
   InputContext context;
+  lend_direct_sum_solver(context, SolverChoice::cpu);
   Exposure exposure = build_exposure(recipe, context);
   const StoredImage image =
       read_stored_image(arguments.image_file, exposure.detector, arguments.dataset);

@@ -7,18 +7,19 @@
 
 #include "app/commands.hpp"
 #include "datasets/input_error.hpp"
+#include "datasets/limits.hpp"
 #include "datasets/text_table.hpp"
 #include "revision.hpp"
 
 namespace braggbench::app {
 namespace {
 
-CLI::Validator seconds_validator() {
-  const auto check_seconds = [](const std::string& text) {
-    const double seconds = parse_number(text).value_or(NAN);
-    return seconds > 0 && seconds < 1e9 ? "" : "needs a number of seconds above 0, not " + text;
+CLI::Validator above_zero() {
+  const auto check_number = [](const std::string& text) {
+    const double number = parse_number(text).value_or(NAN);
+    return number > 0 && number < 1e9 ? "" : "needs a number above 0, not " + text;
   };
-  return {check_seconds, ""};
+  return {check_number, ""};
 }
 
 void add_precision(CLI::App& command, const std::string& name, Precision& precision,
@@ -47,6 +48,12 @@ void add_device(CLI::App& command, DeviceChoice& device) {
       ->check(CLI::Range(1, 4096));
 }
 
+void add_working_port(CLI::App& command, std::string& port, DeviceChoice& device) {
+  command.add_option("--port", port, "Default: the fastest available, tuned")
+      ->type_name("NAME_OR_PATH[:VARIANT]");
+  add_device(command, device);
+}
+
 void add_judging(CLI::App& command, JudgeOptions& judge) {
   command.add_flag("--full", judge.full, "Check every element of large outputs, not a sample");
   command.add_option("--seed", judge.seed, "Chooses that sample (default: 1)")
@@ -67,7 +74,7 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
   command
       .add_option("--timeout", to.timeout_s,
                   "Seconds for a port to finish one case twice (default: 600)")
-      ->check(seconds_validator());
+      ->check(above_zero());
   command.add_option("--machine", to.machine_label, "Names this machine in the results");
   add_judging(command, arguments.judge);
 }
@@ -79,7 +86,7 @@ void add_timing(CLI::App& command, TimingOptions& timing) {
       ->check(CLI::Range(1, 1000));
   command
       .add_option("--seconds", timing.seconds, "To spend on 3 to 30 samples in each (default: 1)")
-      ->check(seconds_validator());
+      ->check(above_zero());
 }
 
 void add_recipe(CLI::App& command, RecipeArguments& to) {
@@ -87,6 +94,10 @@ void add_recipe(CLI::App& command, RecipeArguments& to) {
       ->type_name("NAME_OR_FILE");
   command.add_option("--model", to.model,
                      "nanobragg (default), physical (default in a case) or cctbx");
+  command
+      .add_option("--structure", to.structure_file,
+                  "A PDB or mmCIF file, in place of -hkl and -cell")
+      ->type_name("FILE");
   add_repeatable(command, "--background", to.layers, "MATERIAL:MM[:DENSITY:MW]",
                  "Adds a thickness of water, air or a .stol file's material");
   add_repeatable(command, "--mtz-columns", to.mtz_columns, "LABEL[,LABEL]",
@@ -99,7 +110,7 @@ void add_recipe(CLI::App& command, RecipeArguments& to) {
 std::vector<std::string> take_nanobragg_flags(std::vector<std::string>& words) {
   std::vector<std::string> flags;
   if (words.empty()) return flags;
-  if (words.front() == "check") {
+  if (words.front() == "check" || words.front() == "sfcalc") {
     const auto separator = std::find(words.begin(), words.end(), "--");
     if (separator != words.end()) flags.assign(separator + 1, words.end());
     words.erase(separator, words.end());
@@ -146,11 +157,12 @@ class CommandLine {
     add_harness_commands();
     add_simulate();
     add_check();
+    add_sfcalc();
     add_list();
   }
 
   int execute(std::vector<std::string> words) {
-    simulate_.recipe.flags = check_.recipe.flags = take_nanobragg_flags(words);
+    simulate_.recipe.flags = check_.recipe.flags = sfcalc_.flags = take_nanobragg_flags(words);
     if (words == std::vector<std::string>{"simulate"} && simulate_.recipe.flags.empty()) {
       reject("simulate needs nanoBragg's flags or --case; see braggbench simulate --help");
     }
@@ -208,8 +220,8 @@ class CommandLine {
         ->type_name("FILE");
     bench_command
         .add_option("--peer", harness_.peer,
-                    "Also judge and time a program that takes nanoBragg's flags")
-        ->type_name("nanobragg=PATH");
+                    "Also judge and time a program with nanoBragg's flags, or gemmi's sum")
+        ->type_name("nanobragg=PATH|gemmi");
     add_precision(bench_command, "--peer-precision", harness_.peer_precision,
                   "The peer's class (default: mixed)");
   }
@@ -220,9 +232,7 @@ class CommandLine {
         "simulate -cell 79 79 38 90 90 90 -default_F 100 -N 10 -misset 10 20 30 --png image.png",
         [this] { return simulate(simulate_); });
     add_recipe(command, simulate_.recipe);
-    command.add_option("--port", simulate_.port, "Default: the fastest available, tuned")
-        ->type_name("NAME_OR_PATH[:VARIANT]");
-    add_device(command, simulate_.device);
+    add_working_port(command, simulate_.port, simulate_.device);
     command.add_option("--png", simulate_.png_file, "Also write a picture")->type_name("FILE");
     command.add_option("--nexus", simulate_.nexus_file, "Also write NeXus with geometry, in fp64")
         ->type_name("FILE");
@@ -242,6 +252,50 @@ class CommandLine {
     add_judging(command, check_.judge);
   }
 
+  void add_sfcalc() {
+    CLI::App& command =
+        add("sfcalc", "Sum structure factors over a model's atoms (docs/structure-factors.md)",
+            "sfcalc 1aki.pdb --dmin 2 --out F.mtz", [this] { return sfcalc(sfcalc_); });
+    DirectSumRecipe& to = sfcalc_.recipe;
+    FormFactorRecipe& form_factors = to.structure.form_factors;
+    command.add_option("model", to.structure.file, "PDB or mmCIF, gzipped or not")->required();
+    command.add_option("--indices", to.index_file, "h k l on each line; fractions are allowed")
+        ->type_name("FILE");
+    command
+        .add_option_function<double>(
+            "--dmin", [&to](double dmin_A) { to.dmin_A = dmin_A; },
+            "Or all unique indices to this resolution; or a detector's flags after --")
+        ->check(above_zero());
+    add_repeatable(command, "--out", sfcalc_.outputs, "FILE",
+                   "TSV, or by its ending .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
+        ->required();
+    const auto set_block = [&to](const std::vector<std::uint32_t>& cells) {
+      to.block = {cells.at(0), cells.at(1), cells.at(2)};
+    };
+    command
+        .add_option_function<std::vector<std::uint32_t>>("--block", set_block, "A block of cells")
+        ->delimiter(',')
+        ->expected(3)
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+        ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
+        ->type_name("NA,NB,NC");
+    command.add_option("--cells", to.cell_shift_file, "A cell's fractional shift on each line")
+        ->type_name("FILE");
+    command.add_flag("--pack", to.pack, "Move each symmetry copy's centroid into the cell");
+    command.add_option("--space-group", to.structure.space_group, "Replaces the file's");
+    command
+        .add_option_function<double>(
+            "--energy", [&form_factors](double energy_eV) { form_factors.energy_eV = energy_eV; },
+            "Compute f' and f'' for so many eV")
+        ->check(above_zero());
+    add_repeatable(command, "--anomalous", form_factors.anomalous, "ELEMENT:FP:FPP",
+                   "Give f' and f'' of an element");
+    command.add_option("--ions", form_factors.ion_file, "Honour charges, with these coefficients")
+        ->type_name("FILE");
+    add_working_port(command, sfcalc_.port, sfcalc_.device);
+  }
+
   void add_list() {
     CLI::App& command = add("list", "List the ports or the built-in cases", "list ports", [this] {
       return listed_ == "ports" ? list_ports(list_device_) : list_cases();
@@ -256,6 +310,7 @@ class CommandLine {
   HarnessArguments harness_;
   SimulateArguments simulate_;
   CheckArguments check_;
+  SfcalcArguments sfcalc_;
   std::string listed_;
   DeviceChoice list_device_;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/harness.hpp"
+#include "datasets/direct_sum_recipe.hpp"
 
 namespace braggbench::app {
 
@@ -32,6 +33,7 @@ struct HarnessArguments {
 struct RecipeArguments {
   std::string case_name;
   std::string model;
+  std::string structure_file;
   std::vector<std::string> layers;
   std::vector<std::string> mtz_columns;
   std::vector<std::string> flags;
@@ -54,6 +56,14 @@ struct CheckArguments {
   JudgeOptions judge;
 };
 
+struct SfcalcArguments {
+  DirectSumRecipe recipe;
+  std::vector<std::string> flags;
+  std::vector<std::string> outputs;
+  std::string port;
+  DeviceChoice device;
+};
+
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
@@ -61,6 +71,7 @@ int list_ports(DeviceChoice device);
 int list_cases();
 int simulate(const SimulateArguments& arguments);
 int check(const CheckArguments& arguments);
+int sfcalc(const SfcalcArguments& arguments);
 
 // Parses the words after the program's name and runs their command.
 int dispatch(std::vector<std::string> words);

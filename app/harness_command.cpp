@@ -28,13 +28,7 @@ void require_writable(const ReportFiles& files) {
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
-  if (a.empty() || b.empty()) return false;
-  const auto resolved = [](const fs::path& path) {
-    std::error_code error;  // as for a pipe behind /dev/stdout
-    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
-    return error ? path : target;
-  };
-  return resolved(a) == resolved(b);
+  return !a.empty() && !b.empty() && identity_of(a) == identity_of(b);
 }
 
 void refuse_clashes(const ReportFiles& files, const Selection& selection) {

@@ -44,17 +44,13 @@ ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flag
 // A script may well take its geometry from the image that it is about to replace, so -img is
 // exempt.
 void ImageOutputs::refuse_clashes(const InputContext& inputs) const {
-  const auto identity = [](const fs::path& path) {
-    std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(path), ignored);
-  };
   std::map<fs::path, std::string> uses;
   for (const fs::path& path : inputs.paths_read()) {
-    if (path != flags_.detector.header_file) uses[identity(path)] = "an input";
+    if (path != flags_.detector.header_file) uses[identity_of(path)] = "an input";
   }
   for (const File& file : files_) {
     if (file.path.starts_with("/dev/") && !fs::is_regular_file(file.path)) continue;
-    const auto [use, is_new] = uses.emplace(identity(file.path), "the file of " + file.flag);
+    const auto [use, is_new] = uses.emplace(identity_of(file.path), "the file of " + file.flag);
     if (!is_new) reject("{} {} would overwrite {}", file.flag, file.path, use->second);
   }
 }

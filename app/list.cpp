@@ -30,7 +30,7 @@ void print_port(const PortFacts& port) {
 
 int list_ports(DeviceChoice device) {
   std::vector<PortFile> files = installed_ports();
-  files.push_back({"reference", {}});
+  files.insert(files.end(), {{"reference", {}}, {"gemmi", {}}});
   for (const PortFile& file : files) {
     try {
       print_port(probe_port(file, device, 60));

@@ -33,8 +33,10 @@ Recipe recipe_from(const RecipeArguments& arguments) {
   if (!arguments.model.empty()) recipe.model = model_named(arguments.model);
   parse_flags(arguments.flags, {}, recipe.flags);
   for (const std::string& layer : arguments.layers) recipe.background.push_back(parse_layer(layer));
+  if (!arguments.structure_file.empty()) recipe.structure = {arguments.structure_file, {}, {}};
   if (!arguments.mtz_columns.empty()) recipe.mtz_columns = arguments.mtz_columns;
-  if (arguments.case_name.empty() && recipe.has_crystal()) consider_earlier_dump(recipe.flags);
+  if (arguments.case_name.empty() && !recipe.structure && recipe.has_crystal())
+    consider_earlier_dump(recipe.flags);
   return recipe;
 }
 

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
-#include <future>
 #include <numeric>
 
 #include <unistd.h>
@@ -14,6 +13,7 @@
 #include "datasets/input_error.hpp"
 #include "datasets/panel_stack.hpp"
 #include "datasets/sensor.hpp"
+#include "validate/direct_sum_solver.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -49,17 +49,6 @@ void require_memory_for(const Detector& detector) {
   }
 }
 
-// A port gives no sign of how far it is, so this shows the time that has passed.
-RenderedImage render_with_progress(const WorkingPort& port, const ImageStages& stages, bool show) {
-  std::future<RenderedImage> image =
-      std::async(std::launch::async, [&] { return render_image(port, stages); });
-  for (int seconds = 1; image.wait_for(std::chrono::seconds(1)) != std::future_status::ready;
-       ++seconds) {
-    if (show) show_progress(fmt::format("simulating: {} s", seconds));
-  }
-  return image.get();
-}
-
 void describe_image(const std::vector<double>& photons) {
   const double total = std::accumulate(photons.begin(), photons.end(), 0.0);
   if (!std::isfinite(total)) throw PortError(Status::fail, "the image holds NaN or infinity");
@@ -89,6 +78,11 @@ int simulate(const SimulateArguments& arguments) {
     crystal.misset_seed = seed_from_clock("-misset_seed");
   const Flags& flags = recipe.flags;
   InputContext context;
+  lend_direct_sum_solver(context,
+                         arguments.port.empty() || arguments.port.starts_with("cuda")
+                             ? SolverChoice::fastest
+                             : SolverChoice::cpu,
+                         arguments.device);
   Exposure exposure = build_exposure(recipe, context);
   require_memory_for(exposure.detector);
   const ImageOutputs outputs(arguments, flags, context);
@@ -109,7 +103,8 @@ int simulate(const SimulateArguments& arguments) {
   const WorkingPort port(arguments.port, kernel, arguments.device);
   say(fmt::format("using {}:{} and the {} model", port.session().port().name,
                   port.variant_for(kernel)->name, name_of(recipe.model)));
-  const RenderedImage image = render_with_progress(port, stages, flags.output.progress);
+  const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
+                                            [&] { return render_image(port, stages); });
   describe_image(image.photons);
   outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
   print_pixels(flags, exposure.detector, image.photons);

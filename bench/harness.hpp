@@ -33,7 +33,7 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
 
 // The standard cases, and their smaller versions, also have a limit on their relative L2 error.
 inline bool has_l2_limit(const Case& source) {
-  return source.is_in("standard") || source.is_in("cpu");
+  return source.is_in("standard") || source.is_in("cpu") || source.is_in("gpu");
 }
 
 }  // namespace braggbench

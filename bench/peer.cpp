@@ -23,7 +23,7 @@ constexpr const char* kLogName = "output.log";
 bool needs_more_than_flags(const Recipe& recipe) {
   return !recipe.panels.empty() || !recipe.sources.empty() || !recipe.mosaic_matrices.empty() ||
          recipe.reciprocal_rows_per_A || recipe.mask || !recipe.background.empty() ||
-         recipe.spot_scale != 1 || recipe.gauss_argchk ||
+         recipe.structure || recipe.spot_scale != 1 || recipe.gauss_argchk ||
          (recipe.amplitudes && recipe.amplitudes->per_wavelength);
 }
 
@@ -53,7 +53,7 @@ std::string last_line_of(const fs::path& path) {
 
 Peer parse_peer(const std::string& text, Precision precision) {
   constexpr std::string_view kPrefix = "nanobragg=";
-  if (!text.starts_with(kPrefix)) reject("--peer needs nanobragg=PATH, not '{}'", text);
+  if (!text.starts_with(kPrefix)) reject("--peer needs nanobragg=PATH or gemmi, not '{}'", text);
   const fs::path program = text.substr(kPrefix.size());
   if (!fs::is_regular_file(program) || access(program.c_str(), X_OK) != 0) {
     reject("--peer: '{}' is not a program that can be run", program.string());

@@ -137,6 +137,8 @@ std::vector<Case> select_cases(const Selection& selection, const std::vector<Sel
 }
 
 bool runs_on(const Selection& selection, const Case& source, const PortFacts& port) {
+  if (source.is_in("gpu") && !port.is_gpu && !selection.suites.empty())
+    return contains(selection.cases, source.name);
   if (!selection.suites.empty() || !selection.cases.empty()) return true;
   return source.is_in("quick") || source.is_in(port.is_gpu ? "standard" : "cpu");
 }

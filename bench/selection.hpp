@@ -40,6 +40,7 @@ std::vector<Case> select_cases(const Selection& selection, const std::vector<Sel
 
 // Unless suites or cases are named, GPU ports take `quick` and `standard`, others `quick` and
 // `cpu`.
+// A case marked `gpu` is too large for other ports, and reaches them only by its name.
 bool runs_on(const Selection& selection, const Case& source, const PortFacts& port);
 
 }  // namespace braggbench

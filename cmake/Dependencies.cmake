@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 braggbench_find_headers(gemmi gemmi/mtz.hpp)
 braggbench_find_headers(xxhash xxhash.h)
 

@@ -1,13 +1,19 @@
 add_library(braggbench_datasets STATIC
   amplitudes.cpp
+  atomic_model.cpp
   case_file.cpp
   case_problems.cpp
   case_recipe.cpp
+  coordinate_file.cpp
   detector_frame.cpp
+  direct_sum_case.cpp
+  direct_sum_recipe.cpp
   exposure.cpp
   files.cpp
   flags.cpp
   float_image.cpp
+  form_factors.cpp
+  gzip.cpp
   hdf5.cpp
   hkl.cpp
   input_context.cpp
@@ -22,11 +28,15 @@ add_library(braggbench_datasets STATIC
   sensor.cpp
   smv.cpp
   sources.cpp
+  space_group.cpp
   step_grids.cpp
+  structure_factor_files.cpp
   text_table.cpp
   toml_section.cpp
   unit_cell.cpp)
 target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt
-  PRIVATE braggbench::gemmi braggbench::xxhash HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus)
+  PRIVATE braggbench::gemmi braggbench::xxhash HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
+# The mmCIF parser takes a minute to optimise fully, for no gain that matters.
+set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
 braggbench_share(cases cases)

@@ -9,6 +9,8 @@
 #include "datasets/limits.hpp"
 #include "datasets/mtz.hpp"
 #include "datasets/seeded.hpp"
+#include "datasets/space_group.hpp"
+#include "datasets/structure_factor_files.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench {
@@ -58,20 +60,9 @@ std::vector<std::uint32_t> spread_over(std::size_t count, std::size_t limit) {
   return numbers;
 }
 
-}  // namespace
-
-std::optional<AmplitudeFile> read_own_amplitudes(const Recipe& recipe, InputContext& context) {
-  const Flags& flags = recipe.flags;
-  if (!flags.crystal.hkl_file.empty())
-    return read_amplitudes(flags.crystal.hkl_file, recipe, context);
-  if (recipe.amplitudes || !flags.given.contains("-dump") ||
-      (flags.given.contains("-default_F") && !std::filesystem::exists(flags.crystal.dump_file))) {
-    return std::nullopt;
-  }
-  return AmplitudeFile{read_dump(context.read(flags.crystal.dump_file)), std::nullopt};
-}
-
-Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
+// Calls visit(index) on a coarse grid of pixels, for the extreme sources and turns.
+template <class Visit>
+void probe_indices(const Simulation& simulation, Visit visit) {
   bb_crystal crystal = simulation.crystal.settings;
   crystal.domains = simulation.crystal.domains.data();
   crystal.domain_count = simulation.crystal.domains.size() / 9;
@@ -87,7 +78,6 @@ Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
   const bb_detector detector = simulation.detector.view();
   const std::vector<std::uint32_t> turns = spread_over(cells.size(), 16);
   const std::size_t points_along = detector.panel_count > 16 ? 3 : 33;
-  Eigen::AlignedBox3d seen;
   for (const bb_panel& panel : simulation.detector.panels) {
     for (const std::uint32_t slow : spread_over(panel.slow_count, points_along)) {
       for (const std::uint32_t fast : spread_over(panel.fast_count, points_along)) {
@@ -95,11 +85,54 @@ Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
             reference::trace(detector, {&panel, fast, slow}, {}, reference::kFp64).direction;
         for (const bb_source& source : extremes) {
           const Vector3d q = (direction - Vector3d(source.direction)) / source.wavelength_A;
-          for (const std::uint32_t turn : turns) seen.extend(cells[turn] * q);
+          for (const std::uint32_t turn : turns) visit(Vector3d(cells[turn] * q));
         }
       }
     }
   }
+}
+
+// Every amplitude out to the resolution that the detector sees, F(000) among them.
+StructureFactors calculate(AtomicModel model, const FormFactorRecipe& form_factors,
+                           const Simulation& simulation, InputContext& context) {
+  const Matrix3d to_reciprocal = fractionalising_matrix(model.structure).transpose();
+  double reach_per_A = 0;
+  probe_indices(simulation, [&](const Vector3d& index) {
+    reach_per_A = std::max(reach_per_A, (to_reciprocal * index).norm());
+  });
+  reach_per_A += 2 * to_reciprocal.colwise().norm().sum();  // for interpolation
+
+  assign_form_factors(form_factors, model.structure, context);
+  DirectSum sum{model.structure, unique_indices(model, 1 / reach_per_A)};
+  sum.indices.push_back({0, 0, 0});
+  require_within_limits(sum);
+  const DirectSumProblem problem(std::move(sum));
+  return tabulate(p1_amplitudes(problem.sum(), context.solve_direct_sum(problem)), 0,
+                  "the structure");
+}
+
+}  // namespace
+
+std::optional<AmplitudeFile> read_own_amplitudes(const Recipe& recipe, InputContext& context) {
+  const Flags& flags = recipe.flags;
+  if (recipe.structure) {
+    if (!flags.crystal.hkl_file.empty()) reject("give either -hkl or a structure, not both");
+    AtomicModel model =
+        read_model(context.read(recipe.structure->file), recipe.structure->space_group, context);
+    return AmplitudeFile{{}, model.cell, std::move(model)};
+  }
+  if (!flags.crystal.hkl_file.empty())
+    return read_amplitudes(flags.crystal.hkl_file, recipe, context);
+  if (recipe.amplitudes || !flags.given.contains("-dump") ||
+      (flags.given.contains("-default_F") && !std::filesystem::exists(flags.crystal.dump_file))) {
+    return std::nullopt;
+  }
+  return AmplitudeFile{read_dump(context.read(flags.crystal.dump_file)), std::nullopt};
+}
+
+Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
+  Eigen::AlignedBox3d seen;
+  probe_indices(simulation, [&](const Vector3d& index) { seen.extend(index); });
   return seen;
 }
 
@@ -111,6 +144,12 @@ void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& so
   std::vector<StructureFactors>& tables = simulation.crystal.tables;
   const auto table_for = [&](const ListedSource& source) {
     if (!source.hkl_file.empty()) return read_amplitudes(source.hkl_file, recipe, context).table;
+    if (own && own->model && recipe.structure) {
+      FormFactorRecipe form_factors = recipe.structure->form_factors;
+      if (recipe.anomalous_per_wavelength)
+        form_factors.energy_eV = kElectronVoltAngstrom / source.wavelength_A;
+      return calculate(*own->model, form_factors, simulation, context);
+    }
     if (own) return std::move(own->table);
     if (recipe.amplitudes) return generate(*recipe.amplitudes, seen, tables.size());
     if (recipe.flags.crystal.default_amplitude == 0) {
@@ -124,7 +163,8 @@ void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& so
   for (std::size_t s = 0; s < sources.size(); ++s) {
     const ListedSource& source = sources[s];
     const bool by_wavelength =
-        generated && recipe.amplitudes->per_wavelength && source.hkl_file.empty();
+        source.hkl_file.empty() &&
+        (generated ? recipe.amplitudes->per_wavelength : recipe.anomalous_per_wavelength);
     const auto [entry, is_new] =
         numbers.insert({{source.hkl_file, by_wavelength ? source.wavelength_A : 0}, tables.size()});
     if (is_new) {

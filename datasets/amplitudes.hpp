@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "datasets/atomic_model.hpp"
 #include "datasets/geometry.hpp"
 #include "datasets/recipe.hpp"
 #include "model/simulation.hpp"
@@ -13,10 +14,11 @@ namespace braggbench {
 
 struct AmplitudeFile {
   StructureFactors table;
-  std::optional<std::array<double, 6>> cell;  // of an MTZ file
+  std::optional<std::array<double, 6>> cell;        // of an MTZ file or a model
+  std::optional<AtomicModel> model = std::nullopt;  // in place of the table
 };
 
-// From -hkl, or else from the dump of an earlier run.
+// From a model, from -hkl, or else from the dump of an earlier run.
 std::optional<AmplitudeFile> read_own_amplitudes(const Recipe& recipe, InputContext& context);
 
 // Fills the crystal's tables and points each source at one. All else in `simulation` must be set.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "datasets/case_recipe.hpp"
+#include "datasets/direct_sum_case.hpp"
 #include "datasets/exposure.hpp"
 #include "datasets/limits.hpp"
 #include "datasets/seeded.hpp"
@@ -12,16 +13,22 @@
 namespace braggbench {
 namespace {
 
-Exposure exposure_of(const Case& source, std::optional<Model> model, InputContext& context) {
-  Recipe recipe = read_recipe(source);
-  recipe.model = model.value_or(recipe.model);
+// Names the case's file in whatever `build` refuses.
+template <class Build>
+auto for_case(const Case& source, Build build) {
   try {
-    return build_exposure(std::move(recipe), context);
+    return build();
   } catch (const MissingData&) {
     throw;
   } catch (const InputError& error) {
     reject("{}: {}", source.file.path().string(), error.what());
   }
+}
+
+Exposure exposure_of(const Case& source, std::optional<Model> model, InputContext& context) {
+  Recipe recipe = read_recipe(source);
+  recipe.model = model.value_or(recipe.model);
+  return for_case(source, [&] { return build_exposure(std::move(recipe), context); });
 }
 
 }  // namespace
@@ -67,6 +74,13 @@ std::unique_ptr<Problem> noise_problem(const Case& source, std::optional<Model> 
         range[0] * std::pow(range[1] / range[0], seeded_uniform(stream.seed, element, 1));
   }
   return std::make_unique<NoiseProblem>(std::move(means), stream);
+}
+
+std::unique_ptr<Problem> direct_sum_problem(const Case& source, std::optional<Model> /*model*/,
+                                            InputContext& context) {
+  const DirectSumRecipe recipe = read_direct_sum_recipe(source);
+  return std::make_unique<DirectSumProblem>(
+      for_case(source, [&] { return build_direct_sum(recipe, context).sum; }));
 }
 
 }  // namespace braggbench

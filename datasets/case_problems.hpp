@@ -20,5 +20,7 @@ std::unique_ptr<Problem> background_problem(const Case& source, std::optional<Mo
                                             InputContext& context);
 std::unique_ptr<Problem> noise_problem(const Case& source, std::optional<Model> model,
                                        InputContext& context);
+std::unique_ptr<Problem> direct_sum_problem(const Case& source, std::optional<Model> model,
+                                            InputContext& context);
 
 }  // namespace braggbench

@@ -11,10 +11,6 @@
 namespace braggbench {
 namespace {
 
-std::filesystem::path folder_of(const TomlSection& section) {
-  return std::filesystem::absolute(section.path()).parent_path();
-}
-
 template <class T, std::size_t kCount>
 std::array<T, kCount> array_of(const TomlSection& section, std::string_view key) {
   const std::vector<double> numbers = section.numbers(key, kCount);
@@ -57,8 +53,7 @@ ListedSource read_source(const TomlSection& section) {
   section.allow_only({"direction", "wavelength_A", "weight", "hkl"});
   section.require({"wavelength_A"});
   return {direction_of(section, "direction"), section.positive("wavelength_A").value_or(0),
-          section.not_negative("weight").value_or(1),
-          section.has("hkl") ? relative_to(folder_of(section), section.text("hkl")) : ""};
+          section.not_negative("weight").value_or(1), section.file_name("hkl")};
 }
 
 std::vector<double> read_mosaic_matrices(const TomlSection& file) {
@@ -73,7 +68,7 @@ std::vector<double> read_mosaic_matrices(const TomlSection& file) {
 }
 
 GeneratedAmplitudes read_amplitudes(const TomlSection& section) {
-  section.allow_only({"seed", "range", "box", "per_wavelength"});
+  section.allow_only({"seed", "range", "box", "per_wavelength", "structure"});
   GeneratedAmplitudes amplitudes;
   amplitudes.seed = section.integer("seed", 1, 0);
   if (section.has("range")) amplitudes.range = array_of<double, 2>(section, "range");
@@ -99,8 +94,7 @@ Layer read_layer(const TomlSection& section) {
   }
   Layer layer;
   layer.material = section.text("material");
-  if (!is_built_in_material(layer.material))
-    layer.material = relative_to(folder_of(section), layer.material);
+  if (!is_built_in_material(layer.material)) layer.material = section.file_name("material");
   layer.thickness_m = section.positive("thickness_mm").value_or(0) / 1000;
   layer.volume_m3 = section.positive("volume_mm3").value_or(0) / 1e9;
   layer.density_g_per_cm3 = section.positive("density_g_cm3");
@@ -116,6 +110,21 @@ Layer read_layer(const TomlSection& section) {
 
 }  // namespace
 
+void read_flags(const TomlSection& file, Flags& flags) {
+  const std::vector<std::string> words = file.words("flags");
+  try {
+    parse_flags(words, std::filesystem::absolute(file.path()).parent_path(), flags);
+  } catch (const InputError& error) {
+    file.reject_key("flags", fmt::format("are wrong: {}", error.what()));
+  }
+}
+
+StructureRecipe read_structure_recipe(const TomlSection& section) {
+  return {section.file_name("structure"),
+          section.text("space_group"),
+          {section.file_name("ions"), section.positive("energy_eV"), section.words("anomalous")}};
+}
+
 Recipe read_recipe(const Case& source) {
   const TomlSection& file = source.file;
   if (source.kernel != "simulation" && source.kernel != "background") {
@@ -130,12 +139,7 @@ Recipe read_recipe(const Case& source) {
     file.reject_key("model", "must be physical, nanobragg or cctbx");
   }
   recipe.model = model_named(model);
-  const std::vector<std::string> words = file.words("flags");
-  try {
-    parse_flags(words, folder_of(file), recipe.flags);
-  } catch (const InputError& error) {
-    file.reject_key("flags", fmt::format("are wrong: {}", error.what()));
-  }
+  read_flags(file, recipe.flags);
 
   for (const TomlSection& panel : file.sections("panels"))
     recipe.panels.push_back(read_panel(panel));
@@ -146,8 +150,16 @@ Recipe read_recipe(const Case& source) {
   if (file.has("mosaic_matrices")) recipe.mosaic_matrices = read_mosaic_matrices(file);
   if (file.has("reciprocal_rows"))
     recipe.reciprocal_rows_per_A = array_of<double, 9>(file, "reciprocal_rows");
-  if (const auto section = file.section("structure_factors"))
-    recipe.amplitudes = read_amplitudes(*section);
+  if (const auto section = file.section("structure_factors")) {
+    if (section->has("structure")) {
+      section->allow_only(
+          {"structure", "space_group", "ions", "energy_eV", "anomalous", "per_wavelength"});
+      recipe.structure = read_structure_recipe(*section);
+      recipe.anomalous_per_wavelength = section->boolean("per_wavelength");
+    } else {
+      recipe.amplitudes = read_amplitudes(*section);
+    }
+  }
   if (const auto section = file.section("mask")) recipe.mask = read_mask(*section);
   recipe.mtz_columns = file.words("mtz_columns");
   recipe.spot_scale = file.positive("spot_scale").value_or(1);

@@ -72,6 +72,12 @@ fs::path program_path() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path installation_root() { return program_path().parent_path().parent_path(); }
 
+fs::path identity_of(const fs::path& path) {
+  std::error_code error;  // as for a pipe behind /dev/stdout
+  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  return error ? path : target;
+}
+
 void require_writable(const fs::path& path) {
   if (path.empty()) reject("the name of an output file is empty");
   if (is_stream(path)) return;

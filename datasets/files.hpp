@@ -22,6 +22,9 @@ std::string hash_of(std::string_view bytes);
 std::filesystem::path installation_root();
 std::filesystem::path program_path();
 
+// Equal for two names of one file, whether or not it exists yet.
+std::filesystem::path identity_of(const std::filesystem::path& path);
+
 // Refuses a path that cannot be written, so that this is known before any long work.
 void require_writable(const std::filesystem::path& path);
 

@@ -93,7 +93,7 @@ void add_beam_flags(FlagTable& table, BeamFlags& to, FlagValues& in) {
   GridFlags& across = to.horizontal_divergence_rad;
   GridFlags& up = to.vertical_divergence_rad;
   table.add({"-lambda", "-wave", "-wavelength"}, [&] { to.wavelength_A = in.positive(); });
-  table.add({"-energy"}, [&] { to.wavelength_A = 12398.42 / in.positive(); });
+  table.add({"-energy"}, [&] { to.wavelength_A = kElectronVoltAngstrom / in.positive(); });
   table.add({"-dispersion"}, [&] { to.dispersion.range = in.not_negative() / 100; });
   table.add({"-dispsteps"}, [&] { to.dispersion.count = in.count(); });
   table.add({"-divergence"}, [&] { across.range = up.range = in.not_negative() / 1000; });

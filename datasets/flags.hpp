@@ -19,6 +19,8 @@ namespace braggbench {
 // Written as nanoBragg writes it, since a count such as ceil(range / step) depends on the last bit.
 inline constexpr double kDegreesPerRadian = 180 * std::numbers::inv_pi;
 
+inline constexpr double kElectronVoltAngstrom = 12398.42;  // energy x wavelength
+
 using Triple = std::array<double, 3>;
 
 enum class Convention { mosflm, denzo, adxv, xds, dials, custom };

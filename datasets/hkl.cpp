@@ -6,6 +6,8 @@
 #include <iterator>
 #include <sstream>
 
+#include <fmt/format.h>
+
 #include "datasets/limits.hpp"
 #include "datasets/text_table.hpp"
 

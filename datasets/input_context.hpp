@@ -1,7 +1,9 @@
 // What building a problem reads, and what it has to say about that.
 #pragma once
 
+#include <complex>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +13,8 @@
 #include "datasets/files.hpp"
 
 namespace braggbench {
+
+class DirectSumProblem;
 
 class InputContext {
  public:
@@ -30,6 +34,9 @@ class InputContext {
   [[nodiscard]] const std::vector<std::filesystem::path>& paths_read() const { return paths_; }
   // The hashes of all files read, in order.
   [[nodiscard]] const std::string& content_hashes() const { return hashes_; }
+
+  // Set by callers that can run a port, for simulations that start from a model.
+  std::function<std::vector<std::complex<double>>(const DirectSumProblem&)> solve_direct_sum;
 
  private:
   void add_warning(std::string warning);

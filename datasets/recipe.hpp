@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "datasets/flags.hpp"
+#include "datasets/structure_recipe.hpp"
 #include "model/experiment.h"
 
 namespace braggbench {
@@ -64,6 +65,8 @@ struct Recipe {
   std::vector<double> mosaic_matrices;  // nine numbers each, by rows
   std::optional<std::array<double, 9>> reciprocal_rows_per_A;
   std::optional<GeneratedAmplitudes> amplitudes;
+  std::optional<StructureRecipe> structure;  // a model to compute the amplitudes from
+  bool anomalous_per_wavelength = false;     // with its f' and f'' at each source's energy
   std::optional<GeneratedMask> mask;
   std::vector<Layer> background;
   std::vector<std::string> mtz_columns;
@@ -75,7 +78,8 @@ struct Recipe {
   // Whether it describes any Bragg scattering, and not only a background.
   [[nodiscard]] bool has_crystal() const {
     return flags.crystal.cell || !flags.crystal.matrix_file.empty() || reciprocal_rows_per_A ||
-           !flags.crystal.hkl_file.empty() || flags.given.contains("-default_F") || amplitudes;
+           !flags.crystal.hkl_file.empty() || flags.given.contains("-default_F") || amplitudes ||
+           structure;
   }
 };
 

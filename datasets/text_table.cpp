@@ -96,10 +96,25 @@ bool TextTable::is_title() const {
 }
 
 std::span<const double> TextTable::next_row(std::size_t least, std::size_t most) {
+  return read_row(least, most, nullptr);
+}
+
+std::span<const double> TextTable::next_labelled_row(std::string& label, std::size_t count) {
+  return read_row(count, count, &label);
+}
+
+std::span<const double> TextTable::read_row(std::size_t least, std::size_t most,
+                                            std::string* label) {
   numbers_.clear();
   while (!rest_.empty()) {
     const std::string_view line = next_line();
     split_into_words(line, words_);
+    if (label != nullptr && words_.size() > 1) {
+      // A label may end in a sign, as O1- does.
+      const std::ptrdiff_t parts = words_[1] == "-" ? 2 : 1;
+      label->assign(words_.front().begin(), words_[parts - 1].end());
+      words_.erase(words_.begin(), words_.begin() + parts);
+    }
     if (words_.empty() || is_title()) continue;
     seen_a_row_ = true;
     if (line.find(',') != std::string_view::npos && may_have_decimal_commas(line)) {

@@ -25,10 +25,14 @@ class TextTable {
   // The next row's finite numbers, of which there must be `least` to `most`. Empty at the end.
   std::span<const double> next_row(std::size_t least, std::size_t most);
 
+  // The same for rows that start with a word, which goes into `label`.
+  std::span<const double> next_labelled_row(std::string& label, std::size_t count);
+
   // Throws an InputError that names the file and the current line.
   [[noreturn]] void reject_row(std::string_view cause) const;
 
  private:
+  std::span<const double> read_row(std::size_t least, std::size_t most, std::string* label);
   std::string_view next_line();
   [[nodiscard]] bool is_title() const;
 

@@ -8,6 +8,7 @@
 
 #include <toml++/toml.h>
 
+#include "datasets/input_context.hpp"
 #include "datasets/limits.hpp"
 
 namespace braggbench {
@@ -99,6 +100,10 @@ std::string TomlSection::text(std::string_view key, const std::string& fallback)
   const auto value = (*state_->table)[key];
   if (value && !value.is_string()) reject_key(key, "must be a string");
   return value.value_or(fallback);
+}
+
+std::string TomlSection::file_name(std::string_view key) const {
+  return has(key) ? relative_to(std::filesystem::absolute(path()).parent_path(), text(key)) : "";
 }
 
 bool TomlSection::boolean(std::string_view key) const {

@@ -23,6 +23,8 @@ class TomlSection {
   [[nodiscard]] bool has(std::string_view key) const;
 
   [[nodiscard]] std::string text(std::string_view key, const std::string& fallback = {}) const;
+  // Made absolute, from the folder of this file. Empty if the key is absent.
+  [[nodiscard]] std::string file_name(std::string_view key) const;
   [[nodiscard]] bool boolean(std::string_view key) const;
   [[nodiscard]] std::int64_t integer(std::string_view key, std::int64_t fallback,
                                      std::int64_t least, std::int64_t most = INT64_MAX) const;

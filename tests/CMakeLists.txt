@@ -8,11 +8,8 @@ function(braggbench_add_tests folder)
   target_link_libraries(test-${folder} PRIVATE braggbench_test_support GTest::gtest_main)
   target_compile_options(test-${folder} PRIVATE -O1)
   add_dependencies(test-${folder} braggbench)
-  # Without this option, Clang 14's leak check crashes on the thread-local data of a loaded port.
   gtest_discover_tests(test-${folder} TEST_PREFIX "${folder}." DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT_MODIFICATION
-                                  "ASAN_OPTIONS=string_append::intercept_tls_get_addr=0")
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
 add_subdirectory(support)

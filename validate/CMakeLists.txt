@@ -1,5 +1,7 @@
 add_library(braggbench_validate STATIC
   child_process.cpp
+  direct_sum_solver.cpp
+  gemmi_port.cpp
   image_pipeline.cpp
   judge.cpp
   kernels.cpp
@@ -13,4 +15,4 @@ add_library(braggbench_validate STATIC
   working_port.cpp)
 target_link_libraries(braggbench_validate
   PUBLIC braggbench_datasets Threads::Threads
-  PRIVATE braggbench_port_common ${CMAKE_DL_LIBS})
+  PRIVATE braggbench_port_common braggbench::gemmi ${CMAKE_DL_LIBS})

@@ -2,11 +2,14 @@
 
 #include "datasets/input_error.hpp"
 #include "model/background.hpp"
+#include "model/direct_sum.hpp"
 #include "model/noise.hpp"
 #include "model/simulation.hpp"
 #include "reference/background.hpp"
+#include "reference/direct_sum.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
+#include "validate/direct_sum_solver.hpp"
 #include "validate/landmarks.hpp"
 
 namespace braggbench {
@@ -55,6 +58,17 @@ std::vector<Oracle> noise_oracles(const Problem& problem) {
            [](std::uint64_t element) { return fmt::format("element {}", element); }}};
 }
 
+std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
+  const bb_direct_sum& view = dynamic_cast<const DirectSumProblem&>(problem).view();
+  const auto describe = [&view](std::uint64_t element) {
+    const double* index = view.indices + 3 * (element / 2);
+    return fmt::format("{} F({:g}, {:g}, {:g})", element % 2 == 0 ? "Re" : "Im", index[0], index[1],
+                       index[2]);
+  };
+  return {{evaluator_of<reference::DirectSum>(view),
+           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe}};
+}
+
 }  // namespace
 
 const Kernel& kernel_named(const std::string& name) {
@@ -62,6 +76,7 @@ const Kernel& kernel_named(const std::string& name) {
       {"simulation", simulation_problem, simulation_oracles},
       {"background", background_problem, background_oracles},
       {"noise", noise_problem, noise_oracles},
+      {"direct_sum", direct_sum_problem, direct_sum_oracles},
   };
   std::vector<std::string> names;
   for (const Kernel& kernel : kernels) {
@@ -79,6 +94,7 @@ BuiltCase build_case(const Case& source, std::optional<Model> model) {
     source.file.reject_key("kernel", fmt::format("is wrong: {}", error.what()));
   }
   InputContext context(source.data_origin);
+  lend_direct_sum_solver(context, SolverChoice::cpu);
   std::unique_ptr<Problem> problem = build(source, model, context);
   const std::string settings = source.file.canonical_text(
       {"format_version", "name", "description", "suites", "data_origin"});

@@ -18,6 +18,8 @@ using reference::Vector3d;
 
 constexpr std::size_t kEdgePixels = 1024;
 constexpr std::size_t kSpotPixels = 16384;
+constexpr std::size_t kEndIndices = 32;
+constexpr std::size_t kPeakIndices = 128;
 constexpr std::uint32_t kProbedPhiSteps = 4;
 constexpr int kProbedWavelengths = 16;
 
@@ -161,6 +163,24 @@ Elements predicted_spots(const bb_simulation& problem) {
 
   Elements elements;
   for (const Approach& approach : ranked) elements.push_back(approach.element);
+  return elements;
+}
+
+Elements ends_and_peaks(const bb_direct_sum& problem) {
+  std::vector<Approach> ranked;
+  for (std::uint64_t number = 0; number < problem.index_count; ++number) {
+    const Vector3d index = reference::as_vector(problem.indices + 3 * number);
+    const bool is_end = number < kEndIndices || number + kEndIndices >= problem.index_count;
+    ranked.push_back(
+        {is_end ? -1 : (index - reference::nearest_node(index)).squaredNorm(), number});
+  }
+  const auto end =
+      ranked.begin() + std::min<std::ptrdiff_t>(std::ssize(ranked), 2 * kEndIndices + kPeakIndices);
+  std::nth_element(ranked.begin(), end, ranked.end());
+  Elements elements;
+  std::for_each(ranked.begin(), end, [&](const Approach& approach) {
+    elements.insert(elements.end(), {2 * approach.element, 2 * approach.element + 1});
+  });
   return elements;
 }
 

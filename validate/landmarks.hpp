@@ -1,8 +1,9 @@
-// The pixels at which ports tend to go wrong unnoticed by a uniform sample.
+// The elements at which ports tend to go wrong unnoticed by a uniform sample.
 #pragma once
 
 #include <cstdint>
 
+#include "model/direct_sum.h"
 #include "model/simulation.h"
 #include "validate/oracle.hpp"
 
@@ -14,5 +15,8 @@ Elements panel_edges(const bb_detector& detector, std::uint64_t seed);
 // For each reciprocal lattice point near the Ewald sphere, the pixel that comes closest to it. It
 // uses geometry alone, so a spot is checked even if the port left it out.
 Elements predicted_spots(const bb_simulation& problem);
+
+// Both parts of the first and last structure factors, and of those nearest to whole indices.
+Elements ends_and_peaks(const bb_direct_sum& problem);
 
 }  // namespace braggbench

@@ -11,6 +11,7 @@
 
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
+#include "validate/gemmi_port.hpp"
 #include "validate/reference_port.hpp"
 #include "validate/status.hpp"
 
@@ -86,7 +87,7 @@ PortRequest::PortRequest(const std::string& text) : port(text) {
 }
 
 std::vector<PortFile> PortRequest::files() const {
-  if (port == "reference") return {{port, {}}};
+  if (port == "reference" || port == "gemmi") return {{port, {}}};
   if (is_path(port)) {
     if (!fs::is_regular_file(port)) return {};
     return {{fs::path(port).stem(), fs::absolute(port).lexically_normal()}};
@@ -111,7 +112,8 @@ std::string PortRequest::explain_absence() const {
 }
 
 PortLibrary::PortLibrary(const PortFile& file) {
-  const bb_port* port = file.path.empty() ? reference_port() : open_library(file.path);
+  const auto built_in = file.name == "gemmi" ? gemmi_port : reference_port;
+  const bb_port* port = file.path.empty() ? built_in() : open_library(file.path);
   const std::string name = file.path;
   if (port->interface_version != BB_INTERFACE_VERSION) {
     reject("{} was built for port interface {}, but this program has interface {}", name,

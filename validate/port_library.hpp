@@ -12,7 +12,7 @@ namespace braggbench {
 
 struct PortFile {
   std::string name;
-  std::filesystem::path path;  // empty for the reference, which is part of the program
+  std::filesystem::path path;  // empty for "reference" and "gemmi", which are part of the program
 };
 
 // Files named braggbench-port-NAME.so on BRAGGBENCH_PORT_PATH, in the installation and beside the
@@ -23,7 +23,8 @@ std::vector<PortFile> installed_ports();
 struct PortRequest {
   explicit PortRequest(const std::string& text);
 
-  // "reference", a path, the port of that name, or all those named NAME-...; none if it is missing.
+  // A built-in port, a path, the port of that name, or all those named NAME-...; none if it is
+  // missing.
   [[nodiscard]] std::vector<PortFile> files() const;
   // Refuses a missing port, unless it is one of ours that was not built. Then it says so.
   [[nodiscard]] std::string explain_absence() const;

@@ -3,6 +3,7 @@
 #include "ports/common/function_table.hpp"
 #include "ports/common/host_device.hpp"
 #include "reference/background.hpp"
+#include "reference/direct_sum.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
 #include "revision.hpp"
@@ -10,9 +11,7 @@
 namespace braggbench {
 namespace {
 
-struct SerialContext final : ports::HostContext {
-  SerialContext(const bb_options& /*options*/, bb_device& device) { device.threads = 1; }
-};
+using ports::SerialContext;
 
 // The reference reads inputs from the host, which is where this port's buffers are.
 void move_to_host(bb_input& input) {
@@ -34,6 +33,8 @@ struct HeldProblem {
   [[nodiscard]] std::uint64_t output_count() const {
     if constexpr (requires { problem.detector; }) {
       return problem.detector->pixel_count;
+    } else if constexpr (requires { problem.index_count; }) {
+      return problem.index_count;
     } else {
       return problem.count;
     }
@@ -57,6 +58,18 @@ struct HeldNoise : HeldProblem<bb_noise> {
   static constexpr const char* kKernel = "noise";
 };
 
+struct HeldDirectSum : HeldProblem<bb_direct_sum> {
+  using HeldProblem::HeldProblem;
+  static constexpr const char* kKernel = "direct_sum";
+};
+
+void solve_direct_sum(SerialContext& /*context*/, HeldDirectSum& held,
+                      std::complex<double>* factors) {
+  const reference::DirectSum sum(held.problem, reference::kFp64);
+  for (std::uint64_t index = 0; index < held.output_count(); ++index)
+    factors[index] = sum.structure_factor(index).value;
+}
+
 template <class Reference, class Held, class Element>
 void solve(SerialContext& /*context*/, Held& held, Element* output) {
   const Reference evaluate(held.problem, reference::kFp64);
@@ -77,7 +90,8 @@ const bb_port* reference_port() {
       {"reference", BB_CPU, kRevision, __VERSION__, ""}, ports::open_context<SerialContext>,
       {{serial_variant<reference::Simulation, HeldSimulation, double>(),
         serial_variant<reference::Background, HeldBackground, double>(),
-        serial_variant<reference::Noise, HeldNoise, std::uint32_t>()}});
+        serial_variant<reference::Noise, HeldNoise, std::uint32_t>(),
+        ports::make_variant<solve_direct_sum>("serial", BB_FP64)}});
   return table.get();
 }
 

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "datasets/float_image.hpp"
+#include "datasets/integer_images.hpp"
+#include "datasets/nexus.hpp"
+#include "datasets/structure_factor_files.hpp"
+#include "validate/direct_sum_solver.hpp"
+
+namespace braggbench::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string extension_of(const fs::path& path) {
+  std::string extension = path.extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
+
+void require_possible(const std::vector<std::string>& outputs, const DirectSumInput& input,
+                      const InputContext& context) {
+  std::set<fs::path> taken;
+  for (const fs::path& path : context.paths_read()) taken.insert(identity_of(path));
+  for (const std::string& name : outputs) {
+    require_writable(name);
+    if (!taken.insert(identity_of(name)).second)
+      reject("--out {} would overwrite an input or another output", name);
+    const std::string extension = extension_of(name);
+    if ((extension == ".mtz" || extension == ".hkl") && !has_whole_indices(input.sum)) {
+      reject("--out {}: that format holds whole indices only", name);
+    }
+    if ((extension == ".png" || extension == ".bin" || extension == ".nxs") && !input.fringes) {
+      reject("--out {}: an image needs a detector; give nanoBragg's flags after --", name);
+    }
+  }
+}
+
+std::string encode(const std::string& name, const DirectSumInput& input, ComplexFactors factors) {
+  const std::string extension = extension_of(name);
+  std::vector<double> photons;
+  if (input.fringes) {
+    photons = input.fringes->photons_per_electron_squared;
+    for (std::size_t n = 0; n < photons.size(); ++n) photons[n] *= std::norm(factors[n]);
+    if (extension == ".bin") return encode_float_image(photons);
+    if (extension == ".nxs")
+      return encode_nexus(input.fringes->facts, input.fringes->detector, photons);
+    if (extension == ".png")
+      return IntegerImages(Flags(), input.fringes->facts, input.fringes->detector, photons).png();
+  }
+  if (extension == ".mtz") return encode_factors_mtz(input, factors);
+  if (extension == ".hkl") return encode_factors_hkl(input.sum, factors);
+  if (extension == ".h5" || extension == ".hdf5")
+    return encode_factors_hdf5(input, factors, photons);
+  return encode_factors_tsv(input.sum, factors);
+}
+
+}  // namespace
+
+int sfcalc(const SfcalcArguments& arguments) {
+  DirectSumRecipe recipe = arguments.recipe;
+  if (!arguments.flags.empty()) parse_flags(arguments.flags, {}, recipe.detector_flags.emplace());
+  InputContext context;
+  const DirectSumInput input = build_direct_sum(recipe, context);
+  require_possible(arguments.outputs, input, context);
+  say_warnings(context.warnings());
+
+  const DirectSumProblem problem(input.sum);
+  const bb_direct_sum& view = problem.view();
+  const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
+  say(fmt::format("using {}:{} for {} indices and {} atoms x {} copies x {} operators of {}",
+                  port.session().port().name, port.variant_for(problem.kernel())->name,
+                  view.index_count, view.atom_count, view.copy_count, view.symmetry_count,
+                  input.space_group));
+  const auto factors = with_progress("summing", [&] { return solve_direct_sum(port, problem); });
+
+  OutputFiles outputs;
+  for (const std::string& name : arguments.outputs) outputs.add(name, encode(name, input, factors));
+  outputs.commit();
+  return kSuccess;
+}
+
+}  // namespace braggbench::app

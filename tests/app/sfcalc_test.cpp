@@ -1,0 +1,193 @@
+// `sfcalc`, and simulations that start from a model, as a user runs them.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "datasets/hkl.hpp"
+#include "datasets/mtz.hpp"
+#include "tests/support/factor_tables.hpp"
+#include "tests/support/outside_data.hpp"
+#include "tests/support/program.hpp"
+
+namespace braggbench::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string cryst1(const std::array<double, 6>& cell, std::string_view group) {
+  return fmt::format("CRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} {:<11}\n", cell[0], cell[1],
+                     cell[2], cell[3], cell[4], cell[5], group);
+}
+
+std::string atom(std::string_view element, double x, double occupancy = 1) {
+  return fmt::format(
+      "HETATM    1 {0:>2}   LIG A   1    {1:8.3f}{2:8.3f}{3:8.3f}{4:6.2f} 12.00          {0:>2}  "
+      "\n",
+      element, x, 7 - 2 * x, x * x, occupancy);
+}
+
+class Sfcalc : public testing::Test {
+ protected:
+  Sfcalc() {
+    workspace.write("model.pdb", cryst1({21, 21, 30, 90, 90, 90}, "P 43") + kAtoms);
+    workspace.write("indices.txt", "h k l\n0 0 0\n1 2 3\n");
+  }
+
+  Outcome run_on(const std::string& model, const std::string& options = "") const {
+    workspace.write("other.pdb", model);
+    return workspace.run("sfcalc other.pdb --indices indices.txt --out F.tsv " + options);
+  }
+
+  [[nodiscard]] std::vector<FactorRow> factors() const {
+    return read_factor_table(workspace.path("F.tsv"));
+  }
+
+  [[nodiscard]] std::vector<float> image_of(const std::string& command) const {
+    const Outcome outcome = workspace.run(command);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return read_array<float>(workspace.path("floatimage.bin"));
+  }
+
+  const std::string kAtoms = atom("C", 1.5) + atom("O", 2.75) + atom("SE", -4.125);
+  Workspace workspace;
+};
+
+TEST_F(Sfcalc, RefusesWhatWouldGiveAWrongAnswerAndWritesNothing) {
+  const std::string cell = cryst1({20, 30, 40, 90, 90, 90}, "P 21 21 21");
+  for (const auto& [model, cause] : std::vector<std::pair<std::string, std::string>>{
+           {cell + atom("QQ", 1), "unknown element"},
+           {cell, "no atoms"},
+           {"", "no atoms"},
+           {"data_empty\n_cell.length_a 10\n", "no models"},
+           {cell + atom("C", 1, 0), "occupancy"},
+           {kAtoms, "no unit cell"},
+           {cryst1({20, 30, 40, 90, 90, 90}, "") + kAtoms, "no space group"},
+           {cryst1({20, 30, 40, 90, 90, 90}, "P 7") + kAtoms, "'P 7' is unknown"},
+           {cryst1({20, 30, 40, 90, 90, 90}, "P 4") + kAtoms, "contradicts the space group"},
+           {cryst1({20, 30, 40, 90, 90, 104}, "P 21") + kAtoms, "contradicts the space group"},
+           {cryst1({20, 30, 40, 10, 10, 100}, "P 1") + kAtoms, "impossible"},
+           {"\x1f\x8b\x08 cut short", "gunzip"}}) {
+    const Outcome outcome = run_on(model);
+    EXPECT_EQ(outcome.status, 2) << cause;
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("other.pdb"), HasSubstr(cause)));
+    EXPECT_FALSE(std::filesystem::exists(workspace.path("F.tsv"))) << cause;
+  }
+}
+
+TEST_F(Sfcalc, WarnsOfWhatIsDoubtful) {
+  const std::string cell = cryst1({20, 30, 40, 90, 90, 90}, "P 1");
+  const std::string tensor =
+      "ANISOU    1  C   LIG A   1      100    100    100    900      0      0       C  \n";
+  for (const auto& [model, cause] : std::vector<std::pair<std::string, std::string>>{
+           {cryst1({1, 1, 1, 90, 90, 90}, "P 1") + kAtoms, "placeholder"},
+           {cryst1({20, 30, 40, 90, 90, 90}, "P n n n") + kAtoms, "origin choice"},
+           {cell + atom("C", 1, 100), "occupancy"},
+           {cell + atom("C", 1) + tensor, "not positive definite"}}) {
+    const Outcome outcome = run_on(model);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("warning"), HasSubstr(cause)));
+  }
+  EXPECT_THAT(run_on(cell + kAtoms).err, testing::Not(HasSubstr("warning")));
+}
+
+TEST_F(Sfcalc, ReadsSymbolsInTheSettingOfTheirCell) {
+  const auto operators = [&](const std::array<double, 6>& cell, std::string_view group) {
+    EXPECT_EQ(run_on(cryst1(cell, group) + atom("C", 1)).status, 0) << group;
+    return std::lround(factors().front().factor.real() / 6);
+  };
+  EXPECT_EQ(operators({30, 30, 50, 90, 90, 120}, "R 3"), 9);
+  EXPECT_EQ(operators({30, 30, 50, 90, 90, 120}, "H 3"), 9);
+  EXPECT_EQ(operators({30, 30, 30, 70, 70, 70}, "R 3"), 3);
+  EXPECT_EQ(operators({30, 40, 50, 90, 105, 90}, "C 2"), 4);
+}
+
+TEST_F(Sfcalc, RefusesOutputsThatDoNotFitTheIndices) {
+  workspace.write("half.txt", "0.5 0 0\n");
+  for (const char* options :
+       {"--indices half.txt --out F.mtz", "--dmin 3 --out F.png", "--out F.tsv",
+        "--dmin 3 --indices half.txt --out F.tsv", "--dmin 3 --out model.pdb",
+        "--dmin 1e-4 --out F.tsv", "--out F.png -- -detpixels 8 -mosaic 1"}) {
+    EXPECT_EQ(workspace.run(std::string("sfcalc model.pdb ") + options).status, 2) << options;
+  }
+  EXPECT_THAT(workspace.file_names(), testing::ElementsAre("half.txt", "indices.txt", "model.pdb"));
+}
+
+TEST_F(Sfcalc, HklAndMtzFilesHoldTheAmplitudeOfEveryMate) {
+  for (const std::string options : {"", " --energy 12700"}) {
+    ASSERT_EQ(
+        workspace.run("sfcalc model.pdb --dmin 4 --out F.hkl --out F.mtz --out F.h5" + options)
+            .status,
+        0);
+    ASSERT_EQ(workspace.run("sfcalc model.pdb --indices F.hkl --out F.tsv" + options).status, 0);
+    InputContext context;
+    const StructureFactors hkl = tabulate(read_hkl(read_file(workspace.path("F.hkl"))), 0, "");
+    const StructureFactors mtz =
+        tabulate(read_mtz(read_file(workspace.path("F.mtz")), {}, context).reflections, 0, "");
+    double friedel_difference = 0;
+    ASSERT_GT(factors().size(), 800U);
+    for (const FactorRow& row : factors()) {
+      const Miller index{static_cast<int>(row.index[0]), static_cast<int>(row.index[1]),
+                         static_cast<int>(row.index[2])};
+      const double amplitude = std::abs(row.factor);
+      ASSERT_NEAR(hkl.amplitudes[hkl.position(index)], amplitude, 1e-7);
+      ASSERT_NEAR(mtz.amplitudes[mtz.position(index)], amplitude, 1e-4);
+      friedel_difference +=
+          std::abs(hkl.amplitudes[hkl.position({-index[0], -index[1], -index[2]})] - amplitude);
+    }
+    EXPECT_EQ(friedel_difference > 1, !options.empty());
+  }
+}
+
+// With a* along the beam, b* along y and c* along z, (-1, 0, 7) of these cells lies on the Ewald
+// sphere if 1/21^2 + (7/30)^2 = 2 / (21 lambda). The detector's middle pixel is put on that ray.
+TEST_F(Sfcalc, AgreesWithTheSimulationAtABraggPeak) {
+  const double wavelength_A = 2 / (21 * (1.0 / 441 + 49.0 / 900));
+  workspace.write("model.pdb", cryst1({21, 25, 30, 90, 90, 90}, "P 1") + kAtoms);
+  const double offset_mm = 100 * (7.0 / 30) / (1 / wavelength_A - 1.0 / 21);
+  const std::string flags = fmt::format(
+      " -Na 9 -Nb 10 -Nc 11 -lambda {} -denzo -detpixels 5 -pixel 0.02 -Xbeam 0.05 -Ybeam {} "
+      "-oversample 1 -polar 0.8",
+      wavelength_A, 0.05 - offset_mm);
+  const std::vector<float> summed =
+      image_of("sfcalc model.pdb --out floatimage.bin --out F.tsv --out F.png --" + flags);
+  const FractionalIndex middle = factors()[12].index;
+  ASSERT_THAT(middle, testing::Pointwise(testing::DoubleNear(1e-9), FractionalIndex{-1, 0, 7}));
+
+  const std::vector<float> from_model =
+      image_of("simulate --model physical --structure model.pdb" + flags);
+  ASSERT_EQ(workspace.run("sfcalc model.pdb --dmin 3 --out F.hkl").status, 0);
+  const std::vector<float> from_file =
+      image_of("simulate --model physical -hkl F.hkl -cell 21 25 30" + flags);
+  ASSERT_GT(summed[12], 0);
+  EXPECT_NEAR(from_model[12], summed[12], 1e-6 * summed[12]);
+  EXPECT_NEAR(from_file[12], summed[12], 1e-6 * summed[12]);
+  // Beside the peak the simulation keeps its F, while the direct sum's changes a little.
+  EXPECT_NEAR(from_model[0], summed[0], 0.05 * summed[0]);
+}
+
+TEST_F(Sfcalc, ACaseCanNameAModelWithATableForEachWavelength) {
+  const std::string start =
+      "flags = '-N 4 -lambda 0.98 -dispersion 2 -dispsteps 3 -misset 5 9 20 -detpixels 24 -pixel "
+      "2'\n"
+      "[structure_factors]\nstructure = 'model.pdb'\n";
+  workspace.write("plain.toml", start);
+  workspace.write("edge.toml", start + "per_wavelength = true\n");
+  EXPECT_NE(image_of("simulate --case plain.toml"), image_of("simulate --case edge.toml"));
+  EXPECT_EQ(workspace.run("check floatimage.bin --case edge.toml").status, 0);
+  EXPECT_EQ(workspace.run("check floatimage.bin --case plain.toml").status, 1);
+  EXPECT_EQ(workspace.run("validate --case edge.toml --port openmp").status, 0);
+}
+
+TEST_F(Sfcalc, GemmiRunsAsAPeerAndDeclinesWhatItLacks) {
+  const Outcome outcome = workspace.run(
+      "bench --case sum-triclinic --case sum-one-atom --port openmp:tuned --peer gemmi --seconds "
+      "0.01");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(HasSubstr("3 passed"), HasSubstr("no fractional indices")));
+}
+
+}  // namespace
+}  // namespace braggbench::test

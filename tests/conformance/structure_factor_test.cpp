@@ -1,0 +1,115 @@
+// `sfcalc` against cctbx's and a long-double program's structure factors of deposited models.
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "datasets/direct_sum_recipe.hpp"
+#include "tests/support/factor_tables.hpp"
+#include "tests/support/on_port.hpp"
+#include "tests/support/outside_data.hpp"
+
+namespace braggbench::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kIons =
+    "O1- 4.1916 1.63969 1.52673 -20.307 12.8573 4.17236 47.0179 -0.01404 21.9412\n"
+    "Ca2+ 15.6348 7.9518 8.4372 0.8537 -0.0074 0.6089 10.3116 25.9905 -14.875\n";
+
+// S, the sum of the moduli of one cell's terms, with each atom's equivalent isotropic B.
+double sum_of_moduli(const Structure& structure, const FractionalIndex& index) {
+  const double s2 =
+      (fractionalising_matrix(structure).transpose() * to_vector(index)).squaredNorm() / 4;
+  std::vector<double> moduli;
+  for (const bb_species& species : structure.species) {
+    double f = species.c;
+    for (int n = 0; n < 4; ++n) f += species.a[n] * std::exp(-species.b_A2[n] * s2);
+    moduli.push_back(std::abs(f));
+  }
+  double sum = 0;
+  for (const bb_atom& atom : structure.atoms)
+    sum += atom.occupancy * moduli[atom.species] * std::exp(-atom.b_A2 * s2);
+  return sum * static_cast<double>(structure.copies.size() * structure.symmetry.size());
+}
+
+struct Variation {
+  std::string options;
+  double cells = 1;
+};
+
+Variation variation_of(const fs::path& golden) {
+  const std::string kind = golden.stem().extension();
+  if (kind == ".anomalous")
+    return {"--anomalous Yb:-18.5:10.5 --anomalous S:0.25:0.5 --anomalous Cl:0.3125:0.625"};
+  if (kind == ".ions") return {"--ions ions.txt"};
+  if (kind == ".frac-cell-packed") return {"--pack"};
+  if (kind == ".frac-block") return {"--block 10,12,14", 1680};
+  if (kind == ".frac-displaced") return {"--cells cells.tsv", 24};
+  return {};
+}
+
+class GoldenFactors : public OnPort {
+ protected:
+  void SetUp() override {
+    if (conformance_folder().empty() || folder_named_by("BRAGGBENCH_DATA").empty()) {
+      GTEST_SKIP() << "set BRAGGBENCH_CONFORMANCE and BRAGGBENCH_DATA";
+    }
+    OnPort::SetUp();
+  }
+
+  // The golden files hold float coefficients, and `mixed` has float terms.
+  static void expect_match(const fs::path& model, const fs::path& golden) {
+    SCOPED_TRACE(model.filename().string() + " " + golden.filename().string());
+    const double share_of_moduli = GetParam().ends_with("mixed") ? 1e-5 : 3e-7;
+    const Workspace workspace;
+    workspace.write("ions.txt", kIons);
+    workspace.link("cells.tsv", golden.parent_path() / "displaced-cells.tsv");
+    const Variation variation = variation_of(golden);
+    const Outcome outcome = workspace.run(
+        fmt::format("sfcalc --port {} --out F.tsv {} --indices", GetParam(), variation.options),
+        {golden, model});
+    ASSERT_EQ(outcome.status, 0) << outcome;
+
+    InputContext context;
+    Structure structure = read_model(read_file(model), "", context).structure;
+    assign_form_factors({}, structure, context);
+    const std::vector<FactorRow> expected = read_factor_table(golden);
+    const std::vector<FactorRow> found = read_factor_table(workspace.path("F.tsv"));
+    ASSERT_EQ(found.size(), expected.size());
+    double worst = 0;
+    for (std::size_t n = 0; n < found.size(); ++n) {
+      ASSERT_EQ(found[n].index, expected[n].index);
+      const double moduli = variation.cells * sum_of_moduli(structure, found[n].index);
+      worst = std::max(worst, std::abs(found[n].factor - expected[n].factor) / moduli);
+    }
+    EXPECT_LE(worst, share_of_moduli);
+  }
+};
+
+TEST_P(GoldenFactors, MatchForEveryModel) {
+  int compared = 0;
+  for (const fs::path& golden :
+       fs::directory_iterator(conformance_folder() / "structure-factors")) {
+    for (const fs::path& model :
+         fs::directory_iterator(folder_named_by("BRAGGBENCH_DATA") / "models")) {
+      if (golden.extension() != ".tsv" ||
+          !model.filename().string().starts_with(golden.filename().string().substr(0, 5)))
+        continue;
+      expect_match(model, golden);
+      ++compared;
+    }
+  }
+  EXPECT_EQ(compared, 26);
+}
+
+INSTANTIATE_TEST_SUITE_P(Ports, GoldenFactors,
+                         testing::Values("reference", "openmp:tuned", "openmp:mixed", "cuda:tuned",
+                                         "cuda:mixed"),
+                         port_label);
+
+}  // namespace
+}  // namespace braggbench::test
