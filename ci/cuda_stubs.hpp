@@ -26,6 +26,8 @@ extern "C" int cudaConfigureCall(dim3 blocks, dim3 threads, size_t shared = 0, v
 extern "C" int __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared = 0,
                                            void* stream = 0);
 __device__ void __syncthreads();
+__device__ double __shfl_down_sync(unsigned lanes, double value, unsigned distance);
+__device__ double atomicAdd(double* address, double value);
 
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel);
