@@ -1,6 +1,8 @@
 // Reads PDB and mmCIF through gemmi, and checks what gemmi takes on trust.
+#include <cctype>
 #include <cmath>
 #include <map>
+#include <sstream>
 #include <string>
 
 #include <Eigen/Cholesky>
@@ -10,25 +12,142 @@
 #include "datasets/flags.hpp"
 #include "datasets/gzip.hpp"
 #include "datasets/space_group.hpp"
+#include "datasets/text_table.hpp"
 
 namespace braggbench {
 namespace {
 
 constexpr int kLastTabulatedElement = 98;
 
-gemmi::Structure parse(const InputFile& file) {
+// gemmi fills a gap with 0, 1, 20 or 50, according to how the value is missing.
+struct Gaps {
+  std::size_t occupancies = 0;
+  std::size_t b_factors = 0;
+  std::size_t elements = 0;
+
+  void report(const std::string& name, InputContext& context) const {
+    if (occupancies > 0)
+      context.warn("{}: {} of the atoms have no occupancy; taking 1", name, occupancies);
+    if (b_factors > 0)
+      context.warn("{}: {} of the atoms have no B factor; taking 0", name, b_factors);
+    if (elements > 0) {
+      context.warn(
+          "{}: {} of the atoms have no element; guessing it from the columns of their names", name,
+          elements);
+    }
+  }
+};
+
+// gemmi reads as much of a field as looks like a number, and 0 if nothing does.
+void complete_atom_record(std::string& line, std::size_t line_number, Gaps& gaps) {
+  if (line.size() < 54) gemmi::fail(fmt::format("line {} is cut short", line_number));
+  line.resize(80, ' ');
+  const auto field = [&](std::size_t start, std::size_t width) {
+    return gemmi::trim_str(line.substr(start, width));
+  };
+  if (field(54, 6).empty()) {
+    line.replace(54, 6, "  1.00");
+    ++gaps.occupancies;
+  }
+  if (field(60, 6).empty()) {
+    line.replace(60, 6, "  0.00");
+    ++gaps.b_factors;
+  }
+  const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
+  if (!is_letter(line[76]) && !is_letter(line[77])) ++gaps.elements;
+  for (const std::string& word :
+       {field(30, 8), field(38, 8), field(46, 8), field(54, 6), field(60, 6)}) {
+    if (parse_number(word)) continue;
+    gemmi::fail(fmt::format(
+        "line {} has '{}' for a position, occupancy or B factor (have its columns overflowed?)",
+        line_number, word));
+  }
+}
+
+gemmi::Structure parse_pdb(const std::string& content, const std::string& name, Gaps& gaps,
+                           InputContext& context) {
+  std::istringstream lines(content);
+  std::string completed;
+  bool ended = false;
+  bool ends_in_atom = false;
+  std::size_t line_number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++line_number;
+    if (line.ends_with('\r')) line.pop_back();
+    if (gemmi::istarts_with(line, "atom") || gemmi::istarts_with(line, "heta")) {
+      if (ended) {
+        context.warn("{}: the atoms after END, from line {} on, are ignored", name, line_number);
+        break;
+      }
+      ends_in_atom = lines.eof() && line.size() < 78;
+      complete_atom_record(line, line_number, gaps);
+    }
+    ended = ended || gemmi::iequal(gemmi::rtrim_str(line.substr(0, 4)), "end");
+    completed += line + '\n';
+  }
+  // Many programs write no END, but those that write a HEADER do.
+  if (ends_in_atom || (!ended && content.starts_with("HEADER")))
+    context.warn("{} has no END record, and may be cut short", name);
+  return gemmi::read_pdb_from_memory(completed.data(), completed.size(), name);
+}
+
+std::size_t fill_gaps(gemmi::cif::Block& block, const std::string& tag, const char* filling) {
+  std::size_t count = 0;
+  for (std::string& value : block.find_values(tag)) {
+    if (gemmi::cif::is_null(value)) {
+      value = filling;
+      ++count;
+    } else if (std::isnan(gemmi::cif::as_number(value))) {
+      gemmi::fail(fmt::format("{} has {}, which is not a number", tag, value));
+    }
+  }
+  return count;
+}
+
+gemmi::Structure parse_mmcif(const std::string& content, const std::string& name, Gaps& gaps,
+                             InputContext& context) {
+  gemmi::cif::Document document =
+      gemmi::cif::read_memory(content.data(), content.size(), name.c_str());
+  gemmi::cif::Block& block = document.blocks.at(0);
+  if (block.has_tag("_atom_site.Cartn_x")) {
+    // Without any one of these gemmi finds no atoms.
+    for (const char* column : {"id", "type_symbol", "label_alt_id", "label_asym_id", "auth_seq_id",
+                               "occupancy", "B_iso_or_equiv"}) {
+      const std::string tag = std::string("_atom_site.") + column;
+      if (!block.has_tag(tag)) gemmi::fail("it lacks " + tag);
+    }
+  }
+  gaps.occupancies = fill_gaps(block, "_atom_site.occupancy", "1");
+  gaps.b_factors = fill_gaps(block, "_atom_site.B_iso_or_equiv", "0");
+  if (!block.has_tag("_atom_site_anisotrop.U[1][1]")) {
+    for (const char* tag :
+         {"_atom_site_anisotrop.B[1][1]", "_atom_site.aniso_U[1][1]", "_atom_site.aniso_B[1][1]"}) {
+      if (block.has_tag(tag))
+        context.warn("{}: tensors given as {} are ignored; only _atom_site_anisotrop.U is read",
+                     name, tag);
+    }
+  }
+  gemmi::Structure parsed = gemmi::make_structure(document);
+  if (parsed.spacegroup_hm.empty())
+    parsed.spacegroup_hm = gemmi::cif::as_string(block.find_value("_space_group.name_H-M_alt"));
+  return parsed;
+}
+
+gemmi::Structure parse(const InputFile& file, InputContext& context) {
   const std::string name = file.path.string();
   std::string content = uncompressed(file);
   if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
   if (content.find_first_not_of(" \t\r\n") == std::string::npos)
     reject("{} is empty: it has no atoms", name);
   try {
-    if (gemmi::coor_format_from_content(content.data(), content.data() + content.size()) ==
-        gemmi::CoorFormat::Mmcif) {
-      return gemmi::make_structure(
-          gemmi::cif::read_memory(content.data(), content.size(), name.c_str()));
-    }
-    return gemmi::read_pdb_from_memory(content.data(), content.size(), name);
+    const bool is_mmcif =
+        gemmi::coor_format_from_content(content.data(), content.data() + content.size()) ==
+        gemmi::CoorFormat::Mmcif;
+    Gaps gaps;
+    gemmi::Structure parsed = is_mmcif ? parse_mmcif(content, name, gaps, context)
+                                       : parse_pdb(content, name, gaps, context);
+    gaps.report(name, context);
+    return parsed;
   } catch (const std::exception& error) {
     reject("{} is not a readable PDB or mmCIF file: {}", name, error.what());
   }
@@ -134,7 +253,7 @@ void add_copies(const gemmi::Structure& parsed, const std::string& name, Structu
 AtomicModel read_model(const InputFile& file, const std::string& space_group,
                        InputContext& context) {
   const std::string name = file.path.string();
-  const gemmi::Structure parsed = parse(file);
+  const gemmi::Structure parsed = parse(file, context);
   if (parsed.models.empty() || parsed.models.front().chains.empty())
     reject("{} has no models or no atoms", name);
   if (parsed.models.size() > 1)

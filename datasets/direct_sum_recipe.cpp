@@ -10,6 +10,7 @@
 #include "datasets/limits.hpp"
 #include "datasets/seeded.hpp"
 #include "datasets/space_group.hpp"
+#include "datasets/structure_factor_files.hpp"
 #include "datasets/text_table.hpp"
 #include "reference/crystal.hpp"
 
@@ -176,7 +177,11 @@ DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& con
     sum.cell_shifts = read_triples(context.read(recipe.cell_shift_file), "u v w");
   if (!recipe.index_file.empty())
     sum.indices = read_triples(context.read(recipe.index_file), "h k l");
-  if (recipe.dmin_A) sum.indices = unique_indices(model, *recipe.dmin_A);
+  if (recipe.dmin_A) {
+    AtomicModel unit = model;
+    if (!keeps_symmetry(sum)) unit.space_group = "P 1";
+    sum.indices = unique_indices(unit, *recipe.dmin_A);
+  }
   if (recipe.generated_indices) sum.indices = generate_indices(*recipe.generated_indices);
   if (recipe.detector_flags) input.fringes = lay_out_detector(recipe, input, context);
   if (sum.indices.empty()) reject("no reflection lies within that resolution");

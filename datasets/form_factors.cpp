@@ -88,6 +88,13 @@ std::map<int, std::array<double, 2>> parse_anomalous(const std::vector<std::stri
   return terms;
 }
 
+// Where gemmi's interpolation of cross-sections has poles, or overshoots above soft L and M edges.
+bool is_dispersion_doubtful(int element, double energy_eV) {
+  return (element >= 30 && energy_eV < 4500) || (element >= 79 && energy_eV > 80000) ||
+         (element == 58 && std::abs(energy_eV - 19200) < 700) ||
+         (element == 83 && std::abs(energy_eV - 8150) < 250);
+}
+
 }  // namespace
 
 void assign_form_factors(const FormFactorRecipe& recipe, Structure& structure,
@@ -107,8 +114,13 @@ void assign_form_factors(const FormFactorRecipe& recipe, Structure& structure,
       species.f_prime = terms->second[0];
       species.f_double_prime = terms->second[1];
     } else if (recipe.energy_eV) {
-      if (element > 92)
+      if (element > 92) {
         context.warn("f' and f'' of {} cannot be computed, and are 0", label_of(species));
+      } else if (is_dispersion_doubtful(element, *recipe.energy_eV)) {
+        context.warn(
+            "the computed f' and f'' of {} may be far off at this energy; --anomalous sets them",
+            label_of(species));
+      }
       species.f_prime = gemmi::cromer_liberman(element, *recipe.energy_eV, &species.f_double_prime);
     }
   }

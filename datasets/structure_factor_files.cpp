@@ -45,7 +45,10 @@ std::vector<Reflection> p1_amplitudes(const DirectSum& sum, ComplexFactors facto
   std::vector<Reflection> given;
   for (std::size_t n = 0; n < factors.size(); ++n)
     given.push_back({to_miller(sum.indices[n]), std::abs(factors[n])});
-  return keeps_symmetry(sum) ? expand_to_p1(sum.structure, given) : given;
+  if (keeps_symmetry(sum)) return expand_to_p1(sum.structure, given);
+  Structure triclinic;  // Friedel's law outlives any displacement
+  triclinic.species = sum.structure.species;
+  return expand_to_p1(triclinic, given);
 }
 
 std::string encode_factors_tsv(const DirectSum& sum, ComplexFactors factors) {

@@ -28,6 +28,20 @@ std::string atom(std::string_view element, double x, double occupancy = 1) {
       element, x, 7 - 2 * x, x * x, occupancy);
 }
 
+// One carbon atom, with the given text for its occupancy and B factor.
+std::string mmcif(std::string_view occupancy_and_b) {
+  std::string text = "data_test\n_space_group.name_H-M_alt 'P 1 21 1'\n";
+  for (const char* item : {"length_a 20", "length_b 30", "length_c 40", "angle_alpha 90",
+                           "angle_beta 90", "angle_gamma 90"})
+    text += fmt::format("_cell.{}\n", item);
+  text += "loop_\n";
+  for (const char* column :
+       {"id", "type_symbol", "label_atom_id", "label_alt_id", "label_comp_id", "label_asym_id",
+        "auth_seq_id", "Cartn_x", "Cartn_y", "Cartn_z", "occupancy", "B_iso_or_equiv"})
+    text += fmt::format("_atom_site.{}\n", column);
+  return text + fmt::format("1 C C . LIG A 1 1.0 5.0 1.0 {}\n", occupancy_and_b);
+}
+
 class Sfcalc : public testing::Test {
  protected:
   Sfcalc() {
@@ -62,6 +76,12 @@ TEST_F(Sfcalc, RefusesWhatWouldGiveAWrongAnswerAndWritesNothing) {
            {"", "no atoms"},
            {"data_empty\n_cell.length_a 10\n", "no models"},
            {cell + atom("C", 1, 0), "occupancy"},
+           {cell + atom("C", 1).replace(30, 8, "********"), "overflowed"},
+           {cell + atom("C", 1).replace(30, 8, "-1000.125"), "overflowed"},
+           {cell + atom("C", 1).replace(60, 6, "******"), "overflowed"},
+           {cell + atom("C", 1).substr(0, 50), "cut short"},
+           {mmcif("full 12"), "not a number"},
+           {"data_bare\n_atom_site.id 1\n_atom_site.Cartn_x 1\n", "_atom_site.type_symbol"},
            {kAtoms, "no unit cell"},
            {cryst1({20, 30, 40, 90, 90, 90}, "") + kAtoms, "no space group"},
            {cryst1({20, 30, 40, 90, 90, 90}, "P 7") + kAtoms, "'P 7' is unknown"},
@@ -84,12 +104,51 @@ TEST_F(Sfcalc, WarnsOfWhatIsDoubtful) {
            {cryst1({1, 1, 1, 90, 90, 90}, "P 1") + kAtoms, "placeholder"},
            {cryst1({20, 30, 40, 90, 90, 90}, "P n n n") + kAtoms, "origin choice"},
            {cell + atom("C", 1, 100), "occupancy"},
+           {cell + atom("C", 1).substr(0, 66) + "\n", "no element"},
+           {cell + atom("C", 1).substr(0, 63), "cut short"},
+           {"HEADER\n" + cell + kAtoms, "cut short"},
+           {cell + kAtoms + "END\n" + kAtoms, "after END"},
+           {mmcif("1 12") + "_atom_site_anisotrop.B[1][1] 12\n", "tensors"},
            {cell + atom("C", 1) + tensor, "not positive definite"}}) {
     const Outcome outcome = run_on(model);
     EXPECT_EQ(outcome.status, 0) << outcome;
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("warning"), HasSubstr(cause)));
   }
   EXPECT_THAT(run_on(cell + kAtoms).err, testing::Not(HasSubstr("warning")));
+}
+
+TEST_F(Sfcalc, WarnsWhereComputedDispersionIsUnreliable) {
+  const std::string model = cryst1({20, 30, 40, 90, 90, 90}, "P 1") + atom("CE", 1);
+  EXPECT_THAT(run_on(model, "--energy 19214").err, HasSubstr("of Ce may be far off"));
+  for (const char* options : {"--energy 12000", "--energy 19214 --anomalous Ce:-0.7:2.3"})
+    EXPECT_THAT(run_on(model, options).err, testing::Not(HasSubstr("warning")));
+}
+
+TEST_F(Sfcalc, FillsGapsAlikeInBothFormats) {
+  EXPECT_THAT(run_on(mmcif("1 0")).err, testing::Not(HasSubstr("warning")));
+  const std::string expected = read_file(workspace.path("F.tsv")).content;
+  const std::string cell = cryst1({20, 30, 40, 90, 90, 90}, "P 21");
+  for (const std::string& model : {mmcif("? ?"), cell + atom("C", 1).replace(54, 12, 12, ' '),
+                                   cell + atom("C", 1).substr(0, 54) + "\r\n"}) {
+    EXPECT_THAT(run_on(model).err,
+                testing::AllOf(HasSubstr("no occupancy"), HasSubstr("no B factor")));
+    EXPECT_EQ(read_file(workspace.path("F.tsv")).content, expected);
+  }
+}
+
+TEST_F(Sfcalc, DisplacedCellsGiveEveryIndexWithinTheResolution) {
+  workspace.write("cells.txt", "0 0 0\n1.1 0.2 0.05\n");
+  ASSERT_EQ(workspace.run("sfcalc model.pdb --cells cells.txt --dmin 6 --out F.hkl").status, 0);
+  workspace.write("indices.txt", "1 2 3\n-2 1 3\n-1 -2 -3\n2 -1 -3\n1 -2 -3\n");
+  ASSERT_EQ(
+      workspace.run("sfcalc model.pdb --cells cells.txt --indices indices.txt --out F.tsv").status,
+      0);
+  const StructureFactors hkl = tabulate(read_hkl(read_file(workspace.path("F.hkl"))), 0, "");
+  for (const FactorRow& row : factors()) {
+    const Miller index{static_cast<int>(row.index[0]), static_cast<int>(row.index[1]),
+                       static_cast<int>(row.index[2])};
+    EXPECT_NEAR(hkl.amplitudes.at(hkl.position(index)), std::abs(row.factor), 1e-7);
+  }
 }
 
 TEST_F(Sfcalc, ReadsSymbolsInTheSettingOfTheirCell) {
@@ -174,7 +233,8 @@ TEST_F(Sfcalc, ACaseCanNameAModelWithATableForEachWavelength) {
       "[structure_factors]\nstructure = 'model.pdb'\n";
   workspace.write("plain.toml", start);
   workspace.write("edge.toml", start + "per_wavelength = true\n");
-  EXPECT_NE(image_of("simulate --case plain.toml"), image_of("simulate --case edge.toml"));
+  const std::vector<float> plain = image_of("simulate --case plain.toml");
+  EXPECT_NE(image_of("simulate --case edge.toml"), plain);
   EXPECT_EQ(workspace.run("check floatimage.bin --case edge.toml").status, 0);
   EXPECT_EQ(workspace.run("check floatimage.bin --case plain.toml").status, 1);
   EXPECT_EQ(workspace.run("validate --case edge.toml --port openmp").status, 0);
