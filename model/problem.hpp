@@ -13,6 +13,7 @@ enum class ElementType { float64, uint32 };
 struct OutputLayout {
   ElementType type = ElementType::float64;
   std::uint64_t count = 0;
+  bool varies = false;  // then `count` is only the most that it can be
 
   [[nodiscard]] std::size_t element_bytes() const {
     return type == ElementType::float64 ? sizeof(double) : sizeof(std::uint32_t);
