@@ -3,8 +3,12 @@ add_library(braggbench_reference STATIC
   crystal.cpp
   direct_sum.cpp
   experiment.cpp
+  integration.cpp
   noise.cpp
-  simulation.cpp)
+  signal_masks.cpp
+  simulation.cpp
+  spot_finding.cpp
+  summation.cpp)
 target_link_libraries(braggbench_reference
   PUBLIC braggbench_settings Eigen3::Eigen braggbench::Random123)
 # Without fused multiply-adds, problems and expected values are the same on every processor.
