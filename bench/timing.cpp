@@ -40,22 +40,20 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
 // earlier one bit for bit, and a hash finds that out far sooner.
 class SampleJudge {
  public:
-  SampleJudge(Judge& judge, Candidate candidate)
-      : judge_(judge), candidate_(std::move(candidate)) {}
+  explicit SampleJudge(Judge& judge) : judge_(judge) {}
 
-  void require_pass() {
+  void require_pass(const Candidate& candidate) {
     std::string hashes;
-    for (const OutputView& output : candidate_.outputs) {
+    for (const OutputView& output : candidate.outputs) {
       hashes += hash_of({static_cast<const char*>(output.data), output.layout.size_bytes()});
     }
     if (!seen_.insert(hashes).second) return;
-    const Verdict verdict = judge_(candidate_);
+    const Verdict verdict = judge_(candidate);
     if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
   }
 
  private:
   Judge& judge_;
-  Candidate candidate_;
   std::set<std::string> seen_;
 };
 
@@ -103,10 +101,10 @@ void time_target(const Target& target, const Problem& problem, Judge& judge,
       const double limit_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds;
       samples =
           with_target(target, limit_s, [&](const PortSession& session, const bb_variant& variant) {
-            SampleJudge sample_judge(judge, candidate_of(target, outputs));
+            SampleJudge sample_judge(judge);
             const auto sample = [&] {
               const StepSeconds steps = Trial(session, variant, problem).execute(outputs);
-              sample_judge.require_pass();
+              sample_judge.require_pass(candidate_of(target, outputs));
               return steps;
             };
             return take_samples(sample, options);

@@ -1,6 +1,8 @@
 add_library(braggbench_validate STATIC
   child_process.cpp
   direct_sum_solver.cpp
+  frame_analysis.cpp
+  frame_oracles.cpp
   gemmi_port.cpp
   image_pipeline.cpp
   judge.cpp

@@ -40,12 +40,18 @@ class GuardedOutput {
       : layout_(layout), memory_(layout.size_bytes() + 2 * kGuardBytes) {}
 
   [[nodiscard]] std::byte* data() const { return memory_.data() + kGuardBytes; }
-  [[nodiscard]] std::size_t size_bytes() const { return layout_.size_bytes(); }
-  [[nodiscard]] OutputView view() const { return {layout_, data()}; }
+  [[nodiscard]] std::size_t size_bytes() const { return view().layout.size_bytes(); }
+  [[nodiscard]] bool varies() const { return layout_.varies; }
+  [[nodiscard]] OutputView view() const {
+    return {{layout_.type, varies() ? std::min(count(), layout_.count) : layout_.count}, data()};
+  }
   // With both guards.
   [[nodiscard]] std::span<std::byte> whole() const {
-    return {memory_.data(), memory_.size_bytes()};
+    return {memory_.data(), varies() ? size_bytes() + 2 * kGuardBytes : memory_.size_bytes()};
   }
+
+  // For an output whose size varies.
+  void resize(std::uint64_t size_bytes) const { count() = size_bytes / layout_.element_bytes(); }
 
   void poison() const { std::fill_n(words(whole()).begin(), words(whole()).size(), kPoison); }
 
@@ -64,8 +70,13 @@ class GuardedOutput {
     return {reinterpret_cast<std::uint32_t*>(bytes.data()), bytes.size() / sizeof(std::uint32_t)};
   }
 
+  [[nodiscard]] std::uint64_t& count() const {
+    return *reinterpret_cast<std::uint64_t*>(shared_count_.data());
+  }
+
   OutputLayout layout_;
   SharedMemory memory_;
+  SharedMemory shared_count_{sizeof(std::uint64_t)};
 };
 
 using GuardedOutputs = std::deque<GuardedOutput>;

@@ -153,7 +153,7 @@ Elements Judge::choose_sample(const Oracle& oracle, std::uint64_t count) const {
   const auto uniform = static_cast<std::uint64_t>(
       std::max(kWorkOfUniformSample / work_ * total, kLeastUniformSample));
   Elements sample;
-  if (options_.full || work_ <= kWorkCheckedWhole || count <= 2 * uniform) {
+  if (options_.full || oracle.length || work_ <= kWorkCheckedWhole || count <= 2 * uniform) {
     sample.resize(count);
     std::iota(sample.begin(), sample.end(), 0);
     return sample;
@@ -196,10 +196,15 @@ Verdict Judge::operator()(const Candidate& candidate) {
   Tally tally(candidate.stored_as_float32);
   std::uint64_t elements = 0;
   for (std::size_t output = 0; output < oracles_.size(); ++output) {
-    if (auto verdict = find_non_numbers(candidate.outputs.at(output), oracles_[output]))
-      return *verdict;
+    const OutputView& found = candidate.outputs.at(output);
+    if (const auto length = oracles_[output].length; length && found.layout.count != *length) {
+      return {Status::fail,
+              fmt::format("output {} has {} elements, not {}", output, found.layout.count, *length),
+              {}};
+    }
+    if (auto verdict = find_non_numbers(found, oracles_[output])) return *verdict;
     check_output(output, candidate, tally);
-    elements += candidate.outputs[output].layout.count;
+    elements += found.layout.count;
   }
   const double l2_limit = kL2Limit.at(static_cast<std::size_t>(candidate.precision)) +
                           (candidate.stored_as_float32 ? 0x1p-24 : 0);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Oracle {
   std::function<Elements(std::uint64_t seed)> landmarks;
   // An element's place, in the field's words.
   std::function<std::string(std::uint64_t element)> describe;
+  // Set where the reference solves all of the output at once. Then all of it is checked.
+  std::optional<std::uint64_t> length = std::nullopt;
 };
 
 }  // namespace braggbench

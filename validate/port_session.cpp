@@ -74,6 +74,18 @@ void PortJob::bind_output(std::uint32_t output, const PortBuffer& buffer,
 
 void PortJob::run() const { call("run", variant_->run, get()); }
 
+std::uint64_t PortJob::output_bytes(std::uint32_t output, const OutputLayout& layout) const {
+  if (variant_->output_size == nullptr)
+    throw PortError(Status::fail, "it has no output_size, which this kernel needs");
+  std::uint64_t size_bytes = 0;
+  call("output_size", variant_->output_size, get(), output, &size_bytes);
+  if (size_bytes > layout.size_bytes() || size_bytes % layout.element_bytes() != 0) {
+    throw PortError(Status::fail,
+                    fmt::format("output {} cannot have {} bytes", output, size_bytes));
+  }
+  return size_bytes;
+}
+
 void PortJob::download(std::uint32_t output, std::span<std::byte> bytes) const {
   if (variant_->output_size != nullptr) {
     std::uint64_t size_bytes = 0;

@@ -62,6 +62,8 @@ class PortJob {
   [[nodiscard]] bb_job* get() const { return job_.get(); }
   void bind_output(std::uint32_t output, const PortBuffer& buffer, std::size_t offset_bytes) const;
   void run() const;
+  // After a run, for an output whose size varies.
+  [[nodiscard]] std::uint64_t output_bytes(std::uint32_t output, const OutputLayout& layout) const;
   void download(std::uint32_t output, std::span<std::byte> bytes) const;
 
  private:

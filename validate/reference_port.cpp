@@ -1,11 +1,16 @@
 #include "validate/reference_port.hpp"
 
+#include <algorithm>
+
+#include "ports/common/device_vector.hpp"
 #include "ports/common/function_table.hpp"
 #include "ports/common/host_device.hpp"
 #include "reference/background.hpp"
 #include "reference/direct_sum.hpp"
+#include "reference/integration.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
+#include "reference/spot_finding.hpp"
 #include "revision.hpp"
 
 namespace braggbench {
@@ -70,6 +75,61 @@ void solve_direct_sum(SerialContext& /*context*/, HeldDirectSum& held,
     factors[index] = sum.structure_factor(index).value;
 }
 
+struct HeldSpotFinding {
+  using Problem = bb_spot_finding;
+  static constexpr const char* kKernel = "spot_finding";
+
+  explicit HeldSpotFinding(bb_context& context) : pixels(context), spots(context) {}
+
+  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
+    problem = loaded;
+    frames = *loaded.frames;
+    move_to_host(frames.pixels);
+    problem.frames = &frames;
+  }
+
+  [[nodiscard]] std::vector<ports::BufferRange> outputs() const {
+    return {pixels.range(), spots.range()};
+  }
+
+  Problem problem{};
+  bb_frames frames{};
+  ports::DeviceVector<bb_strong_pixel> pixels;
+  ports::DeviceVector<bb_spot> spots;
+};
+
+void solve_spot_finding(HeldSpotFinding& held) {
+  const FoundSpots found = reference::find_spots(held.problem);
+  std::copy(found.pixels.begin(), found.pixels.end(), held.pixels.resize(found.pixels.size()));
+  std::copy(found.spots.begin(), found.spots.end(), held.spots.resize(found.spots.size()));
+}
+
+struct HeldIntegration {
+  using Problem = bb_integration;
+  static constexpr const char* kKernel = "integration";
+
+  explicit HeldIntegration(bb_context& context) : spot_finding(context) {}
+
+  void load(const Problem& loaded, std::uint64_t unchanged_parts) {
+    spot_finding.load(*loaded.spot_finding, unchanged_parts);
+    problem = loaded;
+    problem.spot_finding = &spot_finding.problem;
+  }
+
+  [[nodiscard]] std::uint64_t output_count() const {
+    return problem.prediction_count * (sizeof(bb_reflection) / sizeof(double));
+  }
+
+  Problem problem{};
+  HeldSpotFinding spot_finding;
+};
+
+void solve_integration(SerialContext& /*context*/, HeldIntegration& held, double* table) {
+  const FoundSpots found = reference::find_spots(held.spot_finding.problem);
+  for (const auto& member : reference::integrate(held.problem, found, reference::kFp64))
+    *table++ = member.value;
+}
+
 template <class Reference, class Held, class Element>
 void solve(SerialContext& /*context*/, Held& held, Element* output) {
   const Reference evaluate(held.problem, reference::kFp64);
@@ -91,7 +151,9 @@ const bb_port* reference_port() {
       {{serial_variant<reference::Simulation, HeldSimulation, double>(),
         serial_variant<reference::Background, HeldBackground, double>(),
         serial_variant<reference::Noise, HeldNoise, std::uint32_t>(),
-        ports::make_variant<solve_direct_sum>("serial", BB_FP64)}});
+        ports::make_variant<solve_direct_sum>("serial", BB_FP64),
+        ports::make_variant<solve_spot_finding>("serial", BB_FP64),
+        ports::make_variant<solve_integration>("serial", BB_FP64)}});
   return table.get();
 }
 

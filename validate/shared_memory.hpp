@@ -11,12 +11,12 @@ namespace braggbench {
 
 class SharedMemory {
  public:
-  // The size is rounded up to whole pages.
+  // The size is rounded up to whole pages. Only those that are touched take up memory.
   explicit SharedMemory(std::size_t size_bytes)
       : page_bytes_(static_cast<std::size_t>(sysconf(_SC_PAGESIZE))),
         size_bytes_((size_bytes + page_bytes_ - 1) / page_bytes_ * page_bytes_),
         mapping_(mmap(nullptr, size_bytes_ + 2 * page_bytes_, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (mapping_ == MAP_FAILED) throw std::bad_alloc();
     mprotect(mapping_, page_bytes_, PROT_NONE);
     mprotect(data() + size_bytes_, page_bytes_, PROT_NONE);

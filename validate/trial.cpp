@@ -1,5 +1,6 @@
 #include "validate/trial.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "validate/status.hpp"
@@ -16,7 +17,11 @@ double Trial::seconds_of(const Step& step) const {
 }
 
 Trial::Trial(const PortSession& session, const bb_variant& variant, const Problem& problem)
-    : session_(session), binds_outputs_(session.can_bind_outputs(variant)) {
+    : session_(session),
+      layouts_(problem.outputs()),
+      binds_outputs_(session.can_bind_outputs(variant) &&
+                     std::none_of(layouts_.begin(), layouts_.end(),
+                                  [](const OutputLayout& layout) { return layout.varies; })) {
   upload_seconds_ = seconds_of([&] { job_.emplace(session, variant, problem); });
 }
 
@@ -50,7 +55,12 @@ void Trial::check_guards(const GuardedOutputs& outputs) const {
 StepSeconds Trial::execute(const GuardedOutputs& outputs) {
   poison(outputs);
   StepSeconds seconds{upload_seconds_, seconds_of([&] { job_->run(); }), 0};
-  seconds.download = seconds_of([&] {
+  for (std::uint32_t n = 0; n < outputs.size(); ++n) {
+    if (!outputs[n].varies()) continue;
+    seconds.download += seconds_of([&] { outputs[n].resize(job_->output_bytes(n, layouts_[n])); });
+    outputs[n].poison();
+  }
+  seconds.download += seconds_of([&] {
     for (std::uint32_t n = 0; n < outputs.size(); ++n) {
       job_->download(n, {outputs[n].data(), outputs[n].size_bytes()});
     }

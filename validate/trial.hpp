@@ -31,6 +31,7 @@ class Trial {
   void check_guards(const GuardedOutputs& outputs) const;
 
   const PortSession& session_;
+  std::vector<OutputLayout> layouts_;
   bool binds_outputs_;
   std::vector<PortBuffer> buffers_;  // they outlive the job
   std::optional<PortJob> job_;

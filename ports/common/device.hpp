@@ -44,6 +44,12 @@ struct Refusal : std::runtime_error {
   bb_status status;
 };
 
+struct BufferRange {
+  bb_buffer* buffer = nullptr;
+  std::size_t offset_bytes = 0;
+  std::size_t size_bytes = 0;
+};
+
 // Keeps arrays where kernels can read them, until it is cleared.
 class DeviceArrays {
  public:

@@ -22,6 +22,13 @@ struct bb_job {
     }
     return items[number];
   }
+
+  braggbench::ports::BufferRange output(std::uint32_t number) {
+    if (const auto each = static_cast<std::uint32_t>(item(0).task->own_outputs().size()))
+      return item(number / each).task->own_outputs()[number % each];
+    const Item& found = item(number);
+    return {found.buffer, found.offset_bytes, found.size_bytes};
+  }
 };
 
 namespace braggbench::ports {
@@ -44,15 +51,15 @@ bb_status run(bb_job* job, bb_text* reason) {
 bb_status download(bb_job* job, std::uint32_t output, void* host, std::uint64_t size_bytes,
                    bb_text* reason) {
   return guarded(reason, [&] {
-    const bb_job::Item& item = job->item(output);
-    if (size_bytes != item.size_bytes) throw std::invalid_argument("the output has another size");
-    item.buffer->read(item.offset_bytes, host, size_bytes);
+    const BufferRange range = job->output(output);
+    if (size_bytes != range.size_bytes) throw std::invalid_argument("the output has another size");
+    if (size_bytes > 0) range.buffer->read(range.offset_bytes, host, size_bytes);
   });
 }
 
 bb_status output_size(bb_job* job, std::uint32_t output, std::uint64_t* size_bytes,
                       bb_text* reason) {
-  return guarded(reason, [&] { *size_bytes = job->item(output).size_bytes; });
+  return guarded(reason, [&] { *size_bytes = job->output(output).size_bytes; });
 }
 
 bb_status bind_output(bb_job* job, std::uint32_t output, bb_buffer* buffer,

@@ -24,6 +24,8 @@ class Task {
   // Returns the size of the output in bytes.
   virtual std::size_t load(const void* problem, std::uint64_t unchanged_parts) = 0;
   virtual void run(std::byte* output) = 0;
+  // Where the sizes of a kernel's outputs vary, its task holds them itself.
+  [[nodiscard]] virtual std::vector<BufferRange> own_outputs() const { return {}; }
 };
 
 void set_text(bb_text& text, const std::string& value);
@@ -45,13 +47,10 @@ template <class Context, class Inputs, class Element, void (*kRun)(Context&, Inp
 class KernelTask<kRun> final : public Task {
  public:
   static constexpr const char* kKernel = Inputs::kKernel;
+  static constexpr bool kOwnsOutputs = false;
 
   explicit KernelTask(bb_context& context)
       : context_(static_cast<Context&>(context)), inputs_(context) {}
-
-  static std::unique_ptr<Task> make(bb_context& context) {
-    return std::make_unique<KernelTask>(context);
-  }
 
   std::size_t load(const void* problem, std::uint64_t unchanged_parts) override {
     inputs_.load(*static_cast<const typename Inputs::Problem*>(problem), unchanged_parts);
@@ -67,21 +66,48 @@ class KernelTask<kRun> final : public Task {
   Inputs inputs_;
 };
 
+template <class Inputs, void (*kRun)(Inputs&)>
+class KernelTask<kRun> final : public Task {
+ public:
+  static constexpr const char* kKernel = Inputs::kKernel;
+  static constexpr bool kOwnsOutputs = true;
+
+  explicit KernelTask(bb_context& context) : inputs_(context) {}
+
+  std::size_t load(const void* problem, std::uint64_t unchanged_parts) override {
+    inputs_.load(*static_cast<const typename Inputs::Problem*>(problem), unchanged_parts);
+    return 0;
+  }
+
+  void run(std::byte* /*output*/) override { kRun(inputs_); }
+  [[nodiscard]] std::vector<BufferRange> own_outputs() const override { return inputs_.outputs(); }
+
+ private:
+  Inputs inputs_;
+};
+
+template <class Made>
+std::unique_ptr<Task> make_task(bb_context& context) {
+  return std::make_unique<Made>(context);
+}
+
 }  // namespace detail
 
 // kRun is a function (Context&, Inputs&, Element* output). Inputs is a kernel's uploaded problem,
-// such as SimulationInputs.
+// such as SimulationInputs. If the sizes of the outputs vary, it is a function (Inputs&), and
+// Inputs::outputs() says where they are.
 template <auto kRun>
 bb_variant make_variant(const char* name, std::uint32_t precision) {
   using KernelTask = detail::KernelTask<kRun>;
   bb_variant variant = detail::variant_without_upload(KernelTask::kKernel, name, precision);
   variant.upload = [](bb_context* context, const void* problem, bb_job** job, bb_text* reason) {
-    return detail::upload(KernelTask::make, context, &problem, 1, job, reason);
+    return detail::upload(detail::make_task<KernelTask>, context, &problem, 1, job, reason);
   };
   variant.upload_batch = [](bb_context* context, const void* const* problems, std::uint32_t count,
                             bb_job** job, bb_text* reason) {
-    return detail::upload(KernelTask::make, context, problems, count, job, reason);
+    return detail::upload(detail::make_task<KernelTask>, context, problems, count, job, reason);
   };
+  if (KernelTask::kOwnsOutputs) variant.bind_output = nullptr;
   return variant;
 }
 
