@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include "datasets/parallel.hpp"
 #include "datasets/text_table.hpp"
-#include "validate/parallel.hpp"
 
 namespace braggbench {
 namespace {

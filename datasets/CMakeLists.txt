@@ -13,6 +13,10 @@ add_library(braggbench_datasets STATIC
   flags.cpp
   float_image.cpp
   form_factors.cpp
+  frame_case.cpp
+  frame_recipe.cpp
+  generated_frames.cpp
+  generated_spots.cpp
   gzip.cpp
   hdf5.cpp
   hkl.cpp
@@ -35,7 +39,7 @@ add_library(braggbench_datasets STATIC
   toml_section.cpp
   unit_cell.cpp)
 target_link_libraries(braggbench_datasets
-  PUBLIC braggbench_reference fmt::fmt
+  PUBLIC braggbench_reference fmt::fmt Threads::Threads
   PRIVATE braggbench::gemmi braggbench::xxhash HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # The mmCIF parser takes a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -13,18 +13,6 @@
 namespace braggbench {
 namespace {
 
-// Names the case's file in whatever `build` refuses.
-template <class Build>
-auto for_case(const Case& source, Build build) {
-  try {
-    return build();
-  } catch (const MissingData&) {
-    throw;
-  } catch (const InputError& error) {
-    reject("{}: {}", source.file.path().string(), error.what());
-  }
-}
-
 Exposure exposure_of(const Case& source, std::optional<Model> model, InputContext& context) {
   Recipe recipe = read_recipe(source);
   recipe.model = model.value_or(recipe.model);

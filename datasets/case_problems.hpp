@@ -5,10 +5,23 @@
 #include <optional>
 
 #include "datasets/case_file.hpp"
+#include "datasets/input_error.hpp"
 #include "datasets/recipe.hpp"
 #include "model/problem.hpp"
 
 namespace braggbench {
+
+// Names the case's file in whatever `build` refuses.
+template <class Build>
+auto for_case(const Case& source, Build build) {
+  try {
+    return build();
+  } catch (const MissingData&) {
+    throw;
+  } catch (const InputError& error) {
+    reject("{}: {}", source.file.path().string(), error.what());
+  }
+}
 
 // `model`, if given, replaces the case's own.
 using ProblemBuilder = std::unique_ptr<Problem> (*)(const Case& source, std::optional<Model> model,

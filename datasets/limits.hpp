@@ -20,6 +20,7 @@ inline constexpr double kAtomsInCell = 1 << 28;
 inline constexpr double kTurns = 4e5;  // of any phase of a direct sum
 inline constexpr double kUncompressedBytes = 2e9;
 inline constexpr double kCurveNodes = 1 << 24;
+inline constexpr double kNetNodes = 1 << 25;     // tried as spots of generated frames
 inline constexpr double kStreamBytes = 1 << 29;  // from a pipe or a device
 inline constexpr double kMagnitude = 1e60;       // of any number read, so that products stay finite
 

@@ -47,8 +47,7 @@ struct Nudge {
   double acceptance = 0;
 };
 
-double count(const bb_noise& problem, std::uint64_t element, Nudge nudge) {
-  const double mean = static_cast<const double*>(problem.means.host)[element];
+double count(double mean, const bb_noise& problem, std::uint64_t element, Nudge nudge) {
   if (!(mean > 0)) return 0;
   if (mean >= 2 * kLargestCount) return kLargestCount;
   if (mean < 10) {
@@ -95,10 +94,18 @@ double PoissonHat::acceptance(double u, double k) const {
   return std::exp(log_poisson_probability(k, mean_)) * slope / area_;
 }
 
+double poisson_count(double mean, std::uint64_t seed, std::uint32_t image, std::uint64_t element) {
+  bb_noise stream{};
+  stream.seed = seed;
+  stream.image = image;
+  return count(mean, stream, element, {});
+}
+
 Estimate Noise::operator()(std::uint64_t element) const {
-  Estimate result = Estimate::exact(count(problem_, element, {}));
+  const double mean = static_cast<const double*>(problem_.means.host)[element];
+  Estimate result = Estimate::exact(count(mean, problem_, element, {}));
   for (const Nudge nudge : {Nudge{-1, -1}, Nudge{-1, 1}, Nudge{1, -1}, Nudge{1, 1}}) {
-    result = result.or_else(Estimate::exact(count(problem_, element, nudge)));
+    result = result.or_else(Estimate::exact(count(mean, problem_, element, nudge)));
   }
   return result;
 }

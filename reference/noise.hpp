@@ -27,6 +27,9 @@ class PoissonHat {
   double area_;
 };
 
+// The count that the kernel gives an element of this mean, without its range.
+double poisson_count(double mean, std::uint64_t seed, std::uint32_t image, std::uint64_t element);
+
 class Noise {
  public:
   // The problem must outlive this object, and its means be on the host. Counts are integers, so
