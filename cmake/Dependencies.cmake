@@ -1,5 +1,6 @@
 # The libraries of the program. The ports need only Random123, which Settings.cmake finds.
 find_package(benchmark REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
@@ -11,6 +12,17 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 braggbench_find_headers(gemmi gemmi/mtz.hpp)
 braggbench_find_headers(xxhash xxhash.h)
+
+# Finds a library that ships no CMake package, as the target braggbench::<name>.
+function(braggbench_find_library name header)
+  find_path(${name}_INCLUDE_DIR "${header}" PATH_SUFFIXES ${ARGN} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  braggbench_find_headers(${name} "${header}")
+  target_link_libraries(braggbench::${name} INTERFACE "${${name}_LIBRARY}")
+endfunction()
+
+braggbench_find_library(cbf cbf.h cbflib cbf)
+braggbench_find_library(lz4 lz4.h)
 
 # Makes a folder of the source tree appear as share/braggbench/<name>, when built and installed.
 function(braggbench_share folder name)

@@ -1,10 +1,14 @@
 add_library(braggbench_datasets STATIC
   amplitudes.cpp
   atomic_model.cpp
+  byte_offset.cpp
   case_file.cpp
   case_problems.cpp
   case_recipe.cpp
+  cbf.cpp
+  cbflib.cpp
   coordinate_file.cpp
+  decompression.cpp
   detector_frame.cpp
   direct_sum_case.cpp
   direct_sum_recipe.cpp
@@ -14,19 +18,24 @@ add_library(braggbench_datasets STATIC
   float_image.cpp
   form_factors.cpp
   frame_case.cpp
+  frame_file.cpp
   frame_recipe.cpp
+  frame_source.cpp
   generated_frames.cpp
   generated_spots.cpp
-  gzip.cpp
   hdf5.cpp
+  hdf5_integers.cpp
+  hdf5_pieces.cpp
   hkl.cpp
   input_context.cpp
   input_error.cpp
   integer_images.cpp
+  lz4_chunks.cpp
   materials.cpp
   mosaic.cpp
   mtz.cpp
   nexus.cpp
+  nexus_frames.cpp
   peer_faults.cpp
   recipe.cpp
   sensor.cpp
@@ -40,7 +49,8 @@ add_library(braggbench_datasets STATIC
   unit_cell.cpp)
 target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt Threads::Threads
-  PRIVATE braggbench::gemmi braggbench::xxhash HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::xxhash BZip2::BZip2
+          HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # The mmCIF parser takes a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
 braggbench_share(cases cases)

@@ -9,8 +9,8 @@
 #include <gemmi/mmread.hpp>
 
 #include "datasets/atomic_model.hpp"
+#include "datasets/decompression.hpp"
 #include "datasets/flags.hpp"
-#include "datasets/gzip.hpp"
 #include "datasets/space_group.hpp"
 #include "datasets/text_table.hpp"
 

@@ -21,7 +21,7 @@ struct FrameShape {
   bool operator==(const FrameShape&) const = default;
 };
 
-class FrameSource;
+struct FrameSource;
 
 // Every error is an InputError that names the file. Several threads may use one object at once.
 // A file of one frame is held in memory, so open those of a sweep one at a time, as they are

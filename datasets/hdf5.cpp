@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <stdexcept>
 #include <type_traits>
 
 #include <hdf5.h>
@@ -12,12 +11,6 @@
 
 namespace braggbench::hdf5 {
 namespace {
-
-template <class Result>
-Result checked(Result result) {
-  if (result < 0) throw std::runtime_error("an HDF5 call failed");
-  return result;
-}
 
 template <class T>
 hid_t type_of() {
@@ -73,20 +66,53 @@ Handle create_in_memory() {
   return Handle(H5Fcreate("braggbench-in-memory", H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
 }
 
-Handle open_for_reading(const std::string& name) {
-  silence_library();
-  const hid_t file = H5Fopen(name.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-  if (file < 0) reject("{} is not a readable HDF5 file", name);
-  return Handle(file);
-}
-
 }  // namespace
+
+std::unique_lock<std::recursive_mutex> hold_library() {
+  static std::recursive_mutex library;
+  std::unique_lock lock(library);
+  silence_library();  // each thread has a setting of its own
+  return lock;
+}
 
 Handle::Handle(std::int64_t id)
     : id_(new std::int64_t(checked(id)), [](const std::int64_t* owned) {
+        const auto lock = hold_library();
         H5Idec_ref(*owned);
         delete owned;
       }) {}
+
+bool is_hdf5_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  const auto lock = hold_library();
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
+Handle open_file(const std::filesystem::path& path) {
+  const auto lock = hold_library();
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  if (file >= 0) return Handle(file);
+  reject("{} is not a readable HDF5 file{}", path.string(),
+         is_hdf5_file(path) ? ": it is cut short, damaged or still being written" : "");
+}
+
+std::vector<std::string> paths_in(const Handle& file) {
+  std::vector<std::string> paths;
+  const auto collect = [](hid_t, const char* path, const H5L_info_t*, void* found) -> herr_t {
+    static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + path);
+    return 0;
+  };
+  checked(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths));
+  return paths;
+}
+
+Shape shape_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.id()));
+  std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space.id())));
+  checked(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
+  return {sizes.begin(), sizes.end()};
+}
 
 Node Node::add_group(const std::string& name) const {
   return Node(Handle(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
@@ -129,15 +155,13 @@ std::string MemoryFile::bytes() const {
   return image;
 }
 
-Reader::Reader(const std::filesystem::path& path) : name_(path), file_(open_for_reading(name_)) {}
+Reader::Reader(const std::filesystem::path& path) : name_(path), file_(open_file(path)) {}
 
 std::vector<FloatDataset> Reader::float_datasets() const {
   std::vector<std::string> paths;
-  const auto collect = [](hid_t, const char* path, const H5L_info_t*, void* found) -> herr_t {
-    static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + path);
-    return 0;
-  };
-  if (H5Lvisit(file_.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths) < 0) {
+  try {
+    paths = paths_in(file_);
+  } catch (const Failure&) {
     reject("{} is damaged: its contents cannot be listed", name_);
   }
   std::vector<FloatDataset> datasets;
@@ -147,10 +171,7 @@ std::vector<FloatDataset> Reader::float_datasets() const {
     const Handle dataset(opened);
     const Handle type(H5Dget_type(opened));
     if (H5Tget_class(type.id()) != H5T_FLOAT) continue;
-    const Handle space(H5Dget_space(opened));
-    std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space.id())));
-    checked(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
-    datasets.push_back({path, {sizes.begin(), sizes.end()}, H5Tget_size(type.id()) <= 4});
+    datasets.push_back({path, shape_of(dataset), H5Tget_size(type.id()) <= 4});
   }
   return datasets;
 }

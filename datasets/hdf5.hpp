@@ -4,10 +4,26 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <mutex>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace braggbench::hdf5 {
+
+struct Failure : std::runtime_error {
+  Failure() : std::runtime_error("an HDF5 call failed") {}
+};
+
+template <class Result>
+Result checked(Result result) {
+  if (result < 0) throw Failure();
+  return result;
+}
+
+// Code that may run on several threads holds this while it calls the library, since not every
+// build of it is thread-safe.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> hold_library();
 
 // An identifier that closes itself.
 class Handle {
@@ -20,6 +36,13 @@ class Handle {
 };
 
 using Shape = std::vector<std::uint64_t>;  // empty for a scalar
+
+// Also true of one that is damaged further on.
+bool is_hdf5_file(const std::filesystem::path& path);
+Handle open_file(const std::filesystem::path& path);
+// Of every link that can be reached from the root without leaving the file.
+std::vector<std::string> paths_in(const Handle& file);
+Shape shape_of(const Handle& dataset);
 
 // A group or dataset that is being written. T is double, std::int32_t or std::uint32_t.
 class Node {

@@ -68,6 +68,11 @@ SmvImage read_smv(const InputFile& file) {
   if (!type.empty() && type != "unsigned_short" && type != "mad") {
     reject("{}: TYPE is {}, but only unsigned_short is read", file.path.string(), type);
   }
+  const std::string rigaku_type = value_of(image.header, "Data_type");
+  if (!rigaku_type.empty() && rigaku_type != "unsigned short int") {
+    reject("{}: Data_type is {}, but only unsigned short int is read", file.path.string(),
+           rigaku_type);
+  }
   const std::size_t count = std::size_t{image.fast_count} * image.slow_count;
   if (file.content.size() < header_bytes + 2 * count) {
     reject("{} is cut short: it has {} bytes, and {} x {} pixels need {}", file.path.string(),

@@ -1,0 +1,36 @@
+// What each format gives to FrameFile. Their errors leave it to FrameFile to name the file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "datasets/frame_file.hpp"
+#include "datasets/pixel_boxes.hpp"
+
+namespace braggbench {
+
+struct FrameSource {
+  FrameShape shape;
+  std::uint32_t frame_count = 1;
+  // Several threads may call it at once.
+  std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)> read;
+
+  bool is_unsigned = false;
+  std::optional<std::int32_t> masked_value;
+  std::vector<std::uint32_t> masked_elements;
+  std::optional<std::int32_t> most_trusted;
+};
+
+// Refuses an empty frame, and one beyond the limits.
+FrameShape checked_shape(const Extent& extent);
+
+// Of one frame that is decoded already.
+FrameSource source_holding(const FrameShape& shape, std::vector<std::int32_t> pixels);
+
+// The greatest trusted value, from a number in a header. Nothing, unless that is 0 or more.
+std::optional<std::int32_t> as_most_trusted(double value);
+
+}  // namespace braggbench
