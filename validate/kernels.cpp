@@ -1,5 +1,6 @@
 #include "validate/kernels.hpp"
 
+#include "datasets/frame_case.hpp"
 #include "datasets/input_error.hpp"
 #include "model/background.hpp"
 #include "model/direct_sum.hpp"
@@ -10,6 +11,7 @@
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
 #include "validate/direct_sum_solver.hpp"
+#include "validate/frame_oracles.hpp"
 #include "validate/landmarks.hpp"
 
 namespace braggbench {
@@ -77,6 +79,8 @@ const Kernel& kernel_named(const std::string& name) {
       {"background", background_problem, background_oracles},
       {"noise", noise_problem, noise_oracles},
       {"direct_sum", direct_sum_problem, direct_sum_oracles},
+      {"spot_finding", spot_finding_problem, spot_finding_oracles},
+      {"integration", integration_problem, integration_oracles},
   };
   std::vector<std::string> names;
   for (const Kernel& kernel : kernels) {
