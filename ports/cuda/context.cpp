@@ -1,9 +1,11 @@
 #include "ports/cuda/context.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <fstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "ports/common/function_table.hpp"
 
@@ -79,6 +81,12 @@ std::string describe(int device, const cudaDeviceProp& properties) {
          ", runtime " + version(cudaRuntimeGetVersion);
 }
 
+// Each reader pins a frame, and a dozen of them fill the bus.
+std::uint32_t reader_count(const bb_options& options) {
+  if (options.threads > 0) return options.threads;
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
+}
+
 }  // namespace
 
 void check(cudaError_t error, const char* action) {
@@ -87,7 +95,8 @@ void check(cudaError_t error, const char* action) {
   }
 }
 
-Context::Context(const bb_options& options, bb_device& device) : device_(options.device) {
+Context::Context(const bb_options& options, bb_device& device)
+    : device_(options.device), readers_(reader_count(options)) {
   int count = 0;
   require(cudaGetDeviceCount(&count), "no usable NVIDIA GPU");
   require(cudaSetDevice(device_),
@@ -107,7 +116,7 @@ Context::Context(const bb_options& options, bb_device& device) : device_(options
 
   set_text(device.name, properties.name);
   set_text(device.details, describe(device_, properties));
-  device.threads = 1;
+  device.threads = static_cast<std::int32_t>(readers_);
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
 }
 
@@ -116,8 +125,10 @@ Context::~Context() {
   cudaStreamDestroy(stream_);
 }
 
+void Context::make_current() const { check(cudaSetDevice(device_), "selecting the device"); }
+
 cudaStream_t Context::stream() const {
-  check(cudaSetDevice(device_), "selecting the device");
+  make_current();
   return stream_;
 }
 

@@ -1,6 +1,7 @@
 // One device, one stream, and memory from the device's pool.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include <cuda_runtime_api.h>
@@ -22,8 +23,12 @@ class Context final : public bb_context {
   Context& operator=(const Context&) = delete;
   ~Context() override;
 
-  // Also makes the device current, since a process may hold contexts for several.
+  // For the calling thread; a process may hold contexts for several devices.
+  void make_current() const;
+  // Also makes the device current.
   [[nodiscard]] cudaStream_t stream() const;
+  // The host threads that read streamed frames.
+  [[nodiscard]] std::uint32_t readers() const { return readers_; }
 
   void synchronize() override;
   std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) override;
@@ -31,6 +36,7 @@ class Context final : public bb_context {
 
  private:
   int device_;
+  std::uint32_t readers_;
   cudaStream_t stream_ = nullptr;
 };
 

@@ -8,6 +8,6 @@ const bb_port* bb_get_port() {
       {"cuda", BB_GPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS},
       open_context<cuda::Context>,
       {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants(),
-       cuda::direct_sum_variants()});
+       cuda::direct_sum_variants(), cuda::spot_finding_variants(), cuda::integration_variants()});
   return table.get();
 }

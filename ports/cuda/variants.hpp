@@ -11,5 +11,7 @@ std::vector<bb_variant> simulation_variants();
 std::vector<bb_variant> background_variants();
 std::vector<bb_variant> noise_variants();
 std::vector<bb_variant> direct_sum_variants();
+std::vector<bb_variant> spot_finding_variants();
+std::vector<bb_variant> integration_variants();
 
 }  // namespace braggbench::ports::cuda

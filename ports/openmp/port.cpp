@@ -8,6 +8,7 @@ const bb_port* bb_get_port() {
       {"openmp", BB_CPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS},
       open_context<openmp::Context>,
       {openmp::simulation_variants(), openmp::background_variants(), openmp::noise_variants(),
-       openmp::direct_sum_variants()});
+       openmp::direct_sum_variants(), openmp::spot_finding_variants(),
+       openmp::integration_variants()});
   return table.get();
 }

@@ -1,2 +1,3 @@
 # It uses no path of the source or build tree, so a copy in a bundle's bin/ runs on a GPU node.
-braggbench_add_tests(ports interface_test.cpp noise_test.cpp suites_test.cpp)
+braggbench_add_tests(ports frame_ring_test.cpp interface_test.cpp noise_test.cpp suites_test.cpp)
+target_link_libraries(test-ports PRIVATE braggbench_port_common)

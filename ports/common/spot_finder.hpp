@@ -1,0 +1,180 @@
+// An uploaded spot-finding problem, and the order of its steps.
+//
+// Beside the calls of steps.hpp, a port's Device is made from its context and has:
+//   Device::kBandRows
+//   device.mark_strong(threshold)
+//   Device::FrameStream(context, frames, batch_frames), whose for_each_batch(visit) calls
+//   visit(first_frame, pixels) for each batch in turn
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "ports/common/device_vector.hpp"
+#include "ports/common/spots.hpp"
+#include "ports/common/threshold.hpp"
+
+namespace braggbench::ports {
+
+template <class Device, class T>
+T* filled(const Device& device, DeviceVector<T>& vector, std::size_t size, T value) {
+  device.each(size, Fill<T>{vector.resize(size), value});
+  return vector.data();
+}
+
+template <class Device>
+class SpotFinder {
+ public:
+  using Problem = bb_spot_finding;
+  static constexpr const char* kKernel = "spot_finding";
+
+  explicit SpotFinder(bb_context& context) : context_(context) {}
+
+  void load(const bb_spot_finding& problem, std::uint64_t /*unchanged_parts*/) {
+    const bb_frames& frames = *problem.frames;
+    problem_ = &problem;
+    inputs_.clear();
+    stream_.reset();
+    geometry_ = {inputs_.place(frames.panels, frames.panel_count), frames.panel_count,
+                 static_cast<std::uint32_t>(frames.pixel_count), frames.is_sweep != 0};
+    // Enough pixels to fill a GPU and to outweigh the launches.
+    batch_frames_ = std::min<std::uint32_t>(
+        std::clamp<std::uint32_t>((1U << 25U) / geometry_.pixel_count, 1, 8), frames.frame_count);
+    if (frames.read_frame != nullptr) {
+      stream_.emplace(context_, frames, batch_frames_);
+    } else {
+      resident_ =
+          inputs_.place<std::int32_t>(frames.pixels, frames.pixel_count * frames.frame_count);
+    }
+    bitmaps_.resize(batch_bitmap_words());
+    starts_.resize(batch_bitmap_words());
+  }
+
+  [[nodiscard]] const FrameGeometry& geometry() const { return geometry_; }
+  [[nodiscard]] std::size_t batch_bitmap_words() const {
+    return std::size_t{batch_frames_} * geometry_.bitmap_words();
+  }
+  [[nodiscard]] std::vector<BufferRange> outputs() const {
+    return {pixels_.range(), spots_.range()};
+  }
+
+  template <class Visit>
+  void for_each_batch(const Visit& visit) {
+    const std::uint32_t frame_count = problem_->frames->frame_count;
+    const auto visit_pixels = [&](std::uint32_t first, const std::int32_t* pixels) {
+      visit(FrameBatch{geometry_, pixels, first, std::min(batch_frames_, frame_count - first)});
+    };
+    if (stream_) return stream_->for_each_batch(visit_pixels);
+    for (std::uint32_t first = 0; first < frame_count; first += batch_frames_)
+      visit_pixels(first, resident_ + std::uint64_t{first} * geometry_.pixel_count);
+  }
+
+  // Each table lasts until the next is made.
+  SpotTable spots_of_all_frames() {
+    start();
+    for_each_batch([&](const FrameBatch& batch) { list_strong_pixels(batch); });
+    return connect();
+  }
+
+  SpotTable spots_of(const FrameBatch& batch) {
+    start();
+    list_strong_pixels(batch);
+    return connect();
+  }
+
+ private:
+  void start() {
+    list_.resize(0);
+    std::vector<Band> bands;
+    widest_panel_ = 0;
+    for (std::uint32_t number = 0; number < geometry_.panel_count; ++number) {
+      const FramePanel panel{problem_->frames->panels[number]};
+      widest_panel_ = std::max(widest_panel_, panel.fast_count);
+      for (int row = 0; row < panel.height(); row += Device::kBandRows)
+        bands.push_back({number, row, std::min(row + Device::kBandRows, panel.height())});
+    }
+    plan_.clear();
+    band_count_ = static_cast<std::uint32_t>(bands.size());
+    bands_ = plan_.place(std::move(bands));
+  }
+
+  void list_strong_pixels(const FrameBatch& batch) {
+    const std::uint64_t words = batch.bitmap_words();
+    std::uint64_t* bitmaps = filled(device_, bitmaps_, words, std::uint64_t{0});
+    device_.mark_strong(Threshold{*problem_, batch, bands_, band_count_, widest_panel_, bitmaps});
+    device_.each(words, CountStrongPixels{bitmaps, starts_.resize(words)});
+    device_.exclusive_sum(starts_.data(), words);
+    StrongPixel* added = lengthen_list(starts_.back());
+    device_.each(words, ListStrongPixels{batch, bitmaps, starts_.data(), added});
+  }
+
+  StrongPixel* lengthen_list(std::uint64_t added) {
+    const std::size_t size = list_.size();
+    if (size + added >= UINT32_MAX) throw std::length_error("over 2^32 pixels are strong");
+    if (size + added > list_.capacity()) {
+      DeviceVector<StrongPixel> longer(context_);
+      device_.each(size, Copy<StrongPixel>{list_.data(), longer.resize(2 * size + added)});
+      list_ = std::move(longer);
+    }
+    return list_.resize(size + added) + size;
+  }
+
+  SpotTable connect() {
+    const auto count = static_cast<std::uint32_t>(list_.size());
+    const ConnectedSets sets{*problem_,
+                             geometry_,
+                             list_.data(),
+                             parents_.resize(count),
+                             tallies_.resize(count),
+                             kept_.resize(count + 1)};
+    device_.each(count, StartSets{sets});
+    device_.each(count, JoinNeighbours{sets});
+    device_.each(count, TallySets{sets});
+    device_.each(count + 1, ChooseSpots{sets, count});
+    device_.exclusive_sum(sets.kept, count + 1);
+    const std::uint64_t totals = kept_.back();
+    const auto spot_count = static_cast<std::uint32_t>(totals >> 32U);
+    const SpotTable table{spots_.resize(spot_count), first_members_.resize(spot_count + 1),
+                          members_.resize(static_cast<std::uint32_t>(totals)), spot_count};
+    std::uint64_t* placed = filled(device_, members_placed_, spot_count, std::uint64_t{0});
+    device_.each(count, WriteSpots{sets, table, placed, pixels_.resize(count)});
+    return table;
+  }
+
+  bb_context& context_;
+  Device device_{context_};
+  const bb_spot_finding* problem_ = nullptr;
+  DeviceArrays inputs_{context_};
+  FrameGeometry geometry_{};
+  std::uint32_t batch_frames_ = 1;
+  const std::int32_t* resident_ = nullptr;
+  std::optional<typename Device::FrameStream> stream_;
+
+  DeviceArrays plan_{context_};
+  const Band* bands_ = nullptr;
+  std::uint32_t band_count_ = 0;
+  std::uint32_t widest_panel_ = 0;
+
+  DeviceVector<std::uint64_t> bitmaps_{context_};
+  DeviceVector<std::uint64_t> starts_{context_};
+  DeviceVector<StrongPixel> list_{context_};
+  DeviceVector<std::uint32_t> parents_{context_};
+  DeviceVector<SpotTally> tallies_{context_};
+  DeviceVector<std::uint64_t> kept_{context_};
+  DeviceVector<std::uint32_t> first_members_{context_};
+  DeviceVector<PanelPixel> members_{context_};
+  DeviceVector<std::uint64_t> members_placed_{context_};
+  DeviceVector<bb_strong_pixel> pixels_{context_};
+  DeviceVector<bb_spot> spots_{context_};
+};
+
+template <class Device>
+void run_spot_finding(SpotFinder<Device>& finder) {
+  finder.spots_of_all_frames();
+}
+
+}  // namespace braggbench::ports

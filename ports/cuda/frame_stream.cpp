@@ -1,0 +1,45 @@
+#include "ports/cuda/frame_stream.hpp"
+
+#include <algorithm>
+
+namespace braggbench::ports::cuda {
+
+PinnedFrameStream::PinnedFrameStream(bb_context& context, const bb_frames& frames,
+                                     std::uint32_t batch_frames)
+    : context_(static_cast<Context&>(context)),
+      frames_(frames),
+      ring_{frames.frame_count, batch_frames, std::min(context_.readers(), frames.frame_count)},
+      slots_(context.allocate(ring_.slots() * frame_bytes())),
+      readers_(ring_.readers) {
+  for (Reader& reader : readers_) {
+    void* pinned = nullptr;
+    check(cudaMallocHost(&pinned, frame_bytes()), "pinning memory for a frame");
+    reader.pinned.reset(pinned, cudaFreeHost);
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    reader.stream.reset(stream, cudaStreamDestroy);
+  }
+}
+
+void PinnedFrameStream::for_each_batch(
+    const std::function<void(std::uint32_t, const std::int32_t*)>& visit) {
+  const auto pixels_in = [&](std::uint32_t slot) {
+    return reinterpret_cast<std::int32_t*>(slots_->data() + slot * frame_bytes());
+  };
+  const auto deliver = [&](std::uint32_t number, std::uint32_t frame, std::uint32_t slot) {
+    const Reader& reader = readers_[number];
+    read_frame(frames_, frame, static_cast<std::int32_t*>(reader.pinned.get()));
+    context_.make_current();
+    check(cudaMemcpyAsync(pixels_in(slot), reader.pinned.get(), frame_bytes(),
+                          cudaMemcpyHostToDevice, reader.stream.get()),
+          "copying a frame");
+    check(cudaStreamSynchronize(reader.stream.get()), "copying a frame");
+  };
+  context_.synchronize();  // the slots were allocated in the context's stream
+  ring_.run(deliver, [&](std::uint32_t first_frame, std::uint32_t slot) {
+    visit(first_frame, pixels_in(slot));
+    context_.synchronize();
+  });
+}
+
+}  // namespace braggbench::ports::cuda

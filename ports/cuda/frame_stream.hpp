@@ -1,0 +1,38 @@
+// Streamed frames on their way to the device. Each reader has a thread, a pinned frame and a stream
+// of its own, so reading, copying and the kernels all overlap.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "ports/common/frame_ring.hpp"
+#include "ports/cuda/context.hpp"
+
+namespace braggbench::ports::cuda {
+
+class PinnedFrameStream {
+ public:
+  PinnedFrameStream(bb_context& context, const bb_frames& frames, std::uint32_t batch_frames);
+
+  void for_each_batch(const std::function<void(std::uint32_t, const std::int32_t*)>& visit);
+
+ private:
+  struct Reader {
+    std::shared_ptr<void> pinned;
+    std::shared_ptr<CUstream_st> stream;
+  };
+
+  [[nodiscard]] std::size_t frame_bytes() const {
+    return frames_.pixel_count * sizeof(std::int32_t);
+  }
+
+  Context& context_;
+  const bb_frames& frames_;
+  FrameRing ring_;
+  std::unique_ptr<bb_buffer> slots_;
+  std::vector<Reader> readers_;
+};
+
+}  // namespace braggbench::ports::cuda

@@ -1,0 +1,12 @@
+#include "ports/common/spot_finder.hpp"
+#include "ports/openmp/frame_device.hpp"
+#include "ports/openmp/variants.hpp"
+
+namespace braggbench::ports::openmp {
+
+std::vector<bb_variant> spot_finding_variants() {
+  return {make_variant<run_spot_finding<FrameDevice<false>>>("baseline", BB_FP64),
+          make_variant<run_spot_finding<FrameDevice<true>>>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::openmp
