@@ -36,14 +36,17 @@ Handle open_dataset(const Address& address) {
   if (dataset >= 0) return Handle(dataset);
   const std::string linked = linked_file(file, address.dataset);
   if (linked.empty()) {
-    reject("{} is missing from {}, or damaged", address.dataset, address.file.string());
+    reject("{} of {} is missing, damaged, or too new for this HDF5 library", address.dataset,
+           address.file.string());
   }
   reject("{} links to {}, which is missing, cut short or damaged", address.dataset, linked);
 }
 
 Handle type_of(const Handle& dataset) {
   const auto lock = hold_library();
-  return Handle(H5Dget_type(dataset.id()));
+  const Handle type(H5Dget_type(dataset.id()));
+  // h5py writes booleans as an enumeration.
+  return H5Tget_class(type.id()) == H5T_ENUM ? Handle(H5Tget_super(type.id())) : type;
 }
 
 std::vector<hsize_t> for_rank(std::size_t rank, const Axes& axes) {
@@ -72,8 +75,10 @@ std::optional<Lz4Filter> lz4_filter_of(const Handle& creation, const std::string
       return ours;
     }
     if (H5Zfilter_avail(filter) <= 0) {
-      reject("{} needs a plug-in for HDF5 filter {}; deflate, and LZ4 alone or in bitshuffle, "
-             "are built in", name, filter);
+      reject(
+          "{} needs a plug-in for HDF5 filter {}; deflate, and LZ4 alone or in bitshuffle, "
+          "are built in",
+          name, filter);
     }
   }
   return std::nullopt;

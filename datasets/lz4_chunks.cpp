@@ -1,7 +1,6 @@
 #include "datasets/lz4_chunks.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -38,42 +37,38 @@ void decompress(Bytes block, std::span<std::byte> raw) {
   }
 }
 
-// One of three steps that transpose 8 x 8 bits: it swaps the squares of side kSide that lie off
-// the diagonal.
+// In eight rows of bytes, each column is a square of 8 x 8 bits. This is one of three steps that
+// transpose them all: it swaps the smaller squares of side kSide that lie off the diagonal.
 template <unsigned kSide>
-void swap_squares(std::array<std::uint8_t, 8>& rows, std::uint8_t low_columns) {
+void swap_squares(std::byte* rows, std::size_t columns, std::byte low_bits) {
   for (unsigned row = 0; row < 8; ++row) {
     if ((row & kSide) != 0) continue;
-    const std::uint8_t differing = ((rows[row] >> kSide) ^ rows[row + kSide]) & low_columns;
-    rows[row] ^= differing << kSide;
-    rows[row + kSide] ^= differing;
+    std::byte* upper = rows + row * columns;
+    std::byte* lower = upper + kSide * columns;
+    for (std::size_t n = 0; n < columns; ++n) {
+      const std::byte differing = ((upper[n] >> kSide) ^ lower[n]) & low_bits;
+      upper[n] ^= differing << kSide;
+      lower[n] ^= differing;
+    }
+  }
+}
+
+template <std::size_t kRows>
+void transpose_bytes(const std::byte* __restrict rows, std::size_t columns,
+                     std::byte* __restrict result) {
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t row = 0; row < kRows; ++row) {
+      result[column * kRows + row] = rows[row * columns + column];
+    }
   }
 }
 
 // Eight rows, one for each bit, become one byte of each of `count` elements.
-void join_bits(const std::byte* __restrict bit_rows, std::size_t count,
-               std::byte* __restrict bytes) {
-  const std::size_t row_bytes = count / 8;
-  for (std::size_t column = 0; column < row_bytes; ++column) {
-    std::array<std::uint8_t, 8> square;
-    for (std::size_t n = 0; n < 8; ++n) {
-      square[n] = std::to_integer<std::uint8_t>(bit_rows[n * row_bytes + column]);
-    }
-    swap_squares<1>(square, 0x55);
-    swap_squares<2>(square, 0x33);
-    swap_squares<4>(square, 0x0f);
-    for (std::size_t n = 0; n < 8; ++n) bytes[8 * column + n] = std::byte{square[n]};
-  }
-}
-
-template <std::size_t kElementBytes>
-void join_bytes(const std::byte* __restrict byte_rows, std::size_t count,
-                std::byte* __restrict elements) {
-  for (std::size_t element = 0; element < count; ++element) {
-    for (std::size_t n = 0; n < kElementBytes; ++n) {
-      elements[element * kElementBytes + n] = byte_rows[n * count + element];
-    }
-  }
+void join_bits(std::byte* bit_rows, std::size_t count, std::byte* bytes) {
+  swap_squares<1>(bit_rows, count / 8, std::byte{0x55});
+  swap_squares<2>(bit_rows, count / 8, std::byte{0x33});
+  swap_squares<4>(bit_rows, count / 8, std::byte{0x0f});
+  transpose_bytes<8>(bit_rows, count / 8, bytes);
 }
 
 // A block holds a multiple of 8 elements, and those left over follow as they are.
@@ -90,7 +85,7 @@ void decode_shuffled(Bytes& rest, std::size_t block_bytes, std::span<std::byte> 
     for (std::size_t n = 0; n < kElementBytes; ++n) {
       join_bits(&bit_rows[n * count], count, &byte_rows[n * count]);
     }
-    join_bytes<kElementBytes>(byte_rows.data(), count, elements.data());
+    transpose_bytes<kElementBytes>(byte_rows.data(), count, elements.data());
     elements = elements.subspan(count * kElementBytes);
   }
   std::copy_n(take(rest, elements.size()).begin(), elements.size(), elements.begin());
@@ -123,14 +118,10 @@ void decode_lz4_chunk(Lz4Filter filter, Bytes chunk, std::size_t element_bytes,
   if (block_bytes == 0) reject("a chunk has a block size of 0");
   if (filter == Lz4Filter::plain) return decode_plain(chunk, block_bytes, elements);
   switch (element_bytes) {
-    case 1:
-      return decode_shuffled<1>(chunk, block_bytes, elements);
-    case 2:
-      return decode_shuffled<2>(chunk, block_bytes, elements);
-    case 4:
-      return decode_shuffled<4>(chunk, block_bytes, elements);
-    default:
-      return decode_shuffled<8>(chunk, block_bytes, elements);
+    case 1: return decode_shuffled<1>(chunk, block_bytes, elements);
+    case 2: return decode_shuffled<2>(chunk, block_bytes, elements);
+    case 4: return decode_shuffled<4>(chunk, block_bytes, elements);
+    default: return decode_shuffled<8>(chunk, block_bytes, elements);
   }
 }
 

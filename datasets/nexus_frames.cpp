@@ -38,11 +38,16 @@ class Contents {
            H5Tget_class(Handle(H5Dget_type(found->id())).id()) == H5T_INTEGER;
   }
 
+  [[nodiscard]] bool has_empty(const std::string& name) const {
+    const std::optional<Handle> found = dataset(name);
+    return found && element_count(*found) == 0;
+  }
+
   // Empty unless it is a dataset of a few numbers.
   [[nodiscard]] std::vector<double> numbers(const std::string& name) const {
     const std::optional<Handle> found = dataset(name);
     if (!found) return {};
-    const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Dget_space(found->id())).id());
+    const hssize_t count = element_count(*found);
     std::vector<double> values(count > 0 && count <= 4 ? count : 0);
     if (values.empty() ||
         H5Dread(found->id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
@@ -52,6 +57,10 @@ class Contents {
   }
 
  private:
+  static hssize_t element_count(const Handle& dataset) {
+    return H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
+  }
+
   [[nodiscard]] std::optional<Handle> dataset(const std::string& name) const {
     const hid_t opened = H5Dopen2(file_.id(), name.c_str(), H5P_DEFAULT);
     return opened < 0 ? std::nullopt : std::optional(Handle(opened));
@@ -140,7 +149,7 @@ std::vector<std::uint32_t> masked_elements(const Contents& contents, const Exten
                                            const Panels& panels) {
   std::string name = fmt::format("{}/pixel_mask", kDetector);
   if (!contents.has_link(name)) name = fmt::format("{}/detectorSpecific/pixel_mask", kDetector);
-  if (!contents.has_link(name)) return {};
+  if (!contents.has_link(name) || contents.has_empty(name)) return {};
   const PiecedFrames mask(contents.address(name));
   // With three axes, the first counts panels.
   const auto [layers, layer] = mask.size();
@@ -150,7 +159,8 @@ std::vector<std::uint32_t> masked_elements(const Contents& contents, const Exten
   std::vector<std::int32_t> flags(volume_of(panels.extent()));
   panels.fill(flags, [&](std::span<std::int32_t> all) {
     const std::uint64_t count = volume_of(mask.size().pixels);
-    for (std::uint64_t n = 0; n < mask.size().frame; ++n) mask.read(n, all.subspan(n * count, count));
+    for (std::uint64_t n = 0; n < mask.size().frame; ++n)
+      mask.read(n, all.subspan(n * count, count));
   });
   std::vector<std::uint32_t> elements;
   for (std::uint32_t element = 0; element < flags.size(); ++element) {

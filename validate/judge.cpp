@@ -9,9 +9,9 @@
 
 #include <fmt/core.h>
 
+#include "datasets/parallel.hpp"
 #include "datasets/seeded.hpp"
 #include "validate/kernels.hpp"
-#include "validate/parallel.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "datasets/parallel.hpp"
 #include "datasets/seeded.hpp"
 #include "reference/crystal.hpp"
-#include "validate/parallel.hpp"
 
 namespace braggbench {
 namespace {

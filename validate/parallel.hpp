@@ -1,3 +1,0 @@
-#pragma once
-
-#include "datasets/parallel.hpp"
