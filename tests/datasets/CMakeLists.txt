@@ -1,8 +1,12 @@
 braggbench_add_tests(datasets
   case_files.cpp
+  cbf_smv_frames.cpp
   flags.cpp
+  generated_frames.cpp
+  hdf5_frames.cpp
   image_files.cpp
   materials.cpp
   mtz.cpp
   sampling.cpp
   text_files.cpp)
+target_link_libraries(test-datasets PRIVATE braggbench::cbf braggbench::lz4 BZip2::BZip2 HDF5::HDF5 ZLIB::ZLIB)
