@@ -91,7 +91,7 @@ TunedDirectSum<Real> DirectSumInputs::plan_tuned() {
   tuned.run_count = static_cast<std::uint32_t>(runs.size());
   tuned.runs = plan_.place(std::move(runs));
   tuned.atom_order = plan_.place(std::move(order));
-  tuned.positions = plan_.allocate<Position>(tuned.position_count() + 1);
+  tuned.positions = plan_.allocate<Position>(tuned.position_count());
   tuned.weights = plan_.allocate<SiteWeight<Real>>(tuned.site_count);
   tuned.decays =
       plan_.allocate<AnisotropicDecay<Real>>(anisotropic_atoms * tuned.scene.placement_count);

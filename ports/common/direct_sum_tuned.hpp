@@ -51,8 +51,7 @@ struct TunedDirectSum {
   std::uint32_t run_count;
   std::uint32_t mates;  // positions in a site; it divides the number of placements
   std::uint32_t site_count;
-  // Filled by expand_position. Only anisotropic positions have a decay. There is one
-  // position more than is summed, since each is read a step ahead.
+  // Filled by expand_position. Only anisotropic positions have a decay.
   Position* positions;
   SiteWeight<Real>* weights;
   AnisotropicDecay<Real>* decays;
@@ -74,7 +73,6 @@ BB_INLINE void expand_position(const TunedDirectSum<Real>& tuned, std::uint32_t 
   const Placement& placement = tuned.scene.placements[position % placements];
   const auto real = [](double x) { return static_cast<Real>(x); };
   tuned.positions[position] = {placement(atom)};
-  if (position == 0) tuned.positions[tuned.position_count()] = {};
   if (position % tuned.mates == 0) {
     const std::uint32_t site = position / tuned.mates;
     tuned.weights[site] = {real(is_flipped<Real>(site) ? -atom.occupancy : atom.occupancy),
@@ -161,37 +159,30 @@ class CellSum {
   using Sums = ComplexPerLane<Lanes, Real>;
   // So many sites are summed in Real before their sum is added in fp64.
   static constexpr std::uint32_t kBatch = 16;
-  static constexpr std::uint32_t kSitesAhead = 4;
 
   template <bool kAnisotropic>
   BB_INLINE ComplexPerLane<Lanes> sum_of_run(SiteRange sites) const {
     ComplexPerLane<Lanes> sums{};
-    Vec3 next = tuned_.positions[sites.begin * tuned_.mates].fractional;
     for (std::uint32_t first = sites.begin; first < sites.end; first += kBatch) {
       Sums batch{};
       const std::uint32_t end = smaller(first + kBatch, sites.end);
-      for (std::uint32_t site = first; site < end; ++site) {
-        const std::uint32_t later = smaller(site + kSitesAhead, sites.end - 1);
-        prefetch_256_bytes(tuned_.positions + later * tuned_.mates);
-        add_site<kAnisotropic>(site, next, batch);
-      }
+      warm_cache(tuned_.positions + first * tuned_.mates, (end - first) * tuned_.mates);
+      warm_cache(tuned_.weights + first, end - first);
+      for (std::uint32_t site = first; site < end; ++site) add_site<kAnisotropic>(site, batch);
       Lanes::each([&](int lane) { sums.add(lane, 1, {batch.re[lane], batch.im[lane]}); });
     }
     return sums;
   }
 
-  // `next` is the site's first position, and becomes that of the site after it. Reading a step
-  // ahead hides the time that a read takes.
   template <bool kAnisotropic>
-  BB_INLINE void add_site(std::uint32_t site, Vec3& next, Sums& batch) const {
+  BB_INLINE void add_site(std::uint32_t site, Sums& batch) const {
     const SiteWeight<Real> weight = tuned_.weights[site];
     const double turns = is_flipped<Real>(site) ? 0.5 : 0;
     const std::uint32_t first = site * tuned_.mates;
-    const Position* const after = tuned_.positions + first + 1;
+    const Position* const positions = tuned_.positions + first;
     Sums mates{};
     for (std::uint32_t mate = 0; mate < tuned_.mates; ++mate) {
-      const Vec3 x = next;
-      next = after[mate].fractional;
+      const Vec3 x = positions[mate].fractional;
       const AnisotropicDecay<Real> decay =
           kAnisotropic ? tuned_.decays[first + mate] : AnisotropicDecay<Real>{};
       Lanes::each([&](int lane) {

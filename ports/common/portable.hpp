@@ -86,10 +86,17 @@ BB_INLINE double inverse_sqrt(double x) {
 #endif
 }
 
-// A hint, which may reach past an array. A CPU finds a stream of reads by itself.
-BB_INLINE void prefetch_256_bytes([[maybe_unused]] const void* address) {
+// Brings values that a warp is about to read one by one into its nearest cache, a sector for each
+// thread. A prefetch instruction does not have that effect, and a load that nothing depends on is
+// dropped, hence the harmless pause. A CPU finds a stream of reads by itself.
+template <class T>
+BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std::uint32_t count) {
 #ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L1 [%0]; prefetch.global.L1 [%0 + 128];" ::"l"(address));
+  constexpr std::uint32_t kSector = 32;
+  const auto* bytes = reinterpret_cast<const char*>(values);
+  for (std::uint32_t at = threadIdx.x % 32 * kSector; at < count * sizeof(T); at += 32 * kSector) {
+    if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345) __nanosleep(0);
+  }
 #endif
 }
 

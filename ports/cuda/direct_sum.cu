@@ -5,7 +5,8 @@
 namespace braggbench::ports::cuda {
 namespace {
 
-using Lanes = UnrolledLanes<4>;
+template <class Real>
+using Lanes = UnrolledLanes<sizeof(Real) == sizeof(float) ? 5 : 4>;
 constexpr unsigned kWarp = 32;
 
 // The classic design: one thread an index, with the atoms staged through shared memory.
@@ -55,9 +56,10 @@ __global__ void expand_positions(const __grid_constant__ TunedDirectSum<Real> tu
 
 // A warp's threads mostly share a slice, so each position is one broadcast from the cache.
 template <class Real>
-__global__ void __launch_bounds__(kLinearBlock, 5)
+__global__ void __launch_bounds__(kLinearBlock, sizeof(Real) == sizeof(float) ? 5 : 4)
     sum_pieces(const __grid_constant__ TunedDirectSum<Real> tuned, const Partition partition) {
-  if (thread_number() < partition.pieces()) sum_piece<Lanes>(tuned, partition, thread_number());
+  if (thread_number() < partition.pieces())
+    sum_piece<Lanes<Real>>(tuned, partition, thread_number());
 }
 
 // kTeam threads, one or a warp, add up the shares of an index in a fixed order.
@@ -103,7 +105,7 @@ void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
   const TunedDirectSum<Real> tuned = inputs.plan_tuned<Real>();
   const bb_direct_sum& problem = tuned.scene.problem;
   // Many waves of blocks, so that the last, partly empty one costs little.
-  const Partition partition = inputs.partition(tuned, {Lanes::kCount, 1U << 21U, 768});
+  const Partition partition = inputs.partition(tuned, {Lanes<Real>::kCount, 1U << 22U, 768});
   launch_linear(context, tuned.position_count(), expand_positions<Real>, tuned);
   launch_linear(context, partition.pieces(), sum_pieces<Real>, tuned, partition);
   if (partition.slices >= kWarp) {
