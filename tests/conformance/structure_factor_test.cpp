@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numbers>
+#include <span>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -20,10 +22,33 @@ constexpr const char* kIons =
     "O1- 4.1916 1.63969 1.52673 -20.307 12.8573 4.17236 47.0179 -0.01404 21.9412\n"
     "Ca2+ 15.6348 7.9518 8.4372 0.8537 -0.0074 0.6089 10.3116 25.9905 -14.875\n";
 
-// S, the sum of the moduli of one cell's terms, with each atom's equivalent isotropic B.
+// The displacement factors of an atom's mates, which see the index as the vectors `turned_per_A`.
+double sum_of_displacements(const bb_atom& atom, std::span<const Vector3d> turned_per_A,
+                            double s2) {
+  if (atom.anisotropic == 0)
+    return static_cast<double>(turned_per_A.size()) * std::exp(-atom.b_A2 * s2);
+  const double* u = atom.u_A2;
+  double sum = 0;
+  for (const Vector3d& g : turned_per_A) {
+    const double x = g.x(), y = g.y(), z = g.z();
+    const double g_u_g = u[0] * x * x + u[1] * y * y + u[2] * z * z +
+                         2 * (u[3] * x * y + u[4] * x * z + u[5] * y * z);
+    sum += std::exp(-2 * std::numbers::pi * std::numbers::pi * g_u_g);
+  }
+  return sum;
+}
+
+// S, the sum of the moduli of one cell's terms.
 double sum_of_moduli(const Structure& structure, const FractionalIndex& index) {
-  const double s2 =
-      (fractionalising_matrix(structure).transpose() * to_vector(index)).squaredNorm() / 4;
+  const Matrix3d fractionalise = fractionalising_matrix(structure);
+  const double s2 = (fractionalise.transpose() * to_vector(index)).squaredNorm() / 4;
+  std::vector<Vector3d> turned_per_A;
+  for (const bb_operator& symmetry : structure.symmetry) {
+    for (const bb_operator& copy : structure.copies) {
+      const Matrix3d turn = matrix_of(symmetry) * fractionalise * matrix_of(copy);
+      turned_per_A.emplace_back(turn.transpose() * to_vector(index));
+    }
+  }
   std::vector<double> moduli;
   for (const bb_species& species : structure.species) {
     double f = species.c;
@@ -32,8 +57,8 @@ double sum_of_moduli(const Structure& structure, const FractionalIndex& index) {
   }
   double sum = 0;
   for (const bb_atom& atom : structure.atoms)
-    sum += atom.occupancy * moduli[atom.species] * std::exp(-atom.b_A2 * s2);
-  return sum * static_cast<double>(structure.copies.size() * structure.symmetry.size());
+    sum += atom.occupancy * moduli[atom.species] * sum_of_displacements(atom, turned_per_A, s2);
+  return sum;
 }
 
 struct Variation {
