@@ -64,10 +64,18 @@ void complete_atom_record(std::string& line, std::size_t line_number, Gaps& gaps
   }
 }
 
+// A symbol such as P 42/n b c :2 runs past the 11 columns that gemmi reads.
+std::string symbol_with_origin(const std::string& cryst1) {
+  constexpr std::size_t kStart = 55;
+  const std::size_t colon = cryst1.find(':', kStart);
+  return colon <= kStart + 11 ? gemmi::trim_str(cryst1.substr(kStart, colon + 2 - kStart)) : "";
+}
+
 gemmi::Structure parse_pdb(const std::string& content, const std::string& name, Gaps& gaps,
                            InputContext& context) {
   std::istringstream lines(content);
   std::string completed;
+  std::string symbol;
   bool ended = false;
   bool ends_in_atom = false;
   std::size_t line_number = 0;
@@ -82,13 +90,16 @@ gemmi::Structure parse_pdb(const std::string& content, const std::string& name, 
       ends_in_atom = lines.eof() && line.size() < 78;
       complete_atom_record(line, line_number, gaps);
     }
+    if (gemmi::istarts_with(line, "cryst1") && !ended) symbol = symbol_with_origin(line);
     ended = ended || gemmi::iequal(gemmi::rtrim_str(line.substr(0, 4)), "end");
     completed += line + '\n';
   }
   // Many programs write no END, but those that write a HEADER do.
   if (ends_in_atom || (!ended && content.starts_with("HEADER")))
     context.warn("{} has no END record, and may be cut short", name);
-  return gemmi::read_pdb_from_memory(completed.data(), completed.size(), name);
+  gemmi::Structure parsed = gemmi::read_pdb_from_memory(completed.data(), completed.size(), name);
+  if (!symbol.empty()) parsed.spacegroup_hm = symbol;
+  return parsed;
 }
 
 std::size_t fill_gaps(gemmi::cif::Block& block, const std::string& tag, const char* filling) {

@@ -162,6 +162,23 @@ TEST_F(Sfcalc, ReadsSymbolsInTheSettingOfTheirCell) {
   EXPECT_EQ(operators({30, 40, 50, 90, 105, 90}, "C 2"), 4);
 }
 
+TEST_F(Sfcalc, ReadsAnOriginChoiceThatRunsPastItsColumns) {
+  const auto model = [&](std::string_view group) {
+    return cryst1({30, 30, 50, 90, 90, 90}, group) + kAtoms;
+  };
+  for (const auto& [written, meant] :
+       std::vector<std::pair<std::string, std::string>>{{"P 42/n b c :1", "P42/nbc:1"},
+                                                        {"P 42/n b c:2  16", "P42/nbc:2"},
+                                                        {"P 4/n b m :1", "P4/nbm:1"}}) {
+    ASSERT_EQ(run_on(model("P 1"), "--space-group " + meant).status, 0);
+    const std::string expected = workspace.read("F.tsv");
+    const Outcome outcome = run_on(model(written));
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("warning")));
+    EXPECT_EQ(workspace.read("F.tsv"), expected) << written;
+  }
+}
+
 TEST_F(Sfcalc, RefusesOutputsThatDoNotFitTheIndices) {
   workspace.write("half.txt", "0.5 0 0\n");
   for (const char* options :
