@@ -114,6 +114,10 @@ std::vector<std::string> take_nanobragg_flags(std::vector<std::string>& words) {
     const auto separator = std::find(words.begin(), words.end(), "--");
     if (separator != words.end()) flags.assign(separator + 1, words.end());
     words.erase(separator, words.end());
+    for (const std::string& word : words) {
+      if (word.size() > 1 && word[0] == '-' && word[1] >= 'A' && word != "-h")
+        reject("{}: nanoBragg's flags go last, after --, and other options have two dashes", word);
+    }
   } else if (words.front() == "simulate") {
     std::vector<std::string> own{words.front()};
     for (std::size_t n = 1; n < words.size(); ++n) {

@@ -38,6 +38,7 @@ TEST_F(BadInput, InFlags) {
   expect_refusal(simulate + "-cell 20 20 20 10 10 170", "-cell");
   expect_refusal(simulate + "-detpixels 0", "-detpixels");
   expect_refusal(simulate + "-lambda nan", "-lambda");
+  expect_refusal("check floatimage.bin" + kCrystal, "-cell: nanoBragg's flags go last, after --");
   expect_refusal(simulate + "-distance", "-distance");
   expect_refusal(simulate + "-lamda 1", "did you mean -lambda?");
   expect_refusal(simulate + "-floatfile absent/image.bin", "absent/image.bin");
