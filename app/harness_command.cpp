@@ -14,16 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_writable(const ReportFiles& files) {
+void require_all_writable(const ReportFiles& files) {
   if (!files.folder.empty() && !fs::is_directory(files.folder)) {
     fs::path outermost_new = fs::absolute(files.folder).lexically_normal();
     if (fs::exists(outermost_new)) reject("--out: {} is not a folder", files.folder.string());
     while (!fs::exists(outermost_new.parent_path())) outermost_new = outermost_new.parent_path();
-    braggbench::require_writable(outermost_new);
+    require_writable(outermost_new);
     return;
   }
   for (const fs::path& path : {files.json, files.junit, files.html}) {
-    if (!path.empty()) braggbench::require_writable(path);
+    if (!path.empty()) require_writable(path);
   }
 }
 
@@ -68,7 +68,7 @@ int exit_status(const HarnessOutcome& outcome) {
 }  // namespace
 
 int run_and_report(const HarnessOptions& options, const ReportFiles& files) {
-  require_writable(files);
+  require_all_writable(files);
   refuse_clashes(files, options.selection);
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;

@@ -76,7 +76,7 @@ int sfcalc(const SfcalcArguments& arguments) {
                   port.session().port().name, port.variant_for(problem.kernel())->name,
                   view.index_count, view.atom_count, view.copy_count, view.symmetry_count,
                   input.space_group));
-  const auto factors = with_progress("summing", [&] { return solve_direct_sum(port, problem); });
+  const auto factors = with_progress("summing", [&] { return sum_on_port(port, problem); });
 
   OutputFiles outputs;
   for (const std::string& name : arguments.outputs) outputs.add(name, encode(name, input, factors));

@@ -81,6 +81,7 @@ class PortList {
 
   static void require_variant(const PortFacts& port, const std::string& name) {
     std::vector<std::string> names;
+    names.reserve(port.variants.size());
     for (const VariantFacts& variant : port.variants) names.push_back(variant.name);
     if (!name.empty() && !names.empty() && !contains(names, name)) {
       reject("--port: {} has no variant '{}'{}", port.name, name, suggestion(name, names));

@@ -1,9 +1,8 @@
 // What nvcc declares by itself, for clang-tidy.
 #pragma once
 
-#include <stdlib.h>
-
 #include <cuda_runtime_api.h>
+#include <stdlib.h>
 
 #undef __device__
 #undef __forceinline__

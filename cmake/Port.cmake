@@ -14,6 +14,7 @@ function(braggbench_add_port name)
   target_link_options(${target} PRIVATE "LINKER:--exclude-libs,ALL" "LINKER:--disable-new-dtags")
   set_target_properties(${target} PROPERTIES
     PREFIX ""
+    UNITY_BUILD OFF # what a kernel's file inlines must not depend on its neighbours
     CXX_STANDARD 17
     CXX_VISIBILITY_PRESET hidden
     CUDA_STANDARD 17

@@ -53,4 +53,6 @@ target_link_libraries(braggbench_datasets
           HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # The mmCIF parser takes a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# It must be the first to include gemmi's MTZ header, to switch the writer on.
+set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)

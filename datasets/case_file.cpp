@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormatVersion = 1;
+constexpr int kCaseFormatVersion = 1;
 
 fs::path catalogue_folder() { return installation_root() / "share/braggbench/cases"; }
 
@@ -40,9 +40,9 @@ void Case::allow_only(std::vector<std::string> kernel_keys) const {
 Case read_case(const fs::path& path) {
   const TomlSection file(read_file(path));
   // A file without a version is of the first format, in every release.
-  if (file.integer("format_version", 1, 1) > kFormatVersion) {
+  if (file.integer("format_version", 1, 1) > kCaseFormatVersion) {
     file.reject_key("format_version",
-                    fmt::format("is newer than this release, which reads {}", kFormatVersion));
+                    fmt::format("is newer than this release, which reads {}", kCaseFormatVersion));
   }
   return {file.text("name", path.stem()), file.text("kernel", "simulation"),
           file.text("description"),       file.text("data_origin"),

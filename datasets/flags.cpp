@@ -28,6 +28,7 @@ class FlagTable {
       reject("'{}' is neither a flag nor the value of one", word);
     }
     std::vector<std::string> names;
+    names.reserve(entries_.size());
     for (const auto& [name, entry] : entries_) names.push_back(name);
     reject("unknown flag {}{}", word, suggestion(word, names));
   }

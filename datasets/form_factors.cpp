@@ -23,7 +23,7 @@ int atomic_number_of(const std::string& symbol) {
 }
 
 std::string label_of(const bb_species& species) {
-  const std::string element = gemmi::Element(static_cast<int>(species.atomic_number)).name();
+  std::string element = gemmi::Element(static_cast<int>(species.atomic_number)).name();
   if (species.charge == 0) return element;
   return fmt::format("{}{}{}", element, std::abs(species.charge), species.charge > 0 ? '+' : '-');
 }

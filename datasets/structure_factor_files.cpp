@@ -18,7 +18,7 @@
 namespace braggbench {
 namespace {
 
-constexpr std::int32_t kFormatVersion = 1;
+constexpr std::int32_t kFactorFileVersion = 1;
 
 bool are_whole(const std::vector<std::array<double, 3>>& triples) {
   return std::all_of(triples.begin(), triples.end(), [](const auto& triple) {
@@ -43,6 +43,7 @@ bool keeps_symmetry(const DirectSum& sum) { return are_whole(sum.cell_shifts); }
 
 std::vector<Reflection> p1_amplitudes(const DirectSum& sum, ComplexFactors factors) {
   std::vector<Reflection> given;
+  given.reserve(factors.size());
   for (std::size_t n = 0; n < factors.size(); ++n)
     given.push_back({to_miller(sum.indices[n]), std::abs(factors[n])});
   if (keeps_symmetry(sum)) return expand_to_p1(sum.structure, given);
@@ -81,7 +82,7 @@ std::string encode_factors_hkl(const DirectSum& sum, ComplexFactors factors) {
 std::string encode_factors_hdf5(const DirectSumInput& input, ComplexFactors factors,
                                 std::span<const double> photons) {
   const hdf5::MemoryFile file;
-  file.set(kNexusVersionAttribute, &kFormatVersion, {})
+  file.set(kNexusVersionAttribute, &kFactorFileVersion, {})
       .set("creator", "braggbench")
       .set("space_group", input.space_group);
   file.add("cell", in_degrees(input.cell).data(), {6});

@@ -27,7 +27,7 @@ std::string TableLayout::heading() const {
 
 std::string TableLayout::row(const Result& result) const {
   const ResultCells cells(result);
-  const std::string line =
+  std::string line =
       line_of(*this, {result.case_name, cells.target, name_of(result.verdict.status), cells.rel_l2,
                       cells.checked, cells.kernel_time, cells.end_to_end_time, cells.process_time,
                       cells.nominal_rate});

@@ -14,7 +14,7 @@ namespace braggbench {
 
 using Factors = std::vector<std::complex<double>>;
 
-Factors solve_direct_sum(const WorkingPort& port, const DirectSumProblem& problem) {
+Factors sum_on_port(const WorkingPort& port, const DirectSumProblem& problem) {
   Factors factors(problem.view().index_count);
   const PortJob job(port.session(), *port.variant_for(problem.kernel()), problem);
   job.run();
@@ -35,7 +35,7 @@ void lend_direct_sum_solver(InputContext& context, SolverChoice choice, DeviceCh
         [&] {
           const WorkingPort port(choice == SolverChoice::cpu ? cpu_port : "", problem.kernel(),
                                  device);
-          std::memcpy(shared.data(), solve_direct_sum(port, problem).data(), size_bytes);
+          std::memcpy(shared.data(), sum_on_port(port, problem).data(), size_bytes);
           return Fields{};
         },
         std::numeric_limits<double>::infinity());

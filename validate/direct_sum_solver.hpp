@@ -11,8 +11,8 @@
 
 namespace braggbench {
 
-std::vector<std::complex<double>> solve_direct_sum(const WorkingPort& port,
-                                                   const DirectSumProblem& problem);
+std::vector<std::complex<double>> sum_on_port(const WorkingPort& port,
+                                              const DirectSumProblem& problem);
 
 // The fastest CPU port, which gives the same table on every machine, or else the fastest of all.
 enum class SolverChoice { cpu, fastest };

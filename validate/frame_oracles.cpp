@@ -23,7 +23,7 @@ constexpr std::array kReflectionColumns{
     "intensity", "variance", "background", "background_pixels"};
 
 template <class Solve, std::size_t kColumns>
-Oracle table_oracle(Solve solve, std::size_t row_count, const char* row_name,
+Oracle table_oracle(const Solve& solve, std::size_t row_count, const char* row_name,
                     const std::array<const char*, kColumns>& columns) {
   const auto evaluator = [solve](const Rounding& rounding) -> Evaluator {
     return [table = solve(rounding)](std::uint64_t element) { return table[element]; };

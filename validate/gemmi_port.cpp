@@ -16,7 +16,7 @@
 namespace braggbench {
 namespace {
 
-using Table = gemmi::IT92<double>;
+using It92 = gemmi::IT92<double>;
 
 gemmi::Mat33 as_mat33(const double (&m)[3][3]) {
   return {m[0][0], m[0][1], m[0][2], m[1][0], m[1][1], m[1][2], m[2][0], m[2][1], m[2][2]};
@@ -41,7 +41,7 @@ void require_supported(const bb_direct_sum& problem) {
           "sum over cells");
   for (const bb_species& species : std::span(problem.species, problem.species_count)) {
     require(species.f_prime == 0 && species.f_double_prime == 0, "anomalous terms here");
-    require(species.c == Table::data[species.atomic_number].c(), "ions");
+    require(species.c == It92::data[species.atomic_number].c(), "ions");
   }
 }
 
@@ -91,7 +91,7 @@ struct GemmiModel {
 };
 
 void run(ports::SerialContext& /*context*/, GemmiModel& inputs, std::complex<double>* factors) {
-  gemmi::StructureFactorCalculator<Table> calculator(inputs.cell);
+  gemmi::StructureFactorCalculator<It92> calculator(inputs.cell);
   for (std::uint64_t number = 0; number < inputs.output_count(); ++number) {
     gemmi::Miller index{};
     std::copy_n(inputs.problem->indices + 3 * number, 3, index.begin());

@@ -27,7 +27,7 @@ auto evaluator_of(const ProblemStruct& problem) {
 auto pixel_namer(const bb_detector& detector) {
   return [&detector](std::uint64_t element) {
     const reference::Pixel pixel = reference::locate(detector, element);
-    const std::string place = fmt::format("pixel ({}, {})", pixel.fast, pixel.slow);
+    std::string place = fmt::format("pixel ({}, {})", pixel.fast, pixel.slow);
     if (detector.panel_count == 1) return place;
     return fmt::format("{} of panel {}", place, pixel.panel - detector.panels);
   };

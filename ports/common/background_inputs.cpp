@@ -102,6 +102,7 @@ template <class Real>
 TunedBackground<Real> BackgroundInputs::plan_tuned() {
   plan_.clear();
   std::vector<PiecewiseCurve<Real>> curves;
+  curves.reserve(problem_->scatterer_count);
   for (std::uint32_t m = 0; m < problem_->scatterer_count; ++m) {
     curves.push_back(piecewise<Real>(problem_->scatterers[m], plan_));
   }

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-constexpr Tolerance kTolerance{1e-9, 1e-11};
+constexpr Tolerance kCctbxTolerance{1e-9, 1e-11};
 // A case has one fluence, so each channel's share of this goes into the weights of its sources.
 constexpr double kFluencePerM2 = 1e24;
 
@@ -130,7 +130,7 @@ TEST_P(CctbxImages, MatchInTheCctbxModel) {
     const fs::path expected =
         first_that_exists(golden_case / "corrected.f64", golden_case / "expected.f64");
     EXPECT_TRUE(agrees(read_stored_image(workspace.path("image.nxs"), panel_sizes(source)).values,
-                       read_array<double>(expected), kTolerance));
+                       read_array<double>(expected), kCctbxTolerance));
   }
 }
 
