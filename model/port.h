@@ -60,6 +60,27 @@ typedef struct bb_input {
   bb_buffer* buffer;
 } bb_input;
 
+/* What a function that runs on a GPU takes of it. */
+typedef struct bb_function {
+  uint64_t struct_size;
+  bb_text name;
+  uint32_t registers;    /* for each thread */
+  uint32_t local_bytes;  /* for each thread: spilled registers, and arrays that got none */
+  uint32_t shared_bytes; /* for each block */
+  uint32_t block_threads;
+  double occupancy; /* the threads that fit on a multiprocessor, as a share of its limit */
+} bb_function;
+
+/* Amounts of work, or the same for each second. 0 stands for none or unknown. */
+typedef struct bb_operations {
+  uint64_t struct_size;
+  double fp32; /* additions, multiplications and fused multiply-adds, each counted as one */
+  double fp64;
+  double special;      /* fp32 sines, exponentials, roots and reciprocals in a unit of their own */
+  double memory_bytes; /* read from the device's main memory, or written to it */
+  double link_bytes;   /* from the host to the device */
+} bb_operations;
+
 /* One implementation of one kernel. `problem` points to the struct in the kernel's header
  * (`bb_simulation` in simulation.h), which also lists its outputs. The problem and all it points to
  * stay valid until the job is updated or released. */
@@ -92,6 +113,8 @@ typedef struct bb_variant {
   /* One job for several problems. Its outputs are those of problem 0, then of problem 1, ... */
   bb_status (*upload_batch)(bb_context* context, const void* const* problems, uint32_t count,
                             bb_job** job, bb_text* reason);
+  /* After a run: work that it cannot have avoided. */
+  bb_status (*count_operations)(bb_job* job, bb_operations* least, bb_text* reason);
 } bb_variant;
 
 typedef struct bb_port {
@@ -123,6 +146,12 @@ typedef struct bb_port {
   bb_status (*read_buffer)(bb_buffer* buffer, uint64_t offset_bytes, void* host,
                            uint64_t size_bytes, bb_text* reason);
   void (*destroy_buffer)(bb_buffer* buffer);
+
+  /* The functions that this context has launched, from 0. BB_UNSUPPORTED after the last. */
+  bb_status (*describe_function)(bb_context* context, uint32_t number, bb_function* function,
+                                 bb_text* reason);
+  /* The most that the device does in a second. BB_UNSUPPORTED if the port does not measure that. */
+  bb_status (*measure_ceilings)(bb_context* context, bb_operations* per_second, bb_text* reason);
 } bb_port;
 
 /* The one symbol that a port exports. It must not touch a device. */

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -33,6 +34,10 @@ struct bb_context {
   virtual std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) = 0;
   // A copy for kernels to read, or nothing if they can read the host's memory where it is.
   virtual std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) = 0;
+
+  // Each once, in the order of their first launches.
+  virtual std::vector<bb_function> launched_functions() { return {}; }
+  virtual std::optional<bb_operations> measure_ceilings() { return std::nullopt; }
 };
 
 namespace braggbench::ports {

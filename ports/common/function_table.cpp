@@ -1,6 +1,8 @@
 #include "ports/common/function_table.hpp"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <new>
 #include <stdexcept>
 
@@ -105,6 +107,30 @@ bb_status read_buffer(bb_buffer* buffer, std::uint64_t offset_bytes, void* host,
   });
 }
 
+// The caller's struct may be older, and so shorter, than ours.
+template <class Struct>
+void hand_over(Struct value, Struct* to) {
+  value.struct_size = std::min<std::uint64_t>(to->struct_size, sizeof value);
+  std::memcpy(to, &value, value.struct_size);
+}
+
+bb_status describe_function(bb_context* context, std::uint32_t number, bb_function* function,
+                            bb_text* reason) {
+  return guarded(reason, [&] {
+    const std::vector<bb_function> functions = context->launched_functions();
+    if (number >= functions.size()) throw Refusal(BB_UNSUPPORTED, "there is no further function");
+    hand_over(functions[number], function);
+  });
+}
+
+bb_status measure_ceilings(bb_context* context, bb_operations* per_second, bb_text* reason) {
+  return guarded(reason, [&] {
+    const std::optional<bb_operations> ceilings = context->measure_ceilings();
+    if (!ceilings) throw Refusal(BB_UNSUPPORTED, "this port measures no ceilings");
+    hand_over(*ceilings, per_second);
+  });
+}
+
 }  // namespace
 
 void set_text(bb_text& text, const std::string& value) {
@@ -182,6 +208,8 @@ FunctionTable::FunctionTable(const Identity& identity, decltype(bb_port::open) o
   port_.write_buffer = write_buffer;
   port_.read_buffer = read_buffer;
   port_.destroy_buffer = [](bb_buffer* buffer) { delete buffer; };
+  port_.describe_function = describe_function;
+  port_.measure_ceilings = measure_ceilings;
 }
 
 }  // namespace braggbench::ports
