@@ -1,6 +1,6 @@
 #include "ports/common/direct_sum_inputs.hpp"
+#include "ports/common/simd_lanes.hpp"
 #include "ports/openmp/context.hpp"
-#include "ports/openmp/simd_lanes.hpp"
 #include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {

@@ -5,8 +5,8 @@
 
 #include "ports/common/experiment.hpp"
 #include "ports/common/experiment_inputs.hpp"
+#include "ports/common/simd_lanes.hpp"
 #include "ports/openmp/context.hpp"
-#include "ports/openmp/simd_lanes.hpp"
 
 namespace braggbench::ports::openmp {
 

@@ -1,9 +1,9 @@
-// Lanes that the compiler maps onto vector registers.
+// Lanes that the compiler maps onto vector registers. It needs -fopenmp or -fopenmp-simd.
 #pragma once
 
 #include "ports/common/portable.hpp"
 
-namespace braggbench::ports::openmp {
+namespace braggbench::ports {
 
 template <int kLanes>
 struct SimdLanes {
@@ -16,4 +16,4 @@ struct SimdLanes {
   }
 };
 
-}  // namespace braggbench::ports::openmp
+}  // namespace braggbench::ports
