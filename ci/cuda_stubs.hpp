@@ -21,12 +21,23 @@
 #define __shared__ __attribute__((shared))
 
 extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
-extern "C" int cudaConfigureCall(dim3 blocks, dim3 threads, size_t shared = 0, void* stream = 0);
-extern "C" int __cudaPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared = 0,
-                                           void* stream = 0);
 __device__ void __syncthreads();
-__device__ double __shfl_down_sync(unsigned lanes, double value, unsigned distance);
-__device__ double atomicAdd(double* address, double value);
+__device__ void __syncwarp();
+__device__ unsigned __ballot_sync(unsigned lanes, int holds);
+__device__ int __clzll(long long bits);
+__device__ int __ffsll(long long bits);
+__device__ int __popcll(unsigned long long bits);
+__device__ float exp2f(float x);
 
-template <class Kernel>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel);
+template <class T>
+__device__ T __shfl_xor_sync(unsigned lanes, T value, int mask);
+template <class T>
+__device__ T atomicAdd(T* address, T value);
+template <class T>
+__device__ T atomicCAS(T* address, T expected, T value);
+template <class T>
+__device__ T atomicExch(T* address, T value);
+template <class T>
+__device__ T atomicMax(T* address, T value);
+template <class T>
+__device__ T atomicOr(T* address, T value);

@@ -9,3 +9,5 @@ add_library(braggbench_port_common STATIC
 target_link_libraries(braggbench_port_common
   PUBLIC braggbench_settings braggbench::Random123 PRIVATE Threads::Threads)
 set_target_properties(braggbench_port_common PROPERTIES CXX_STANDARD 17)
+
+add_subdirectory(gpu)

@@ -9,7 +9,7 @@ find_package(CUDAToolkit 11.7 REQUIRED)
 
 # No fp32 value here comes near the denormals, so -ftz only saves the tests for them.
 braggbench_add_port(cuda LANGUAGE CUDA OPTIONS -lineinfo -ftz=true
-  SOURCES background.cu context.cpp direct_sum.cu frame_stream.cpp integration.cu noise.cu port.cpp
-          prefix_sum.cu probe.cu simulation.cu spot_finding.cu)
+  SOURCES background.cu context.cpp direct_sum.cu integration.cu noise.cu port.cpp probe.cu
+          simulation.cu spot_finding.cu)
 # The static runtime leaves the driver as the only thing that a node must have.
-target_link_libraries(braggbench-port-cuda PRIVATE CUDA::cudart_static)
+target_link_libraries(braggbench-port-cuda PRIVATE braggbench_port_gpu CUDA::cudart_static)

@@ -1,15 +1,15 @@
+#include "ports/common/gpu/ceilings.cuh"
+#include "ports/common/gpu/nvidia.cuh"
 #include "ports/cuda/context.hpp"
 
 namespace braggbench::ports::cuda {
-namespace {
 
-__global__ void do_nothing() {}
+const void* Context::any_kernel() {
+  return reinterpret_cast<const void*>(gpu::read_memory<gpu::Nvidia>);
+}
 
-}  // namespace
-
-cudaError_t probe_kernel_image() {
-  cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, do_nothing);
+std::optional<bb_operations> Context::measure_ceilings() {
+  return gpu::measure_ceilings<gpu::Nvidia>(*this);
 }
 
 }  // namespace braggbench::ports::cuda

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "ports/common/frame_ring.hpp"
-#include "ports/cuda/context.hpp"
+#include "ports/common/gpu/context.hpp"
 
-namespace braggbench::ports::cuda {
+namespace braggbench::ports::gpu {
 
 class PinnedFrameStream {
  public:
@@ -21,7 +21,7 @@ class PinnedFrameStream {
  private:
   struct Reader {
     std::shared_ptr<void> pinned;
-    std::shared_ptr<CUstream_st> stream;
+    std::unique_ptr<Stream> stream;
   };
 
   [[nodiscard]] std::size_t frame_bytes() const {
@@ -35,4 +35,4 @@ class PinnedFrameStream {
   std::vector<Reader> readers_;
 };
 
-}  // namespace braggbench::ports::cuda
+}  // namespace braggbench::ports::gpu

@@ -1,24 +1,28 @@
-// A warp as a team; SoloTeam in ports/common/steps.hpp says what each call means.
+// A wave of 32 or 64 threads as a team. nvidia.cuh says what a Wave is, and SoloTeam in
+// ports/common/steps.hpp what each call of a team means.
 #pragma once
 
 #include <cstdint>
 
 #include "ports/common/steps.hpp"
 
-namespace braggbench::ports::cuda {
+namespace braggbench::ports::gpu {
 
-class WarpTeam {
+// Every lane gets the sum.
+template <class Wave, class T>
+BB_STEP T sum_over_lanes(T value) {
+  for (int mask = Wave::kSize / 2; mask > 0; mask /= 2) value += Wave::exchange(value, mask);
+  return value;
+}
+
+template <class Wave>
+class WaveTeam {
  public:
-  static constexpr int kSize = 32;
-
-  BB_STEP explicit WarpTeam(std::uint64_t* shared_words) : scratch_(shared_words) {}
+  BB_STEP explicit WaveTeam(std::uint64_t* shared_words) : scratch_(shared_words) {}
 
   [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_; }
-  // Shared memory has atomics for 32 bits only.
   BB_STEP static void set_bits(std::uint64_t& scratch_word, std::uint64_t bits) {
-    auto* halves = reinterpret_cast<unsigned*>(&scratch_word);
-    if (static_cast<unsigned>(bits) != 0) atomicOr(halves, static_cast<unsigned>(bits));
-    if (bits >> 32U != 0) atomicOr(halves + 1, static_cast<unsigned>(bits >> 32U));
+    Wave::set_shared_bits(scratch_word, bits);
   }
 
   template <class Body>
@@ -28,16 +32,21 @@ class WarpTeam {
 
   template <class Body>
   BB_STEP static void each(int count, const Body& body) {
-    __syncwarp();
+    Wave::meet();
     for (int number = lane(); number < count; number += kSize) body(number);
-    __syncwarp();
+    Wave::meet();
   }
 
   template <class Predicate>
   BB_STEP static std::uint64_t vote(int count, const Predicate& holds) {
-    const bool low = lane() < count && holds(lane());
-    const bool high = lane() + kSize < count && holds(lane() + kSize);
-    return std::uint64_t{__ballot_sync(~0U, high)} << 32U | __ballot_sync(~0U, low);
+    bool own[kTurns];
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const int bit = lane() + turn * kSize;
+      own[turn] = bit < count && holds(bit);
+    }
+    std::uint64_t bits = 0;
+    for (int turn = kTurns - 1; turn >= 0; --turn) bits |= Wave::ballot(own[turn]) << turn * kSize;
+    return bits;
   }
 
   template <class Sums, class Add>
@@ -46,7 +55,7 @@ class WarpTeam {
     Sums sums{};
     for (int word = first; word < end; ++word) {
       // The middle of the word comes first, which is usually all there is of a mask's row.
-      for (int turn = 0; turn < 2; ++turn) {
+      for (int turn = 0; turn < kTurns; ++turn) {
         const int bit = (lane() + kSize / 2 + turn * kSize) % 64;
         if ((words[word] >> bit & 1U) != 0) add(sums, word, bit);
       }
@@ -55,17 +64,17 @@ class WarpTeam {
       unsigned long long values[sizeof(Sums) / sizeof(std::uint64_t)];
     };
     auto parts = bit_cast<Parts>(sums);
-    for (unsigned long long& part : parts.values) {
-      for (int distance = kSize / 2; distance > 0; distance /= 2)
-        part += __shfl_xor_sync(~0U, part, distance);
-    }
+    for (unsigned long long& part : parts.values) part = sum_over_lanes<Wave>(part);
     return bit_cast<Sums>(parts);
   }
 
  private:
-  BB_STEP static int lane() { return static_cast<int>(threadIdx.x % kSize); }
+  static constexpr int kSize = Wave::kSize;
+  static constexpr int kTurns = 64 / kSize;  // to cover a word
+
+  BB_STEP static int lane() { return Wave::lane(); }
 
   std::uint64_t* scratch_;
 };
 
-}  // namespace braggbench::ports::cuda
+}  // namespace braggbench::ports::gpu

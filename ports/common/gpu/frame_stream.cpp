@@ -1,8 +1,8 @@
-#include "ports/cuda/frame_stream.hpp"
+#include "ports/common/gpu/frame_stream.hpp"
 
 #include <algorithm>
 
-namespace braggbench::ports::cuda {
+namespace braggbench::ports::gpu {
 
 PinnedFrameStream::PinnedFrameStream(bb_context& context, const bb_frames& frames,
                                      std::uint32_t batch_frames)
@@ -12,12 +12,7 @@ PinnedFrameStream::PinnedFrameStream(bb_context& context, const bb_frames& frame
       slots_(context.allocate(ring_.slots() * frame_bytes())),
       readers_(ring_.readers) {
   for (Reader& reader : readers_) {
-    void* pinned = nullptr;
-    check(cudaMallocHost(&pinned, frame_bytes()), "pinning memory for a frame");
-    reader.pinned.reset(pinned, cudaFreeHost);
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    reader.stream.reset(stream, cudaStreamDestroy);
+    reader = {context_.allocate_pinned(frame_bytes()), context_.make_stream()};
   }
 }
 
@@ -29,11 +24,8 @@ void PinnedFrameStream::for_each_batch(
   const auto deliver = [&](std::uint32_t number, std::uint32_t frame, std::uint32_t slot) {
     const Reader& reader = readers_[number];
     read_frame(frames_, frame, static_cast<std::int32_t*>(reader.pinned.get()));
-    context_.make_current();
-    check(cudaMemcpyAsync(pixels_in(slot), reader.pinned.get(), frame_bytes(),
-                          cudaMemcpyHostToDevice, reader.stream.get()),
-          "copying a frame");
-    check(cudaStreamSynchronize(reader.stream.get()), "copying a frame");
+    reader.stream->start_upload(pixels_in(slot), reader.pinned.get(), frame_bytes());
+    reader.stream->wait("copying a frame");
   };
   context_.synchronize();  // the slots were allocated in the context's stream
   ring_.run(deliver, [&](std::uint32_t first_frame, std::uint32_t slot) {
@@ -42,4 +34,4 @@ void PinnedFrameStream::for_each_batch(
   });
 }
 
-}  // namespace braggbench::ports::cuda
+}  // namespace braggbench::ports::gpu

@@ -1,0 +1,55 @@
+// The background on a GPU: one thread a pixel.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ports/common/background_inputs.hpp"
+#include "ports/common/gpu/pixel_grid.cuh"
+
+namespace braggbench::ports::gpu {
+
+template <class Card>
+__global__ void background_baseline(BB_IN_PLACE BackgroundScene scene, double* image) {
+  fill_own_pixel<Card>(scene.detector, image, [&](Pixel pixel, std::uint64_t element) {
+    return add_to_base(scene, element, baseline_photons(scene, pixel));
+  });
+}
+
+template <class Card, bool kPlain, class Real>
+__global__ void __launch_bounds__(Card::kBlockThreads)
+    background_tuned(BB_IN_PLACE TunedBackground<Real> tuned, double* image) {
+  fill_own_pixels<Card, 1>(
+      tuned.scene.detector, image,
+      [&](const auto& group) { return tuned_photons<kPlain>(tuned, group); },
+      [&](std::uint64_t element, double photons) {
+        return add_to_base(tuned.scene, element, photons);
+      });
+}
+
+template <class Card>
+void run_background_baseline(Context& context, BackgroundInputs& inputs, double* image) {
+  const BackgroundScene scene = inputs.plan_baseline();
+  context.launch<background_baseline<Card>>(pixel_grid<Card>(inputs.extent(), scene.detector),
+                                            scene, image);
+}
+
+template <class Card, class Real>
+void run_background_tuned(Context& context, BackgroundInputs& inputs, double* image) {
+  const TunedBackground<Real> tuned = inputs.plan_tuned<Real>();
+  const Grid grid = pixel_grid<Card>(inputs.extent(), tuned.scene.detector);
+  if (is_flat_and_thin(tuned.scene.detector)) {
+    context.launch<background_tuned<Card, true, Real>>(grid, tuned, image);
+  } else {
+    context.launch<background_tuned<Card, false, Real>>(grid, tuned, image);
+  }
+}
+
+template <class Card>
+std::vector<bb_variant> background_variants() {
+  return {make_variant<run_background_baseline<Card>>("baseline", BB_FP64),
+          make_variant<run_background_tuned<Card, double>>("tuned", BB_FP64),
+          make_variant<run_background_tuned<Card, float>>("mixed", BB_MIXED)};
+}
+
+}  // namespace braggbench::ports::gpu

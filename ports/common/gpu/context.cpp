@@ -1,0 +1,90 @@
+#include "ports/common/gpu/context.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+#include <utility>
+
+#include "ports/common/function_table.hpp"
+#include "ports/common/gpu/function_name.hpp"
+
+namespace braggbench::ports::gpu {
+namespace {
+
+class DeviceBuffer final : public bb_buffer {
+ public:
+  DeviceBuffer(Stream& stream, std::shared_ptr<void> memory, std::size_t size_bytes)
+      : stream_(stream), memory_(std::move(memory)), size_bytes_(size_bytes) {}
+
+  [[nodiscard]] std::byte* data() override { return static_cast<std::byte*>(memory_.get()); }
+  [[nodiscard]] std::size_t size_bytes() const override { return size_bytes_; }
+
+  void write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) override {
+    stream_.start_upload(data() + offset_bytes, host, size_bytes);
+    stream_.wait("copying to the device");
+  }
+
+  void read(std::size_t offset_bytes, void* host, std::size_t size_bytes) override {
+    stream_.start_download(host, data() + offset_bytes, size_bytes);
+    stream_.wait("copying to the host");
+  }
+
+ private:
+  Stream& stream_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_bytes_;
+};
+
+// Each reader pins a frame, and a dozen of them fill the bus.
+std::uint32_t reader_count(const bb_options& options) {
+  if (options.threads > 0) return options.threads;
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
+}
+
+}  // namespace
+
+Context::Context(const bb_options& options, bb_device& device) : readers_(reader_count(options)) {
+  device.threads = static_cast<std::int32_t>(readers_);
+}
+
+void Context::synchronize() { stream().wait("running a kernel"); }
+
+std::unique_ptr<bb_buffer> Context::allocate(std::size_t size_bytes) {
+  return std::make_unique<DeviceBuffer>(stream(), allocate_on_device(size_bytes), size_bytes);
+}
+
+std::unique_ptr<bb_buffer> Context::mirror(const void* host, std::size_t size_bytes) {
+  std::unique_ptr<bb_buffer> copy = allocate(size_bytes);
+  stream().start_upload(copy->data(), host, size_bytes);
+  return copy;
+}
+
+void Context::note(const Launched& launch) {
+  const auto is_same = [&](const Launched& earlier) { return earlier.kernel == launch.kernel; };
+  if (std::none_of(launched_.begin(), launched_.end(), is_same)) launched_.push_back(launch);
+}
+
+std::vector<bb_function> Context::launched_functions() {
+  std::vector<bb_function> functions;
+  for (const Launched& launch : launched_) {
+    const Resources resources = resources_of(launch.kernel, static_cast<int>(launch.block_threads));
+    bb_function& function = functions.emplace_back();
+    function.struct_size = sizeof function;
+    set_text(function.name, short_function_name(launch.named->name()));
+    function.registers = static_cast<std::uint32_t>(resources.registers);
+    function.local_bytes = static_cast<std::uint32_t>(resources.local_bytes);
+    function.shared_bytes = static_cast<std::uint32_t>(resources.shared_bytes);
+    function.block_threads = launch.block_threads;
+    function.occupancy = static_cast<double>(resources.resident_blocks) * launch.block_threads /
+                         shape().multiprocessor_threads;
+  }
+  return functions;
+}
+
+std::string driver_release(const std::string& module) {
+  std::string release = "unknown";
+  std::ifstream("/sys/module/" + module + "/version") >> release;
+  return release;
+}
+
+}  // namespace braggbench::ports::gpu

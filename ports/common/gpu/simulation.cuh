@@ -1,0 +1,82 @@
+// The simulation on a GPU: one thread a pixel, or two.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ports/common/gpu/pixel_grid.cuh"
+#include "ports/common/simulation_inputs.hpp"
+
+namespace braggbench::ports::gpu {
+
+template <class Card>
+__global__ void simulate_baseline(BB_IN_PLACE SimulationScene scene, double* image) {
+  fill_own_pixel<Card>(scene.detector, image,
+                       [&](Pixel pixel, std::uint64_t) { return baseline_photons(scene, pixel); });
+}
+
+// Pixels that share a thread share its loads and loop counters. Compact spots gain more from each
+// pixel skipping its own terms.
+template <bool kPlain, class Lattice>
+constexpr int kRowsPerThread = kPlain && !Lattice::kCompact ? 2 : 1;
+
+template <class Card, bool kPlain, class Lattice>
+__global__ void __launch_bounds__(Card::kBlockThreads, Card::simulation_residents(kPlain))
+    simulate_tuned(BB_IN_PLACE TunedSimulation tuned, BB_IN_PLACE Lattice lattice, double* image) {
+  fill_own_pixels<Card, kRowsPerThread<kPlain, Lattice>>(
+      tuned.scene.detector, image,
+      [&](const auto& group) { return tuned_photons<kPlain>(tuned, lattice, group); },
+      [](std::uint64_t, double photons) { return photons; });
+}
+
+template <class Card>
+__global__ void finish_pixels(BB_IN_PLACE SimulationScene scene, double* image) {
+  fill_own_pixel<Card>(scene.detector, image, [&](Pixel pixel, std::uint64_t element) {
+    return apply_pixel_factors(scene, pixel, image[element]);
+  });
+}
+
+template <class Card>
+void finish_image(Context& context, PanelExtent extent, const SimulationScene& scene,
+                  double* image) {
+  if (has_pixel_factors(scene.settings))
+    context.launch<finish_pixels<Card>>(pixel_grid<Card>(extent, scene.detector), scene, image);
+}
+
+template <class Card>
+void run_simulation_baseline(Context& context, SimulationInputs& inputs, double* image) {
+  const SimulationScene scene = inputs.plan_baseline();
+  context.launch<simulate_baseline<Card>>(pixel_grid<Card>(inputs.extent(), scene.detector), scene,
+                                          image);
+  finish_image<Card>(context, inputs.extent(), scene, image);
+}
+
+template <class Card, bool kPlain, class Lattice>
+void launch_tuned(Context& context, PanelExtent extent, const TunedSimulation& tuned,
+                  const Lattice& lattice, double* image) {
+  context.launch<simulate_tuned<Card, kPlain, Lattice>>(
+      pixel_grid<Card, kRowsPerThread<kPlain, Lattice>>(extent, tuned.scene.detector), tuned,
+      lattice, image);
+}
+
+template <class Card, class Real>
+void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* image) {
+  const TunedSimulation tuned = inputs.plan_tuned();
+  with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
+    if (is_plain(tuned.scene)) {
+      launch_tuned<Card, true>(context, inputs.extent(), tuned, lattice, image);
+    } else {
+      launch_tuned<Card, false>(context, inputs.extent(), tuned, lattice, image);
+    }
+  });
+  finish_image<Card>(context, inputs.extent(), tuned.scene, image);
+}
+
+template <class Card>
+std::vector<bb_variant> simulation_variants() {
+  return {make_variant<run_simulation_baseline<Card>>("baseline", BB_FP64),
+          make_variant<run_simulation_tuned<Card, double>>("tuned", BB_FP64),
+          make_variant<run_simulation_tuned<Card, float>>("mixed", BB_MIXED)};
+}
+
+}  // namespace braggbench::ports::gpu
