@@ -8,6 +8,7 @@ add_executable(braggbench
   list.cpp
   main.cpp
   recipe_arguments.cpp
+  report.cpp
   run.cpp
   sfcalc.cpp
   simulate.cpp

@@ -159,6 +159,7 @@ class CommandLine {
         "Exit status: 0 success; 1 disagreement, crash or hang; 2 bad input;\n"
         "3 a required port is unavailable, or nothing was checked.");
     add_harness_commands();
+    add_report();
     add_simulate();
     add_check();
     add_sfcalc();
@@ -228,6 +229,16 @@ class CommandLine {
         ->type_name("nanobragg=PATH|gemmi");
     add_precision(bench_command, "--peer-precision", harness_.peer_precision,
                   "The peer's class (default: mixed)");
+  }
+
+  void add_report() {
+    CLI::App& command =
+        add("report", "Show result files on one page, with a porting study",
+            "report reports/results --out study.html", [this] { return report(report_); });
+    command.add_option("results", report_.results, "Result files, or folders of them")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->required();
+    command.add_option("--out", report_.page_file, "The HTML page")->type_name("FILE")->required();
   }
 
   void add_simulate() {
@@ -312,6 +323,7 @@ class CommandLine {
                     "braggbench"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   HarnessArguments harness_;
+  ReportArguments report_;
   SimulateArguments simulate_;
   CheckArguments check_;
   SfcalcArguments sfcalc_;

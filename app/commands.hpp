@@ -64,9 +64,15 @@ struct SfcalcArguments {
   DeviceChoice device;
 };
 
+struct ReportArguments {
+  std::vector<std::string> results;
+  std::string page_file;
+};
+
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
+int report(const ReportArguments& arguments);
 int list_ports(DeviceChoice device);
 int list_cases();
 int simulate(const SimulateArguments& arguments);

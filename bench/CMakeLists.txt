@@ -1,4 +1,5 @@
 add_library(braggbench_bench STATIC
+  ceilings.cpp
   harness.cpp
   machine.cpp
   peer.cpp

@@ -6,6 +6,7 @@
 #include <fmt/chrono.h>
 
 #include "datasets/input_error.hpp"
+#include "revision.hpp"
 #include "validate/kernels.hpp"
 
 namespace braggbench {
@@ -77,6 +78,7 @@ class CaseRun {
     Result result;
     result.case_name = source_.name;
     result.kernel = source_.kernel;
+    result.suites = source_.suites;
     result.port = port;
     result.variant = variant;
     if (const std::optional<Model> other = model()) result.model_override = name_of(*other);
@@ -114,8 +116,20 @@ class CaseRun {
       result.verdict = validate_target(target, *built_.problem, *judge_, timeout_s);
       if (result.verdict.status != Status::pass || !options_.timing) return;
       time_target(target, *built_.problem, *judge_, *options_.timing, timeout_s, result);
-      if (result.verdict.status == Status::pass && options_.peer) time_own_process(target, result);
+      if (result.verdict.status != Status::pass) return;
+      if (!source_.is_in("quick")) find_limit(port, variant, result);
+      if (options_.peer) time_own_process(target, result);
     });
+  }
+
+  void find_limit(const PortFacts& port, const VariantFacts& variant, Result& result) {
+    auto& ceilings = port.is_gpu ? run_.machine.gpu_ceilings : run_.machine.cpu_ceilings;
+    const Selection& selection = options_.selection;
+    if (!ceilings) ceilings = measure_ceilings(port.is_gpu, selection.device, selection.timeout_s);
+    if (!ceilings) return;
+    result.limit =
+        binding_limit(kernel_named(source_.kernel).least_work(*built_.problem, variant.precision),
+                      *ceilings, median(result.timing.kernel_seconds));
   }
 
   void measure_process(const Command& command, Result& result) {
@@ -173,6 +187,8 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
   HarnessOutcome outcome;
   Run& run = outcome.run;
   run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
+  run.commit = kRevision;
+  run.compiler = __VERSION__;
   run.sample_seed = options.judge.seed;
   try_building(selection.cases);
   const std::vector<SelectedPort> ports = select_ports(selection);

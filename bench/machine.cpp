@@ -55,9 +55,7 @@ Machine describe_machine(const std::string& label, const std::vector<PortFacts>&
   machine.cpu = value_in("/proc/cpuinfo", "model name");
   if (machine.cpu.empty()) machine.cpu = system.machine;
   machine.gpu = gpu_model(ports);
-  machine.label = !label.empty() ? label
-                  : machine.gpu  ? machine.cpu + " + " + *machine.gpu
-                                 : machine.cpu;
+  machine.label = label.empty() ? machine.models() : label;
   machine.cores = static_cast<int>(worker_count());
   machine.cpu_mhz = parse_number(value_in("/proc/cpuinfo", "cpu MHz")).value_or(0);
   std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor") >> machine.cpu_governor;

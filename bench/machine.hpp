@@ -18,6 +18,11 @@ struct Machine {
   std::string cpu_governor;
   std::string system;
   std::string scheduler_job;
+  // For each second; measured only if a time needs them.
+  std::optional<bb_operations> cpu_ceilings;
+  std::optional<bb_operations> gpu_ceilings;
+
+  [[nodiscard]] std::string models() const { return gpu ? cpu + " + " + *gpu : cpu; }
 };
 
 Machine describe_machine(const std::string& label, const std::vector<PortFacts>& ports);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "validate/judge.hpp"
 
@@ -24,15 +25,20 @@ struct Result {
   std::string port;
   std::string variant;  // empty if the port has none for the kernel
   std::optional<Precision> precision;
+  std::vector<std::string> suites;  // of the case
   std::string input_hash;
   std::string model_override;  // the model that replaced the case's own, if any
   NominalWork work;
   Verdict verdict;
   Timing timing;  // empty unless the verdict is a pass
+  std::optional<Limit> limit;
+  std::vector<DeviceFunction> functions;  // that the timed runs launched
 };
 
 struct Run {
   std::string started;  // ISO 8601
+  std::string commit;   // of the program
+  std::string compiler;
   std::uint64_t sample_seed = 0;
   Machine machine;
   std::vector<PortFacts> ports;

@@ -87,12 +87,41 @@ Fields take_samples(const std::function<StepSeconds()>& sample, const TimingOpti
   return collector.samples();
 }
 
+// The child's answer: how many functions it launched, six fields for each, and then the samples.
+constexpr std::size_t kFunctionFields = 6;
+
+Fields with_functions(const std::vector<DeviceFunction>& functions, const Fields& samples) {
+  Fields fields{std::to_string(functions.size())};
+  for (const DeviceFunction& function : functions) {
+    fields.insert(fields.end(),
+                  {function.name, std::to_string(function.registers),
+                   std::to_string(function.local_bytes), std::to_string(function.shared_bytes),
+                   std::to_string(function.block_threads), std::to_string(function.occupancy)});
+  }
+  fields.insert(fields.end(), samples.begin(), samples.end());
+  return fields;
+}
+
+std::vector<DeviceFunction> functions_in(const Fields& fields) {
+  std::vector<DeviceFunction> functions(std::stoul(fields.at(0)));
+  for (std::size_t n = 0; n < functions.size(); ++n) {
+    const auto field = [&](std::size_t part) { return fields.at(1 + n * kFunctionFields + part); };
+    const auto count = [&](std::size_t part) {
+      return static_cast<std::uint32_t>(std::stoul(field(part)));
+    };
+    functions[n] = {field(0), count(1), count(2),
+                    count(3), count(4), parse_number(field(5)).value_or(0)};
+  }
+  return functions;
+}
+
 }  // namespace
 
 void time_target(const Target& target, const Problem& problem, Judge& judge,
                  const TimingOptions& options, double timeout_s, Result& result) {
   const GuardedOutputs outputs = outputs_for(problem);
   Timing timing;
+  std::vector<DeviceFunction> functions;
   for (int process = 0; process < options.processes; ++process) {
     Fields samples;
     Verdict verdict;
@@ -107,7 +136,8 @@ void time_target(const Target& target, const Problem& problem, Judge& judge,
               sample_judge.require_pass(candidate_of(target, outputs));
               return steps;
             };
-            return take_samples(sample, options);
+            const Fields taken = take_samples(sample, options);
+            return with_functions(session.launched_functions(), taken);
           });
       // Once more here, where a port's stray writes cannot have reached the judge.
       verdict = judge(candidate_of(target, outputs));
@@ -120,13 +150,15 @@ void time_target(const Target& target, const Problem& problem, Judge& judge,
       result.verdict = verdict;
       return;
     }
-    for (std::size_t n = 0; n + 1 < samples.size(); n += 2) {
+    functions = functions_in(samples);
+    for (std::size_t n = 1 + functions.size() * kFunctionFields; n + 1 < samples.size(); n += 2) {
       timing.kernel_seconds.push_back(parse_number(samples[n]).value_or(NAN));
       timing.end_to_end_seconds.push_back(parse_number(samples[n + 1]).value_or(NAN));
       timing.sample_process.push_back(process);
     }
   }
   result.timing = std::move(timing);
+  result.functions = std::move(functions);
 }
 
 }  // namespace braggbench

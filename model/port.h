@@ -113,8 +113,6 @@ typedef struct bb_variant {
   /* One job for several problems. Its outputs are those of problem 0, then of problem 1, ... */
   bb_status (*upload_batch)(bb_context* context, const void* const* problems, uint32_t count,
                             bb_job** job, bb_text* reason);
-  /* After a run: work that it cannot have avoided. */
-  bb_status (*count_operations)(bb_job* job, bb_operations* least, bb_text* reason);
 } bb_variant;
 
 typedef struct bb_port {
@@ -152,6 +150,7 @@ typedef struct bb_port {
                                  bb_text* reason);
   /* The most that the device does in a second. BB_UNSUPPORTED if the port does not measure that. */
   bb_status (*measure_ceilings)(bb_context* context, bb_operations* per_second, bb_text* reason);
+  uint64_t source_lines; /* for porting studies; 0 if unknown */
 } bb_port;
 
 /* The one symbol that a port exports. It must not touch a device. */

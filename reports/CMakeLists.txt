@@ -1,7 +1,12 @@
 add_library(braggbench_reports STATIC
+  accuracy_plot.cpp
   html.cpp
   junit.cpp
   result_json.cpp
+  result_reader.cpp
+  run_section.cpp
+  study.cpp
+  study_section.cpp
   table.cpp
   text.cpp)
 target_link_libraries(braggbench_reports PUBLIC braggbench_bench PRIVATE nlohmann_json::nlohmann_json)

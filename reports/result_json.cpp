@@ -3,16 +3,36 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/formats.hpp"
-#include "revision.hpp"
 
 namespace braggbench {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormatVersion = 1;
-
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json to_json(const std::optional<bb_operations>& ceilings) {
+  Json json;
+  if (!ceilings) return json;
+  for (const Resource& resource : kResources) {
+    const double per_second = (*ceilings).*resource.amount;
+    json[std::string(resource.name)] = per_second > 0 ? Json(per_second) : Json();
+  }
+  return json;
+}
+
+Json to_json(const std::vector<DeviceFunction>& functions) {
+  Json list = Json::array();
+  for (const DeviceFunction& function : functions) {
+    list.push_back({{"name", function.name},
+                    {"registers", function.registers},
+                    {"local_bytes", function.local_bytes},
+                    {"shared_bytes", function.shared_bytes},
+                    {"block_threads", function.block_threads},
+                    {"occupancy", function.occupancy}});
+  }
+  return list;
+}
 
 Json to_json(const Machine& machine) {
   return {{"label", machine.label},
@@ -22,17 +42,21 @@ Json to_json(const Machine& machine) {
           {"cpu_mhz", machine.cpu_mhz > 0 ? Json(machine.cpu_mhz) : Json()},
           {"cpu_governor", or_null(machine.cpu_governor)},
           {"system", machine.system},
-          {"scheduler_job", or_null(machine.scheduler_job)}};
+          {"scheduler_job", or_null(machine.scheduler_job)},
+          {"cpu_ceilings", to_json(machine.cpu_ceilings)},
+          {"gpu_ceilings", to_json(machine.gpu_ceilings)}};
 }
 
 Json to_json(const PortFacts& port) {
   return {{"name", port.name},
+          {"processor", port.is_gpu ? "gpu" : "cpu"},
           {"available", !port.obstacle},
           {"reason", or_null(port.obstacle ? port.obstacle->what() : "")},
           {"revision", or_null(port.revision)},
           {"library_hash", or_null(port.library_hash)},
           {"compiler", or_null(port.compiler)},
           {"flags", or_null(port.flags)},
+          {"source_lines", port.source_lines > 0 ? Json(port.source_lines) : Json()},
           {"device", or_null(port.device.name)},
           {"device_details", or_null(port.device.details)},
           {"threads", port.device.threads > 0 ? Json(port.device.threads) : Json()}};
@@ -47,6 +71,7 @@ Json to_json(const Result& result) {
           {"precision", result.precision ? Json(name_of(*result.precision)) : Json()},
           {"status", name_of(verdict.status)},
           {"reason", or_null(verdict.reason)},
+          {"suites", result.suites},
           {"input_hash", or_null(result.input_hash)},
           {"model_override", or_null(result.model_override)},
           {"nominal_work", result.work.count > 0 ? Json(result.work.count) : Json()},
@@ -60,7 +85,10 @@ Json to_json(const Result& result) {
           {"kernel_seconds", result.timing.kernel_seconds},
           {"end_to_end_seconds", result.timing.end_to_end_seconds},
           {"sample_process", result.timing.sample_process},
-          {"process_seconds", result.timing.process_seconds}};
+          {"process_seconds", result.timing.process_seconds},
+          {"limit", result.limit ? Json(result.limit->resource) : Json()},
+          {"limit_fraction", result.limit ? Json(result.limit->fraction) : Json()},
+          {"functions", to_json(result.functions)}};
 }
 
 std::string dump(const Json& json) {
@@ -79,9 +107,9 @@ std::string lines_of(const std::vector<Entry>& entries) {
 }  // namespace
 
 std::string result_json(const Run& run) {
-  const Json head{{"format_version", kFormatVersion},
+  const Json head{{"format_version", kResultFormatVersion},
                   {"started", run.started},
-                  {"build", {{"commit", kRevision}, {"compiler", __VERSION__}}},
+                  {"build", {{"commit", run.commit}, {"compiler", run.compiler}}},
                   {"machine", to_json(run.machine)},
                   {"sample_seed", run.sample_seed}};
   std::string text = "{\n";

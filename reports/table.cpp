@@ -9,12 +9,12 @@
 namespace braggbench {
 namespace {
 
-std::string line_of(const TableLayout& layout, const std::array<std::string_view, 9>& cells) {
-  std::string line = fmt::format("{:<24} {:<18} {:<11} {:>7} {:>8}", printable(cells[0]),
+std::string line_of(const TableLayout& layout, const std::array<std::string_view, 10>& cells) {
+  std::string line = fmt::format("{:<27} {:<22} {:<11} {:>7} {:>8}", printable(cells[0]),
                                  printable(cells[1]), cells[2], cells[3], cells[4]);
   if (layout.with_times) line += fmt::format(" {:>9} {:>10}", cells[5], cells[6]);
   if (layout.with_process_times) line += fmt::format(" {:>9}", cells[7]);
-  if (layout.with_times) line += fmt::format("  {}", cells[8]);
+  if (layout.with_times) line += fmt::format("  {:<17}  {}", cells[8], cells[9]);
   return line.erase(line.find_last_not_of(' ') + 1) + "\n";
 }
 
@@ -22,7 +22,7 @@ std::string line_of(const TableLayout& layout, const std::array<std::string_view
 
 std::string TableLayout::heading() const {
   return line_of(*this, {"case", "port", "status", "rel L2", "checked", "kernel", "end to end",
-                         "process", "nominal rate"});
+                         "process", "nominal rate", "limit"});
 }
 
 std::string TableLayout::row(const Result& result) const {
@@ -30,7 +30,7 @@ std::string TableLayout::row(const Result& result) const {
   std::string line =
       line_of(*this, {result.case_name, cells.target, name_of(result.verdict.status), cells.rel_l2,
                       cells.checked, cells.kernel_time, cells.end_to_end_time, cells.process_time,
-                      cells.nominal_rate});
+                      cells.nominal_rate, cells.limit});
   if (result.verdict.reason.empty()) return line;
   return fmt::format("{}    {}\n", line, printable(result.verdict.reason));
 }

@@ -71,6 +71,9 @@ ResultCells::ResultCells(const Result& result)
   if (verdict.rel_l2) rel_l2 = *verdict.rel_l2 == 0 ? "0" : fmt::format("{:.1e}", *verdict.rel_l2);
   if (verdict.checked > 0)
     checked = verdict.checked >= verdict.elements ? "all" : std::to_string(verdict.checked);
+  if (result.limit)
+    limit = fmt::format("{:.{}f}% of {}", 100 * result.limit->fraction,
+                        result.limit->fraction < 0.1 ? 1 : 0, result.limit->resource);
   if (!kernel_time.empty()) {
     nominal_rate = fmt::format(
         "{:.1e} {}/s", result.work.count / median(result.timing.kernel_seconds), result.work.unit);

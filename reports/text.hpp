@@ -26,6 +26,7 @@ struct ResultCells {
   std::string end_to_end_time;
   std::string process_time;
   std::string nominal_rate;
+  std::string limit;
 };
 
 // "12 passed, 1 failed, 3 unsupported"

@@ -8,6 +8,7 @@ add_library(braggbench_validate STATIC
   judge.cpp
   kernels.cpp
   landmarks.cpp
+  least_work.cpp
   port_library.cpp
   port_probe.cpp
   port_session.cpp

@@ -13,6 +13,7 @@
 #include "validate/direct_sum_solver.hpp"
 #include "validate/frame_oracles.hpp"
 #include "validate/landmarks.hpp"
+#include "validate/least_work.hpp"
 
 namespace braggbench {
 namespace {
@@ -75,12 +76,12 @@ std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
 
 const Kernel& kernel_named(const std::string& name) {
   static const std::vector<Kernel> kernels{
-      {"simulation", simulation_problem, simulation_oracles},
-      {"background", background_problem, background_oracles},
-      {"noise", noise_problem, noise_oracles},
-      {"direct_sum", direct_sum_problem, direct_sum_oracles},
-      {"spot_finding", spot_finding_problem, spot_finding_oracles},
-      {"integration", integration_problem, integration_oracles},
+      {"simulation", simulation_problem, simulation_oracles, simulation_work},
+      {"background", background_problem, background_oracles, background_work},
+      {"noise", noise_problem, noise_oracles, noise_work},
+      {"direct_sum", direct_sum_problem, direct_sum_oracles, direct_sum_work},
+      {"spot_finding", spot_finding_problem, spot_finding_oracles, spot_finding_work},
+      {"integration", integration_problem, integration_oracles, integration_work},
   };
   std::vector<std::string> names;
   for (const Kernel& kernel : kernels) {

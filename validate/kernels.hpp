@@ -8,6 +8,7 @@
 
 #include "datasets/case_problems.hpp"
 #include "validate/oracle.hpp"
+#include "validate/status.hpp"
 
 namespace braggbench {
 
@@ -16,6 +17,7 @@ struct Kernel {
   ProblemBuilder build;
   // One for each output. They refer to the problem, which must outlive them.
   std::vector<Oracle> (*oracles)(const Problem& problem);
+  bb_operations (*least_work)(const Problem& problem, Precision precision);
 };
 
 const Kernel& kernel_named(const std::string& name);

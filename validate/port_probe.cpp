@@ -6,15 +6,19 @@
 namespace braggbench {
 namespace {
 
-constexpr std::size_t kPortFields = 5;
+constexpr std::size_t kPortFields = 6;
 constexpr std::size_t kVariantFields = 3;
 
 Fields describe_tables(const PortFile& file) {
   const PortLibrary library(file);
   const bb_port& port = library.table();
   const auto or_empty = [](const char* text) { return text == nullptr ? "" : text; };
-  Fields fields{port.name, port.processor == BB_GPU ? "gpu" : "cpu", or_empty(port.revision),
-                or_empty(port.compiler), or_empty(port.flags)};
+  Fields fields{port.name,
+                port.processor == BB_GPU ? "gpu" : "cpu",
+                or_empty(port.revision),
+                or_empty(port.compiler),
+                or_empty(port.flags),
+                std::to_string(port.source_lines)};
   for (const bb_variant& variant : library.variants()) {
     fields.insert(fields.end(), {variant.kernel, variant.name, std::to_string(variant.precision)});
   }
@@ -41,6 +45,7 @@ PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s
     facts.revision = tables.at(2);
     facts.compiler = tables.at(3);
     facts.flags = tables.at(4);
+    facts.source_lines = std::stoull(tables.at(5));
     for (std::size_t n = kPortFields; n < tables.size(); n += kVariantFields) {
       facts.variants.push_back(
           {tables.at(n), tables.at(n + 1), static_cast<Precision>(std::stoi(tables.at(n + 2)))});

@@ -25,6 +25,7 @@ struct PortFacts {
   std::string compiler;
   std::string flags;
   std::string library_hash;
+  std::uint64_t source_lines = 0;
   std::vector<VariantFacts> variants;
   DeviceFacts device;
   // Why it cannot be used: it is unavailable, or it crashed or hung on being loaded or opened.

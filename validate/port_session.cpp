@@ -45,6 +45,29 @@ void PortSession::synchronize() const {
   if (port_.synchronize != nullptr) call("synchronize", port_.synchronize, context());
 }
 
+std::vector<DeviceFunction> PortSession::launched_functions() const {
+  constexpr std::uint32_t kMostFunctions = 256;
+  std::vector<DeviceFunction> functions;
+  for (std::uint32_t n = 0; port_.describe_function != nullptr && n < kMostFunctions; ++n) {
+    bb_function function{};
+    function.struct_size = sizeof function;
+    bb_text reason{};
+    if (port_.describe_function(context(), n, &function, &reason) != BB_OK) break;
+    functions.push_back({text_of(function.name), function.registers, function.local_bytes,
+                         function.shared_bytes, function.block_threads, function.occupancy});
+  }
+  return functions;
+}
+
+bb_operations PortSession::measure_ceilings() const {
+  if (port_.measure_ceilings == nullptr)
+    throw PortError(Status::unsupported, "the port measures no ceilings");
+  bb_operations per_second{};
+  per_second.struct_size = sizeof per_second;
+  call("measure_ceilings", port_.measure_ceilings, context(), &per_second);
+  return per_second;
+}
+
 PortBuffer::PortBuffer(const PortSession& session, std::size_t size_bytes)
     : port_(&session.port()) {
   bb_buffer* buffer = nullptr;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "model/port.h"
 #include "model/problem.hpp"
@@ -22,6 +23,16 @@ struct DeviceFacts {
   int threads = 0;
 };
 
+// As bb_function.
+struct DeviceFunction {
+  std::string name;
+  std::uint32_t registers = 0;
+  std::uint32_t local_bytes = 0;
+  std::uint32_t shared_bytes = 0;
+  std::uint32_t block_threads = 0;
+  double occupancy = 0;
+};
+
 class PortSession {
  public:
   // The table must outlive the session, and the session its jobs and buffers.
@@ -34,6 +45,9 @@ class PortSession {
     return port_.create_buffer != nullptr && variant.bind_output != nullptr;
   }
   void synchronize() const;
+  // As many as the port describes.
+  [[nodiscard]] std::vector<DeviceFunction> launched_functions() const;
+  [[nodiscard]] bb_operations measure_ceilings() const;
 
  private:
   const bb_port& port_;

@@ -199,6 +199,7 @@ FunctionTable::FunctionTable(const Identity& identity, decltype(bb_port::open) o
   port_.revision = identity.revision;
   port_.compiler = identity.compiler;
   port_.flags = identity.flags;
+  port_.source_lines = identity.source_lines;
   port_.open = open;
   port_.close = [](bb_context* context) { delete context; };
   port_.synchronize = [](bb_context* context, bb_text* reason) {

@@ -126,6 +126,7 @@ class FunctionTable {
     const char* revision;
     const char* compiler;
     const char* flags;
+    std::uint64_t source_lines = 0;
   };
 
   FunctionTable(const Identity& identity, decltype(bb_port::open) open,

@@ -14,6 +14,6 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 braggbench_add_port(openmp LANGUAGE CXX OPTIONS ${options}
-  SOURCES background.cpp context.cpp direct_sum.cpp integration.cpp noise.cpp port.cpp
+  SOURCES background.cpp ceilings.cpp context.cpp direct_sum.cpp integration.cpp noise.cpp port.cpp
           simulation.cpp spot_finding.cpp threshold.cpp)
 target_link_libraries(braggbench-port-openmp PRIVATE OpenMP::OpenMP_CXX)

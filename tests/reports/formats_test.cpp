@@ -131,7 +131,7 @@ TEST(JUnit, NeverShowsASkipAsAPass) {
 }
 
 TEST(Page, ShowsARunThatCheckedNothingAsNoSuccess) {
-  EXPECT_THAT(html_page({}), HasSubstr(R"(class="summary unavailable")"));
+  EXPECT_THAT(html_page(braggbench::Run{}), HasSubstr(R"(class="summary unavailable")"));
   EXPECT_THAT(html_page(run_saying("x")), HasSubstr(R"(class="summary fail")"));
 }
 

@@ -1,0 +1,179 @@
+#include "reports/result_reader.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/input_error.hpp"
+#include "reports/formats.hpp"
+
+namespace braggbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+class ResultReader {
+  using Json = nlohmann::json;
+
+ public:
+  static Run run_in(const std::string& text) {
+    const Json file = Json::parse(text);
+    const int version = file.at("format_version").get<int>();
+    if (version != kResultFormatVersion) {
+      reject("its format_version is {}, and this release reads up to {}", version,
+             kResultFormatVersion);
+    }
+    Run run;
+    run.started = file.at("started");
+    run.commit = file.at("build").at("commit");
+    take(file.at("build"), "compiler", run.compiler);
+    take(file, "sample_seed", run.sample_seed);
+    run.machine = machine_in(file.at("machine"));
+    for (const Json& port : file.value("ports", Json::array())) run.ports.push_back(port_in(port));
+    for (const Json& result : file.at("results")) run.results.push_back(result_in(result));
+    return run;
+  }
+
+ private:
+  static bool has(const Json& object, const char* key) {
+    return object.contains(key) && !object.at(key).is_null();
+  }
+
+  template <class T>
+  static void take(const Json& object, const char* key, T& value) {
+    if (has(object, key)) object.at(key).get_to(value);
+  }
+
+  template <class Enum, std::size_t kCount>
+  static Enum named(const Json& name, const std::array<std::string_view, kCount>& names) {
+    const auto found = std::find(names.begin(), names.end(), name.get<std::string>());
+    if (found == names.end()) reject("{} is no status or precision class", name.dump());
+    return static_cast<Enum>(found - names.begin());
+  }
+
+  static std::optional<bb_operations> ceilings_in(const Json& machine, const char* key) {
+    if (!has(machine, key)) return std::nullopt;
+    bb_operations per_second{};
+    for (const Resource& resource : kResources)
+      take(machine.at(key), std::string(resource.name).c_str(), per_second.*resource.amount);
+    return per_second;
+  }
+
+  static Machine machine_in(const Json& json) {
+    Machine machine;
+    machine.cpu = json.at("cpu");
+    if (has(json, "gpu")) machine.gpu = json.at("gpu").get<std::string>();
+    machine.label = machine.models();
+    take(json, "label", machine.label);
+    take(json, "cores", machine.cores);
+    take(json, "cpu_mhz", machine.cpu_mhz);
+    take(json, "cpu_governor", machine.cpu_governor);
+    take(json, "system", machine.system);
+    take(json, "scheduler_job", machine.scheduler_job);
+    machine.cpu_ceilings = ceilings_in(json, "cpu_ceilings");
+    machine.gpu_ceilings = ceilings_in(json, "gpu_ceilings");
+    return machine;
+  }
+
+  static PortFacts port_in(const Json& json) {
+    PortFacts port;
+    port.name = json.at("name");
+    port.is_gpu = json.value("processor", "cpu") == "gpu";
+    if (has(json, "reason")) port.obstacle = PortError(Status::unavailable, json.at("reason"));
+    take(json, "revision", port.revision);
+    take(json, "library_hash", port.library_hash);
+    take(json, "compiler", port.compiler);
+    take(json, "flags", port.flags);
+    take(json, "source_lines", port.source_lines);
+    take(json, "device", port.device.name);
+    take(json, "device_details", port.device.details);
+    take(json, "threads", port.device.threads);
+    return port;
+  }
+
+  static Verdict verdict_in(const Json& json) {
+    Verdict verdict;
+    verdict.status = named<Status>(json.at("status"), kStatusNames);
+    if (has(json, "rel_l2")) verdict.rel_l2 = json.at("rel_l2").get<double>();
+    take(json, "reason", verdict.reason);
+    take(json, "bound_used", verdict.bound_used);
+    take(json, "checked", verdict.checked);
+    take(json, "wrong", verdict.wrong);
+    take(json, "elements", verdict.elements);
+    return verdict;
+  }
+
+  static Result result_in(const Json& json) {
+    Result result;
+    result.case_name = json.at("case");
+    result.kernel = json.at("kernel");
+    result.port = json.at("port");
+    result.variant = json.at("variant");
+    if (has(json, "precision"))
+      result.precision = named<Precision>(json.at("precision"), kPrecisionNames);
+    take(json, "suites", result.suites);
+    take(json, "input_hash", result.input_hash);
+    take(json, "model_override", result.model_override);
+    take(json, "nominal_work", result.work.count);
+    take(json, "work_unit", result.work.unit);
+    result.verdict = verdict_in(json);
+    if (result.verdict.status != Status::pass) return result;
+    take(json, "kernel_seconds", result.timing.kernel_seconds);
+    take(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
+    take(json, "sample_process", result.timing.sample_process);
+    take(json, "process_seconds", result.timing.process_seconds);
+    if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
+    for (const Json& function : json.value("functions", Json::array())) {
+      result.functions.push_back({function.at("name"), function.at("registers"),
+                                  function.at("local_bytes"), function.at("shared_bytes"),
+                                  function.at("block_threads"), function.at("occupancy")});
+    }
+    return result;
+  }
+};
+
+std::set<fs::path> result_files_in(const fs::path& folder) {
+  std::set<fs::path> files;
+  for (const fs::path& path : fs::directory_iterator(folder)) {
+    if (path.extension() == ".json") files.insert(path);
+  }
+  return files;
+}
+
+}  // namespace
+
+Run read_result(const InputFile& file) {
+  try {
+    return ResultReader::run_in(file.content);
+  } catch (const nlohmann::json::exception& error) {
+    reject("{} is no result file: {}", file.path.string(), error.what());
+  } catch (const InputError& error) {
+    reject("{}: {}", file.path.string(), error.what());
+  }
+}
+
+std::vector<Run> read_results(const std::vector<fs::path>& files_or_folders,
+                              const std::function<void(const std::string&)>& warn) {
+  std::vector<Run> runs;
+  for (const fs::path& named : files_or_folders) {
+    if (!fs::is_directory(named)) {
+      runs.push_back(read_result(read_file(named)));
+      continue;
+    }
+    const std::size_t before = runs.size();
+    for (const fs::path& path : result_files_in(named)) {
+      try {
+        runs.push_back(read_result(read_file(path)));
+      } catch (const InputError& error) {
+        warn(fmt::format("skipped: {}", error.what()));
+      }
+    }
+    if (runs.size() == before) reject("{} holds no result file that can be read", named.string());
+  }
+  std::stable_sort(runs.begin(), runs.end(),
+                   [](const Run& a, const Run& b) { return a.started < b.started; });
+  return runs;
+}
+
+}  // namespace braggbench

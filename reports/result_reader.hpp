@@ -1,0 +1,20 @@
+// Result files back into runs.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bench/run.hpp"
+#include "datasets/files.hpp"
+
+namespace braggbench {
+
+Run read_result(const InputFile& file);
+
+// Oldest first. A folder stands for its .json files, of which a damaged one is named and skipped.
+std::vector<Run> read_results(const std::vector<std::filesystem::path>& files_or_folders,
+                              const std::function<void(const std::string&)>& warn);
+
+}  // namespace braggbench

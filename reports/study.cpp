@@ -1,0 +1,114 @@
+#include "reports/study.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace braggbench {
+namespace {
+
+// Its model, after the machine's name if the user gave one.
+std::string processor_of(const Machine& machine, const PortFacts& port) {
+  std::string name = machine.label == machine.models() ? "" : machine.label + ": ";
+  if (port.is_gpu) return name + machine.gpu.value_or("GPU");
+  const int threads = port.device.threads;
+  name += machine.cpu;
+  return threads == 0 ? name
+                      : fmt::format("{}, {} thread{}", name, threads, threads == 1 ? "" : "s");
+}
+
+bool belongs_in_a_study(const Result& result) {
+  return result.suites != std::vector<std::string>{"quick"} &&
+         (seconds_of(result) || is_failure(result.verdict.status));
+}
+
+double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std::string& processor,
+                  const std::string& family) {
+  double sum_of_logs = 0;
+  for (const Study::ByProcessor* task : tasks) {
+    const std::optional<double> own = best_seconds(task->at(processor), family);
+    if (!own) return 0;
+    sum_of_logs += std::log(best_seconds(task->at(processor)).value_or(*own) / *own);
+  }
+  return std::exp(sum_of_logs / static_cast<double>(tasks.size()));
+}
+
+}  // namespace
+
+std::string family_of(const std::string& port) { return port.substr(0, port.find('-', 1)); }
+
+std::optional<double> seconds_of(const Result& result) {
+  if (result.timing.kernel_seconds.empty()) return std::nullopt;
+  const double seconds = median(result.timing.kernel_seconds);
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
+}
+
+std::optional<double> best_seconds(const Study::ByPort& ports, const std::string& family) {
+  std::optional<double> best;
+  for (const auto& [port, result] : ports) {
+    const std::optional<double> seconds = seconds_of(*result);
+    if (seconds && (family.empty() || family_of(port) == family))
+      best = std::min(*seconds, best.value_or(*seconds));
+  }
+  return best;
+}
+
+Study::Study(std::span<const Run> runs) {
+  for (const Run& run : runs) {
+    for (const Result& result : run.results) {
+      if (!belongs_in_a_study(result)) continue;
+      const auto port =
+          std::find_if(run.ports.begin(), run.ports.end(),
+                       [&](const PortFacts& facts) { return facts.name == result.port; });
+      const std::string processor =
+          port == run.ports.end() ? run.machine.label : processor_of(run.machine, *port);
+      tasks_[{result.variant, result.case_name, result.input_hash}][processor][result.port] =
+          &result;
+    }
+  }
+}
+
+std::vector<Study::Portability> Study::portabilities() const {
+  std::set<std::string> processors;
+  for (const auto& [task, by_processor] : tasks_) {
+    for (const auto& [processor, ports] : by_processor) processors.insert(processor);
+  }
+  std::map<std::string, std::vector<const ByProcessor*>> shared;
+  std::set<std::pair<std::string, std::string>> entrants;
+  for (const auto& [task, by_processor] : tasks_) {
+    if (by_processor.size() < processors.size()) continue;
+    shared[task.variant].push_back(&by_processor);
+    for (const auto& [processor, ports] : by_processor) {
+      for (const auto& [port, result] : ports) entrants.emplace(task.variant, family_of(port));
+    }
+  }
+  std::vector<Portability> rows;
+  for (const auto& [variant, family] : entrants) {
+    Portability row{variant, family, shared[variant].size(), {}};
+    for (const std::string& processor : processors)
+      row.efficiencies[processor] = efficiency(shared[variant], processor, family);
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+double Study::Portability::where_it_runs() const {
+  double count = 0;
+  double inverses = 0;
+  for (const auto& [processor, value] : efficiencies) {
+    if (value == 0) continue;
+    count += 1;
+    inverses += 1 / value;
+  }
+  return count == 0 ? 0 : count / inverses;
+}
+
+double Study::Portability::over_all() const {
+  const bool runs_everywhere = std::all_of(efficiencies.begin(), efficiencies.end(),
+                                           [](const auto& entry) { return entry.second > 0; });
+  return runs_everywhere ? where_it_runs() : 0;
+}
+
+}  // namespace braggbench

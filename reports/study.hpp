@@ -1,0 +1,60 @@
+// Ports side by side across processors: the figures of a porting study.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/run.hpp"
+
+namespace braggbench {
+
+// `kokkos` for `kokkos-cuda`: builds of one source are one port here.
+std::string family_of(const std::string& port);
+
+// A case and a variant. Results for other inputs, under whatever name, are another task.
+struct StudyTask {
+  std::string variant;
+  std::string case_name;
+  std::string input_hash;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison
+  auto operator<=>(const StudyTask&) const = default;
+};
+
+class Study {
+ public:
+  using ByPort = std::map<std::string, const Result*>;
+  using ByProcessor = std::map<std::string, ByPort>;
+
+  // The runs must outlive it. A later result replaces an earlier one, and so does a later failure.
+  // The `quick` suite is left out, as its times say nothing.
+  explicit Study(std::span<const Run> runs);
+
+  [[nodiscard]] const std::map<StudyTask, ByProcessor>& tasks() const { return tasks_; }
+
+  struct Portability {
+    std::string variant;
+    std::string family;
+    std::size_t cases = 0;  // that were timed on every processor
+    // By processor: the best port's time over this one's, as a geometric mean over those cases. It
+    // is 0 where the port did not pass them all.
+    std::map<std::string, double> efficiencies;
+
+    // Pennycook's measure: the harmonic mean, which is 0 unless it runs everywhere.
+    [[nodiscard]] double over_all() const;
+    [[nodiscard]] double where_it_runs() const;
+  };
+  [[nodiscard]] std::vector<Portability> portabilities() const;
+
+ private:
+  std::map<StudyTask, ByProcessor> tasks_;
+};
+
+// The median kernel time of a result that has one.
+std::optional<double> seconds_of(const Result& result);
+std::optional<double> best_seconds(const Study::ByPort& ports, const std::string& family = "");
+
+}  // namespace braggbench
