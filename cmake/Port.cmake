@@ -3,10 +3,22 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
 add_subdirectory("${BRAGGBENCH_ROOT}/ports/common" "${CMAKE_BINARY_DIR}/ports/common")
 
+# These let loops with square roots and selections vectorise. Unlike -ffast-math they keep the
+# order of operations, on which the rounding tricks in ports/common rely.
+set(BRAGGBENCH_SIMD_OPTIONS -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND BRAGGBENCH_SIMD_OPTIONS -mprefer-vector-width=512)
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Some loops cannot vectorise for the generic processor.
+  list(APPEND BRAGGBENCH_SIMD_OPTIONS -Wno-pass-failed)
+endif()
+
 # braggbench_add_port(<name> LANGUAGE <CXX|CUDA> SOURCES <file>... [OPTIONS <flag>...])
-# The target is braggbench-port-<name>. Its compiler and flags go into every result file.
+# The target is braggbench-port-<name>. Its compiler and flags go into every result file. Behind a
+# wrapper, COMPILER <text> names the real one, and HIDDEN_OPTIONS <flag>... what else it is given.
 function(braggbench_add_port name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" LANGUAGE "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;COMPILER" "SOURCES;OPTIONS;HIDDEN_OPTIONS")
   set(target braggbench-port-${name})
   add_library(${target} MODULE ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE braggbench_port_common)
@@ -24,10 +36,14 @@ function(braggbench_add_port name)
 
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
   set(language CMAKE_${arg_LANGUAGE})
-  string(JOIN " " flags ${${language}_FLAGS} ${${language}_FLAGS_${config}} ${arg_OPTIONS})
+  string(JOIN " " flags ${${language}_FLAGS} ${${language}_FLAGS_${config}} ${arg_OPTIONS}
+         ${arg_HIDDEN_OPTIONS})
   string(REPLACE "\"" "" flags "${flags}")
+  if(NOT arg_COMPILER)
+    set(arg_COMPILER "${${language}_COMPILER_ID} ${${language}_COMPILER_VERSION}")
+  endif()
   target_compile_definitions(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:BB_PORT_COMPILER=\"${${language}_COMPILER_ID} ${${language}_COMPILER_VERSION}\">")
+    "$<$<COMPILE_LANGUAGE:CXX>:BB_PORT_COMPILER=\"${arg_COMPILER}\">")
   set_source_files_properties(port.cpp PROPERTIES COMPILE_DEFINITIONS "BB_PORT_FLAGS=\"${flags}\"")
 
   install(TARGETS ${target} LIBRARY DESTINATION "${BRAGGBENCH_PORT_DIR}")

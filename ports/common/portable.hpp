@@ -94,7 +94,8 @@ BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std
 #ifdef __CUDA_ARCH__
   constexpr std::uint32_t kSector = 32;
   const auto* bytes = reinterpret_cast<const char*>(values);
-  for (std::uint32_t at = threadIdx.x % 32 * kSector; at < count * sizeof(T); at += 32 * kSector) {
+  const std::uint32_t lane = (threadIdx.x + threadIdx.y) % 32;  // Kokkos counts threads along y
+  for (std::uint32_t at = lane * kSector; at < count * sizeof(T); at += 32 * kSector) {
     if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345) __nanosleep(0);
   }
 #endif

@@ -35,13 +35,13 @@ class DeviceBuffer final : public bb_buffer {
   std::size_t size_bytes_;
 };
 
+}  // namespace
+
 // Each reader pins a frame, and a dozen of them fill the bus.
 std::uint32_t reader_count(const bb_options& options) {
   if (options.threads > 0) return options.threads;
   return std::clamp(std::thread::hardware_concurrency(), 1U, 12U);
 }
-
-}  // namespace
 
 Context::Context(const bb_options& options, bb_device& device) : readers_(reader_count(options)) {
   device.threads = static_cast<std::int32_t>(readers_);

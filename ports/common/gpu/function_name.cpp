@@ -31,10 +31,14 @@ std::string without_scopes(std::string text) {
 
 }  // namespace
 
-std::string short_function_name(const std::string& mangled) {
+std::string short_type_name(const std::string& mangled) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  const std::string text = without_scopes(demangled ? demangled.get() : "");
+  return without_scopes(demangled ? demangled.get() : mangled);
+}
+
+std::string short_function_name(const std::string& mangled) {
+  const std::string text = short_type_name(mangled);
   constexpr std::string_view kResult = "void ";
   const std::size_t result = text.find(kResult);
   const std::size_t open = text.find('<', result);

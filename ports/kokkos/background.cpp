@@ -1,0 +1,53 @@
+#include "ports/common/background_inputs.hpp"
+#include "ports/kokkos/pixel_tiles.hpp"
+#include "ports/kokkos/variants.hpp"
+
+namespace braggbench::ports::kokkos {
+namespace {
+
+struct BackgroundBaseline {
+  BackgroundScene scene;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Pixel pixel, std::uint64_t element) const {
+    return add_to_base(scene, element, baseline_photons(scene, pixel));
+  }
+};
+
+template <bool kPlain, class Real>
+struct BackgroundTuned {
+  using Tiles = TunedTiling<1>;
+
+  TunedBackground<Real> tuned;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Tiles::Group& group) const {
+    return tuned_photons<kPlain>(tuned, group);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION double finish(std::uint64_t element, double photons) const {
+    return add_to_base(tuned.scene, element, photons);
+  }
+};
+
+void run_baseline(Context& context, BackgroundInputs& inputs, double* photons) {
+  Image(context, inputs, photons).fill_by_pixel(BackgroundBaseline{inputs.plan_baseline()});
+}
+
+template <class Real>
+void run_tuned(Context& context, BackgroundInputs& inputs, double* photons) {
+  const TunedBackground<Real> tuned = inputs.plan_tuned<Real>();
+  const Image image(context, inputs, photons);
+  if constexpr (kOnGpu) {
+    if (is_flat_and_thin(tuned.scene.detector))
+      return image.fill_by_group(BackgroundTuned<true, Real>{tuned});
+  }
+  image.fill_by_group(BackgroundTuned<false, Real>{tuned});
+}
+
+}  // namespace
+
+std::vector<bb_variant> background_variants() {
+  return {make_variant<run_baseline>("baseline", BB_FP64),
+          make_variant<run_tuned<double>>("tuned", BB_FP64),
+          make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+}
+
+}  // namespace braggbench::ports::kokkos

@@ -1,0 +1,79 @@
+#include "ports/kokkos/context.hpp"
+
+#include "ports/common/gpu/context.hpp"
+
+namespace braggbench::ports::kokkos {
+namespace {
+
+// Each copy names the instance. Without one it would fence the whole device, before and after.
+class PooledBuffer final : public bb_buffer {
+ public:
+  PooledBuffer(const Space& space, MemoryPool& pool, std::size_t size_bytes)
+      : space_(space), pool_(pool), block_(pool.take(size_bytes)), size_bytes_(size_bytes) {}
+  PooledBuffer(const PooledBuffer&) = delete;
+  PooledBuffer& operator=(const PooledBuffer&) = delete;
+  ~PooledBuffer() override { pool_.give_back(block_); }
+
+  [[nodiscard]] std::byte* data() override { return reinterpret_cast<std::byte*>(block_.data()); }
+  [[nodiscard]] std::size_t size_bytes() const override { return size_bytes_; }
+
+  // Pageable memory has been staged by the time this returns.
+  void start_write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) {
+    Kokkos::deep_copy(space_, part(offset_bytes, size_bytes),
+                      OnHost<const char>(static_cast<const char*>(host), size_bytes));
+  }
+
+  void write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) override {
+    start_write(offset_bytes, host, size_bytes);
+    space_.fence();
+  }
+
+  void read(std::size_t offset_bytes, void* host, std::size_t size_bytes) override {
+    Kokkos::deep_copy(space_, OnHost<char>(static_cast<char*>(host), size_bytes),
+                      part(offset_bytes, size_bytes));
+    space_.fence();
+  }
+
+ private:
+  template <class T>
+  using OnHost = Borrowed<T, Kokkos::HostSpace>;
+
+  [[nodiscard]] Borrowed<char> part(std::size_t offset_bytes, std::size_t size_bytes) const {
+    return Borrowed<char>(block_.data() + offset_bytes, size_bytes);
+  }
+
+  const Space& space_;
+  MemoryPool& pool_;
+  MemoryPool::Block block_;
+  std::size_t size_bytes_;
+};
+
+}  // namespace
+
+Context::Context(const bb_options& options, bb_device& device)
+    : runtime_(Runtime::join(options, device)),
+      readers_(kOnGpu ? gpu::reader_count(options) : space_.concurrency()) {
+  device.threads = static_cast<std::int32_t>(readers_);
+}
+
+void Context::synchronize() { space_.fence(); }
+
+std::unique_ptr<bb_buffer> Context::allocate(std::size_t size_bytes) {
+  return std::make_unique<PooledBuffer>(space_, pool_, size_bytes);
+}
+
+std::unique_ptr<bb_buffer> Context::mirror(const void* host, std::size_t size_bytes) {
+  if (Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible) return nullptr;
+  auto copy = std::make_unique<PooledBuffer>(space_, pool_, size_bytes);
+  copy->start_write(0, host, size_bytes);
+  return copy;
+}
+
+std::vector<bb_function> Context::launched_functions() {
+  std::vector<bb_function> functions;
+  functions.reserve(launches_.size());
+  for (const Launch& launch : launches_) functions.push_back(launch.describe(space_, launch));
+  return functions;
+}
+
+}  // namespace braggbench::ports::kokkos

@@ -1,0 +1,47 @@
+// An instance of the execution space, its memory, and a note of what it has launched.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ports/common/device.hpp"
+#include "ports/kokkos/memory_pool.hpp"
+#include "ports/kokkos/runtime.hpp"
+
+namespace braggbench::ports::kokkos {
+
+class Context final : public bb_context {
+ public:
+  Context(const bb_options& options, bb_device& device);
+
+  [[nodiscard]] const Space& space() const { return space_; }
+  // The host threads that read streamed frames.
+  [[nodiscard]] std::uint32_t readers() const { return readers_; }
+
+  // The device is only asked about a function when someone wants to know.
+  struct Launch {
+    bb_function (*describe)(const Space& space, const Launch& launch);
+    int block_threads;  // 0 if Kokkos chooses
+    std::size_t dynamic_shared_bytes;
+  };
+  void note(const Launch& launch) {
+    const auto is_same = [&](const Launch& other) { return other.describe == launch.describe; };
+    if (std::none_of(launches_.begin(), launches_.end(), is_same)) launches_.push_back(launch);
+  }
+
+  void synchronize() override;
+  std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) override;
+  std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) override;
+  std::vector<bb_function> launched_functions() override;
+
+ private:
+  std::shared_ptr<const Runtime> runtime_;  // first, since Kokkos must outlive the rest
+  Space space_;
+  MemoryPool pool_;
+  std::uint32_t readers_;
+  std::vector<Launch> launches_;
+};
+
+}  // namespace braggbench::ports::kokkos

@@ -1,0 +1,12 @@
+#include "ports/common/integrator.hpp"
+#include "ports/kokkos/frame_device.hpp"
+#include "ports/kokkos/variants.hpp"
+
+namespace braggbench::ports::kokkos {
+
+std::vector<bb_variant> integration_variants() {
+  return {make_variant<run_integration<FrameDevice<false>>>("baseline", BB_FP64),
+          make_variant<run_integration<FrameDevice<true>>>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::kokkos

@@ -1,0 +1,89 @@
+// Policies, and launches that do not wait.
+#pragma once
+
+#include <cstdint>
+
+#include "ports/common/lanes.hpp"
+#include "ports/kokkos/context.hpp"
+#include "ports/kokkos/labels.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "ports/kokkos/cuda_resources.hpp"
+#endif
+
+#ifdef BB_KOKKOS_GPU
+#define BB_FLATTEN
+#else
+#include "ports/common/simd_lanes.hpp"
+// A loop over lanes vectorises only if all that it calls is inlined.
+#define BB_FLATTEN [[gnu::flatten]]
+#endif
+
+namespace braggbench::ports::kokkos {
+
+#ifdef BB_KOKKOS_GPU
+template <int kCount>
+using Lanes = UnrolledLanes<kCount>;
+#else
+template <int kCount>
+using Lanes = SimdLanes<kCount>;
+#endif
+
+inline constexpr int kBlockThreads = 128;
+inline constexpr int kTeamSize = kOnGpu ? kBlockThreads : 1;
+// The vector lanes of a thread that shares its work with them.
+inline constexpr int kVectorLength = kOnGpu ? 32 : 1;
+
+// kLeastBlocks of them must fit a multiprocessor, which caps the registers; 0 leaves those free.
+// Without the hint, a functor of over 512 bytes goes through constant memory, and its launch waits
+// for the last such kernel.
+template <template <class...> class Kind, unsigned kLeastBlocks, class... More>
+using Policy = Kind<Space, Kokkos::LaunchBounds<kBlockThreads, kLeastBlocks>,
+                    Kokkos::Schedule<Kokkos::Dynamic>,
+                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t, More...>;
+
+template <unsigned kLeastBlocks = 0>
+using Teams = Policy<Kokkos::TeamPolicy, kLeastBlocks>;
+using Member = Teams<>::member_type;
+
+template <class T>
+using Scratch = Borrowed<T, Space::scratch_memory_space>;
+
+// Named is the type that gives the kernel its label.
+template <class Named, class AnyPolicy, class Functor>
+void launch([[maybe_unused]] Context& context, const AnyPolicy& policy, const Functor& functor) {
+#ifdef KOKKOS_ENABLE_CUDA
+  note_launch<Named, Functor>(context, policy);
+#endif
+  Kokkos::parallel_for(label_of<Named>(), policy, functor);
+}
+
+// Calls functor(number) for each number under `count`. A CPU's threads take `chunk` at a time.
+template <unsigned kLeastBlocks = 0, class Functor>
+void launch_range(Context& context, std::uint64_t count, int chunk, const Functor& functor) {
+  if (count == 0) return;
+  using Range = Policy<Kokkos::RangePolicy, kLeastBlocks, Kokkos::IndexType<std::uint64_t>>;
+  launch<Functor>(context, Range(context.space(), 0, count, Kokkos::ChunkSize(chunk)), functor);
+}
+
+template <class AnyTeams, class Functor>
+void launch_teams(Context& context, const AnyTeams& teams, const Functor& functor) {
+  launch<Functor>(context, teams, functor);
+}
+
+// Enough teams for so many threads. The last team may reach past them.
+template <unsigned kLeastBlocks = 0>
+Teams<kLeastBlocks> teams_for(const Context& context, std::uint64_t threads,
+                              int vector_length = 1) {
+  const int team_size = kTeamSize / vector_length;
+  const auto league_size = static_cast<int>((threads + team_size - 1) / team_size);
+  Teams<kLeastBlocks> teams(context.space(), league_size, team_size, vector_length);
+  teams.set_chunk_size(1);
+  return teams;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t thread_number(const Member& team) {
+  return static_cast<std::uint64_t>(team.league_rank()) * team.team_size() + team.team_rank();
+}
+
+}  // namespace braggbench::ports::kokkos

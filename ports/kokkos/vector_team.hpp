@@ -1,0 +1,98 @@
+// The vector lanes of one thread as a team; SoloTeam in ports/common/steps.hpp says what each call
+// means. Kokkos ends each loop and each `single` by waiting for all lanes.
+#pragma once
+
+#include <cstdint>
+
+#include "ports/common/steps.hpp"
+#include "ports/kokkos/launch.hpp"
+
+namespace braggbench::ports::kokkos {
+
+// A struct of 64-bit integers, as a value that Kokkos can sum.
+template <class Sums>
+struct Summable {
+  Sums sums{};
+
+  KOKKOS_FORCEINLINE_FUNCTION Summable& operator+=(const Summable& other) {
+    using Words = PerLane<UnrolledLanes<sizeof(Sums) / sizeof(std::uint64_t)>, std::uint64_t>;
+    auto total = bit_cast<Words>(sums);
+    const auto added = bit_cast<Words>(other.sums);
+    UnrolledLanes<sizeof(Sums) / sizeof(std::uint64_t)>::each(
+        [&](int word) { total[word] += added[word]; });
+    sums = bit_cast<Sums>(total);
+    return *this;
+  }
+};
+
+class VectorTeam {
+ public:
+  static std::size_t scratch_bytes() { return Scratch<std::uint64_t>::shmem_size(kScratchWords); }
+
+  BB_STEP explicit VectorTeam(const Member& member)
+      : member_(member), scratch_(member.thread_scratch(0), std::size_t{kScratchWords}) {}
+
+  [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_.data(); }
+
+  // A GPU's scratch has atomics for 32 bits only.
+  BB_STEP static void set_bits(std::uint64_t& scratch_word, std::uint64_t bits) {
+    if constexpr (kVectorLength == 1) {
+      scratch_word |= bits;
+    } else {
+      auto* halves = reinterpret_cast<std::uint32_t*>(&scratch_word);
+      for (unsigned half = 0; half < 2; ++half) {
+        const auto part = static_cast<std::uint32_t>(bits >> 32U * half);
+        if (part != 0) Kokkos::atomic_fetch_or(halves + half, part);
+      }
+    }
+  }
+
+  template <class Body>
+  BB_STEP void once(const Body& body) const {
+    wait_for_lanes();
+    Kokkos::single(Kokkos::PerThread(member_), body);
+  }
+
+  template <class Body>
+  BB_STEP void each(int count, const Body& body) const {
+    wait_for_lanes();
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member_, count), body);
+  }
+
+  template <class Predicate>
+  [[nodiscard]] BB_STEP std::uint64_t vote(int count, const Predicate& holds) const {
+    std::uint64_t all = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, count),
+        [&](int bit, std::uint64_t& bits) { bits |= std::uint64_t{holds(bit)} << bit; },
+        Kokkos::BOr<std::uint64_t, Space>(all));
+    return all;
+  }
+
+  // Of each word, a lane takes every kVectorLength-th bit.
+  template <class Sums, class Add>
+  BB_STEP Sums sum_over_bits(const std::uint64_t* words, int first, int end, const Add& add) const {
+    constexpr std::uint64_t kFirstLane = UINT64_MAX / (UINT64_MAX >> (64 - kVectorLength));
+    Summable<Sums> total;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, int{kVectorLength}),
+        [&](int lane, Summable<Sums>& part) {
+          for (int word = first; word < end; ++word)
+            for_each_bit(words[word] & kFirstLane << lane,
+                         [&](int bit) { add(part.sums, word, bit); });
+        },
+        total);
+    return total.sums;
+  }
+
+ private:
+  // So that no lane still reads what the next call writes.
+  BB_STEP void wait_for_lanes() const {
+    Kokkos::single(Kokkos::PerThread(member_), [] {});
+  }
+
+  const Member& member_;
+  Scratch<std::uint64_t> scratch_;
+};
+
+}  // namespace braggbench::ports::kokkos
