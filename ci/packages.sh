@@ -8,7 +8,9 @@ build_packages=(
   libhdf5-dev liblz4-dev libpng-dev librandom123-dev libtomlplusplus-dev libxxhash-dev
   nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
 )
-test_packages=(clang-tidy libgmock-dev libgtest-dev libomp-dev python3-venv shellcheck)
+test_packages=(
+  clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck
+)
 slow_test_packages=(clang libclang-rt-dev)
 
 is_installed() {

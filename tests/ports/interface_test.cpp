@@ -47,7 +47,7 @@ class Interface : public OnPort {
  protected:
   void SetUp() override {
     OnPort::SetUp();
-    if (!IsSkipped()) port_.emplace(GetParam(), "simulation", DeviceChoice{});
+    if (!IsSkipped()) reopen();
   }
 
   [[nodiscard]] const WorkingPort& port() const { return *port_; }
@@ -104,6 +104,8 @@ class Interface : public OnPort {
     EXPECT_EQ(variant.output_size(job, 2, &size_bytes, &reason), BB_ERROR);
   }
 
+  void reopen() { port_.emplace(GetParam(), "simulation", DeviceChoice{}); }
+
   bb_text reason{};
 
  private:
@@ -119,6 +121,14 @@ TEST_P(Interface, BuffersKeepWhatIsWrittenAndRefuseRangesPastTheirEnd) {
   EXPECT_THAT(values, testing::ElementsAre(1, 2, 1, 4));
   EXPECT_THROW(buffer.write(8, std::as_bytes(std::span(values))), PortError);
   EXPECT_THROW(buffer.read(SIZE_MAX, std::as_writable_bytes(std::span(values))), PortError);
+}
+
+TEST_P(Interface, OpensAgainAfterClosingAndBesideAnotherContext) {
+  const auto problem = spots();
+  const std::vector<double> expected = solve(port(), *problem);
+  reopen();
+  EXPECT_EQ(solve(WorkingPort(GetParam(), "simulation", {}), *problem), expected);
+  EXPECT_EQ(solve(port(), *problem), expected);
 }
 
 TEST_P(Interface, ABoundOutputGoesToItsOffsetAndNowhereElse) {
@@ -209,7 +219,7 @@ TEST_P(Interface, TakesAnyBackgroundTable) {
 INSTANTIATE_TEST_SUITE_P(Ports, Interface,
                          testing::Values("reference", "openmp:baseline", "openmp:tuned",
                                          "openmp:mixed", "cuda:baseline", "cuda:tuned",
-                                         "cuda:mixed"),
+                                         "cuda:mixed", "kokkos:tuned"),
                          port_label);
 
 }  // namespace

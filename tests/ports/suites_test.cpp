@@ -44,6 +44,14 @@ TEST_P(GpuPort, PassesTheQuickSuite) { expect_quick_suite_passes({}, GetParam())
 
 INSTANTIATE_TEST_SUITE_P(Ports, GpuPort, testing::Values("cuda"), port_label);
 
+using KokkosPort = OnPort;
+
+TEST_P(KokkosPort, PassesTheQuickSuite) { expect_quick_suite_passes({}, GetParam()); }
+
+INSTANTIATE_TEST_SUITE_P(Ports, KokkosPort,
+                         testing::Values("kokkos-serial", "kokkos-openmp", "kokkos-cuda"),
+                         port_label);
+
 using RealData = OnPort;
 
 TEST_P(RealData, Passes) {

@@ -12,9 +12,9 @@ namespace braggbench::test {
 
 class OnPort : public testing::TestWithParam<std::string> {
  protected:
-  // Only a GPU port may be missing. One that is there but broken fails the test.
+  // Other ports may be missing. One that is there but broken fails the test.
   void SetUp() override {
-    if (!GetParam().starts_with("cuda")) return;
+    if (GetParam().starts_with("openmp") || GetParam() == "reference") return;
     const Outcome probe = Workspace().run("validate --case one-pixel --port", {GetParam()});
     if (probe.status == 3) GTEST_SKIP() << GetParam() << " is unavailable:\n" << probe.out;
   }
@@ -23,6 +23,7 @@ class OnPort : public testing::TestWithParam<std::string> {
 inline std::string port_label(const testing::TestParamInfo<std::string>& info) {
   std::string label = info.param;
   std::replace(label.begin(), label.end(), ':', '_');
+  std::replace(label.begin(), label.end(), '-', '_');
   return label;
 }
 
