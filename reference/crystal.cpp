@@ -36,8 +36,9 @@ Estimate grating(double cells, double offset, double offset_error) {
   const double value = offset == 0 ? cells : std::sin(pi * cells * offset) / sine;
   const double peak_curvature = pi * pi * cells * cells * cells / 3;
   const double flank = std::max(std::abs(sine) - pi * offset_error, 0.0);
+  const double largest_numerator = std::abs(value * sine) + pi * cells * offset_error;
   const double slope = std::min(peak_curvature * (std::abs(offset) + offset_error),
-                                pi * (cells + std::min(cells, 1 / flank)) / flank);
+                                pi * (cells + std::min(cells, largest_numerator / flank)) / flank);
   return Estimate::within(value, slope * offset_error);
 }
 

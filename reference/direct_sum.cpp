@@ -87,7 +87,7 @@ ComplexEstimate cell_sum(const bb_direct_sum& problem, const RowVector3d& h,
 
         const double turn_error =
             2 * rounding.index_epsilon * (shift_parts + reach_per_A * position.norm()) +
-            rounding.fraction_step;
+            2 * rounding.fraction_step;
         const double term_error =
             relative_error + 4 * rounding.term_epsilon * exponent_parts + 2 * pi * turn_error;
         error += std::abs(amplitude) * (std::sqrt(std::norm(f.value)) * term_error +

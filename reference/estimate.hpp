@@ -92,7 +92,8 @@ struct Rounding {
 };
 
 inline constexpr Rounding kFp64{kEpsilon64, kEpsilon64, kEpsilon64, 0, 1e-200};
-inline constexpr Rounding kMixed{kEpsilon32, kEpsilon64, kEpsilon64, 0x1p-30, 1e-30};
+// A 32-bit fraction may be rounded to nearest, and then be off by one in its last bit.
+inline constexpr Rounding kMixed{kEpsilon32, kEpsilon64, kEpsilon64, 1.5 * 0x1p-32, 1e-30};
 inline constexpr Rounding kFp32{kEpsilon32, kEpsilon32, kEpsilon32, 0, 1e-30};
 
 }  // namespace braggbench::reference
