@@ -32,6 +32,7 @@ add_library(braggbench_datasets STATIC
   integer_images.cpp
   lz4_chunks.cpp
   materials.cpp
+  mmcif.cpp
   mosaic.cpp
   mtz.cpp
   nexus.cpp
@@ -51,8 +52,9 @@ target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt Threads::Threads
   PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::xxhash BZip2::BZip2
           HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
-# The mmCIF parser takes a minute to optimise fully, for no gain that matters.
+# gemmi's parsers take a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(mmcif.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
 # It must be the first to include gemmi's MTZ header, to switch the writer on.
 set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)

@@ -6,11 +6,12 @@
 #include <string>
 
 #include <Eigen/Cholesky>
-#include <gemmi/mmread.hpp>
+#include <gemmi/pdb.hpp>
 
 #include "datasets/atomic_model.hpp"
 #include "datasets/decompression.hpp"
 #include "datasets/flags.hpp"
+#include "datasets/mmcif.hpp"
 #include "datasets/space_group.hpp"
 #include "datasets/text_table.hpp"
 
@@ -102,46 +103,14 @@ gemmi::Structure parse_pdb(const std::string& content, const std::string& name, 
   return parsed;
 }
 
-std::size_t fill_gaps(gemmi::cif::Block& block, const std::string& tag, const char* filling) {
-  std::size_t count = 0;
-  for (std::string& value : block.find_values(tag)) {
-    if (gemmi::cif::is_null(value)) {
-      value = filling;
-      ++count;
-    } else if (std::isnan(gemmi::cif::as_number(value))) {
-      gemmi::fail(fmt::format("{} has {}, which is not a number", tag, value));
-    }
+gemmi::Structure structure_of(MmcifModel model, const std::string& name, Gaps& gaps,
+                              InputContext& context) {
+  gaps = {model.missing_occupancies, model.missing_b_factors};
+  for (const std::string& tag : model.ignored_tensor_tags) {
+    context.warn("{}: tensors given as {} are ignored; only _atom_site_anisotrop.U is read", name,
+                 tag);
   }
-  return count;
-}
-
-gemmi::Structure parse_mmcif(const std::string& content, const std::string& name, Gaps& gaps,
-                             InputContext& context) {
-  gemmi::cif::Document document =
-      gemmi::cif::read_memory(content.data(), content.size(), name.c_str());
-  gemmi::cif::Block& block = document.blocks.at(0);
-  if (block.has_tag("_atom_site.Cartn_x")) {
-    // Without any one of these gemmi finds no atoms.
-    for (const char* column : {"id", "type_symbol", "label_alt_id", "label_asym_id", "auth_seq_id",
-                               "occupancy", "B_iso_or_equiv"}) {
-      const std::string tag = std::string("_atom_site.") + column;
-      if (!block.has_tag(tag)) gemmi::fail("it lacks " + tag);
-    }
-  }
-  gaps.occupancies = fill_gaps(block, "_atom_site.occupancy", "1");
-  gaps.b_factors = fill_gaps(block, "_atom_site.B_iso_or_equiv", "0");
-  if (!block.has_tag("_atom_site_anisotrop.U[1][1]")) {
-    for (const char* tag :
-         {"_atom_site_anisotrop.B[1][1]", "_atom_site.aniso_U[1][1]", "_atom_site.aniso_B[1][1]"}) {
-      if (block.has_tag(tag))
-        context.warn("{}: tensors given as {} are ignored; only _atom_site_anisotrop.U is read",
-                     name, tag);
-    }
-  }
-  gemmi::Structure parsed = gemmi::make_structure(document);
-  if (parsed.spacegroup_hm.empty())
-    parsed.spacegroup_hm = gemmi::cif::as_string(block.find_value("_space_group.name_H-M_alt"));
-  return parsed;
+  return std::move(model.structure);
 }
 
 gemmi::Structure parse(const InputFile& file, InputContext& context) {
@@ -151,12 +120,10 @@ gemmi::Structure parse(const InputFile& file, InputContext& context) {
   if (content.find_first_not_of(" \t\r\n") == std::string::npos)
     reject("{} is empty: it has no atoms", name);
   try {
-    const bool is_mmcif =
-        gemmi::coor_format_from_content(content.data(), content.data() + content.size()) ==
-        gemmi::CoorFormat::Mmcif;
     Gaps gaps;
-    gemmi::Structure parsed = is_mmcif ? parse_mmcif(content, name, gaps, context)
-                                       : parse_pdb(content, name, gaps, context);
+    gemmi::Structure parsed = is_mmcif(content)
+                                  ? structure_of(parse_mmcif(content, name), name, gaps, context)
+                                  : parse_pdb(content, name, gaps, context);
     gaps.report(name, context);
     return parsed;
   } catch (const std::exception& error) {
