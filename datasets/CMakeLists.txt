@@ -6,7 +6,9 @@ add_library(braggbench_datasets STATIC
   case_problems.cpp
   case_recipe.cpp
   cbf.cpp
+  cbf_arrays.cpp
   cbflib.cpp
+  cif_columns.cpp
   coordinate_file.cpp
   decompression.cpp
   detector_frame.cpp

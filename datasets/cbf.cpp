@@ -1,171 +1,138 @@
 #include "datasets/cbf.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <utility>
 
-#include "datasets/byte_offset.hpp"
-#include "datasets/cbflib.hpp"
+#include "datasets/cbf_arrays.hpp"
+#include "datasets/cif_columns.hpp"
 #include "datasets/limits.hpp"
 #include "datasets/text_table.hpp"
 
 namespace braggbench {
 namespace {
 
-constexpr std::string_view kOpening = "--CIF-BINARY-FORMAT-SECTION--";
-constexpr std::string_view kClosing = "--CIF-BINARY-FORMAT-SECTION----";
-constexpr std::string_view kStartOfData = "\x0c\x1a\x04\xd5";
-constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr const char* kSections = "_array_structure_list_section.";
 
-// The word or quoted text after `key`, whose case does not matter. Empty if there is none.
-std::string_view value_after(std::string_view text, std::string_view key) {
-  const auto found = std::search(text.begin(), text.end(), key.begin(), key.end(),
-                                 [](unsigned char one, unsigned char other) {
-                                   return std::tolower(one) == std::tolower(other);
-                                 });
-  if (found == text.end()) return {};
-  text.remove_prefix(found - text.begin() + key.size());
-  text.remove_prefix(std::min(text.find_first_not_of(" \t:="), text.size()));
-  if (text.starts_with('"')) return text.substr(1, text.find_first_of("\"\r\n", 1) - 1);
-  return text.substr(0, text.find_first_of(" \t;\r\n"));
-}
-
-// One compressed array, and the MIME header before it.
-struct BinarySection {
-  std::string_view header;
-  std::string_view data;
-  Extent extent{};
-  bool is_unsigned = false;
-  int element_bits = 32;
-
-  [[nodiscard]] bool is_byte_offset() const {
-    return value_after(header, "conversions") == "x-CBF_BYTE_OFFSET";
-  }
-
-  [[nodiscard]] std::uint64_t count(std::string_view key,
-                                    std::optional<std::uint64_t> fallback = {}) const {
-    const std::string_view word = value_after(header, fmt::format("{}:", key));
-    if (word.empty() && fallback) return *fallback;
-    const double number = parse_number(word).value_or(-1);
-    if (!(number >= 0 && number < 0x1p53) || number != std::floor(number)) {
-      reject("its header needs a whole number for {}", key);
-    }
-    return static_cast<std::uint64_t>(number);
-  }
+struct Section {
+  std::size_t array = 0;
+  Box box;
 };
 
-void read_element_type(BinarySection& section) {
-  if (value_after(section.header, "X-Binary-Element-Byte-Order:") == "BIG_ENDIAN" &&
-      section.is_byte_offset()) {
-    reject("its byte offsets are BIG_ENDIAN, and only LITTLE_ENDIAN is read");
-  }
-  const std::string_view type = value_after(section.header, "X-Binary-Element-Type:");
-  section.is_unsigned = type.starts_with("un");
-  for (const int bits : {8, 16, 32}) {
-    section.element_bits = bits;
-    if (type == fmt::format("{}signed {}-bit integer", section.is_unsigned ? "un" : "", bits)) {
-      return;
+// A row gives one axis of a section: index 1 is the fastest, and pixels count from 1.
+std::vector<Section> listed_sections(const cbf::Parts& parts) {
+  CifColumns columns = cif_columns(parts.text);
+  const std::vector<std::string_view>& array_ids = columns["_array_data.array_id"];
+  const std::vector<std::string_view>& ids = columns["_array_structure_list_section.id"];
+  if (ids.empty()) reject("it is damaged: {}id is missing", kSections);
+  std::vector<Section> sections;
+  std::map<std::string_view, std::size_t> places;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const auto word = [&](const char* name) {
+      const auto column = columns.find(std::string(kSections) + name);
+      if (column == columns.end() || column->second.size() != ids.size()) {
+        reject("it is damaged: {}{} lacks values", kSections, name);
+      }
+      return column->second[row];
+    };
+    const auto whole_number = [&](const char* name, double least, double most) {
+      const double number = parse_number(word(name)).value_or(0);
+      if (!(number >= least && number <= most) || number != std::floor(number)) {
+        reject("its section {} has no valid {}", ids[row], name);
+      }
+      return static_cast<std::uint64_t>(number);
+    };
+    const std::string_view array_id = word("array_id");
+    const std::size_t array =
+        std::find(array_ids.begin(), array_ids.end(), array_id) - array_ids.begin();
+    if (array >= std::min(array_ids.size(), parts.arrays.size())) {
+      reject("it is cut short or damaged: the array {} is missing", array_id);
+    }
+    const auto [place, is_new] = places.emplace(ids[row], sections.size());
+    if (is_new) sections.push_back({array, {{}, {1, 1, 1}}});
+    Section& section = sections[place->second];
+    const std::size_t axis = 3 - whole_number("index", 1, 3);
+    const std::uint64_t start = whole_number("start", 1, limits::kPixels);
+    section.box.start[axis] = start - 1;
+    section.box.size[axis] = whole_number("end", start, limits::kPixels) - start + 1;
+    if (!section.box.lies_within(parts.arrays[section.array].extent)) {
+      reject("its section {} lies outside the array {}", ids[row], array_id);
     }
   }
-  reject("X-Binary-Element-Type is \"{}\", but only integers of up to 32 bits are read", type);
-}
-
-void read_extent(BinarySection& section) {
-  section.extent = {std::max<std::uint64_t>(section.count("X-Binary-Size-Third-Dimension", 1), 1),
-                    section.count("X-Binary-Size-Second-Dimension"),
-                    section.count("X-Binary-Size-Fastest-Dimension")};
-  const std::uint64_t pixels = checked_shape(section.extent).pixel_count();
-  const std::uint64_t stated = section.count("X-Binary-Number-of-Elements", pixels);
-  if (stated != pixels) {
-    reject("X-Binary-Number-of-Elements is {}, but its dimensions make {}", stated, pixels);
+  if (array_ids.size() != parts.arrays.size()) {
+    reject("it is damaged: _array_data does not name its {} arrays", parts.arrays.size());
   }
-  // At best, packing spends 6 bits on a run of 128 pixels.
-  const std::uint64_t most_in_byte = section.is_byte_offset() ? 1 : 171;
-  if (pixels > most_in_byte * section.data.size()) {
-    reject("X-Binary-Size is {}, too few bytes for {} pixels", section.data.size(), pixels);
-  }
-}
-
-// A changed byte would otherwise shift every later pixel, unnoticed.
-void check_digest(const BinarySection& section) {
-  const std::string_view stated = value_after(section.header, "Content-MD5:");
-  if (!stated.empty() && stated != cbflib::digest_of(section.data)) {
-    reject("it is corrupt: its data do not match its Content-MD5");
-  }
-}
-
-std::vector<BinarySection> binary_sections(std::string_view rest) {
-  std::vector<BinarySection> sections;
-  for (std::size_t start = rest.find(kOpening); start != kNowhere; start = rest.find(kOpening)) {
-    const bool is_closing = rest.substr(start).starts_with(kClosing);
-    rest.remove_prefix(start + kOpening.size());
-    if (is_closing) continue;
-    const std::size_t header_bytes = rest.find(kStartOfData);
-    if (header_bytes == kNowhere) reject("it is cut short or damaged: no data follow its header");
-    BinarySection& section = sections.emplace_back();
-    section.header = rest.substr(0, header_bytes);
-    rest.remove_prefix(header_bytes + kStartOfData.size());
-    const std::uint64_t bytes = section.count("X-Binary-Size");
-    if (bytes > rest.size()) {
-      reject("it is cut short: X-Binary-Size is {}, but {} bytes follow", bytes, rest.size());
-    }
-    section.data = rest.substr(0, bytes);
-    rest.remove_prefix(bytes);
-    read_element_type(section);
-    read_extent(section);
-    check_digest(section);
-  }
-  if (sections.empty()) reject("it is cut short, or has no pixels: there is no binary section");
   return sections;
 }
 
-// The running sum of a narrow type may have wrapped round.
-template <class Narrow>
-void wrap_to(std::span<std::int32_t> pixels) {
-  for (std::int32_t& pixel : pixels) pixel = +static_cast<Narrow>(pixel);
+std::vector<Section> sections_of(const cbf::Parts& parts) {
+  if (parts.text.find(kSections) != std::string::npos) return listed_sections(parts);
+  std::vector<Section> whole_arrays;
+  whole_arrays.reserve(parts.arrays.size());
+  for (const cbf::Array& array : parts.arrays) {
+    whole_arrays.push_back({whole_arrays.size(), {{}, array.extent}});
+  }
+  return whole_arrays;
 }
 
-void decode(const BinarySection& section, std::span<std::int32_t> pixels) {
-  decode_byte_offsets(section.data, pixels);
-  if (section.element_bits == 8) {
-    (section.is_unsigned ? wrap_to<std::uint8_t> : wrap_to<std::int8_t>)(pixels);
-  } else if (section.element_bits == 16) {
-    (section.is_unsigned ? wrap_to<std::uint16_t> : wrap_to<std::int16_t>)(pixels);
+class CbfFrame {
+ public:
+  explicit CbfFrame(std::string content)
+      : content_(std::move(content)), parts_(cbf::split(content_)), sections_(sections_of(parts_)) {
+    extent_ = {0, sections_[0].box.size[1], sections_[0].box.size[2]};
+    for (const Section& section : sections_) {
+      if (section.box.size[1] != extent_[1] || section.box.size[2] != extent_[2] ||
+          parts_.arrays[section.array].is_unsigned != is_unsigned()) {
+        reject("its panels differ in size or sign, and only equal ones are read");
+      }
+      extent_[0] += section.box.size[0];
+    }
   }
-}
+
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] bool is_unsigned() const { return parts_.arrays[0].is_unsigned; }
+  [[nodiscard]] std::string_view text() const { return parts_.text; }
+
+  void read(std::span<std::int32_t> pixels) const {
+    const cbf::Array& first = parts_.arrays[sections_[0].array];
+    if (sections_.size() == 1 && first.extent == extent_) return first.decode(pixels);
+    std::vector<std::vector<std::int32_t>> decoded(parts_.arrays.size());
+    Corner<std::int32_t> next{pixels.data(), extent_};
+    for (const Section& section : sections_) {
+      const cbf::Array& array = parts_.arrays[section.array];
+      std::vector<std::int32_t>& values = decoded[section.array];
+      if (values.empty()) {
+        values.resize(volume_of(array.extent));
+        array.decode(values);
+      }
+      copy_box({values.data(), array.extent, section.box.start}, section.box.size, next);
+      next.start[0] += section.box.size[0];
+    }
+  }
+
+ private:
+  std::string content_;
+  cbf::Parts parts_;
+  std::vector<Section> sections_;
+  Extent extent_{};
+};
 
 }  // namespace
 
 bool is_cbf(std::string_view content) {
-  return content.starts_with("###CBF") || content.find(kOpening) != kNowhere;
+  return content.starts_with("###CBF") || content.find(cbf::kOpening) != std::string_view::npos;
 }
 
 FrameSource open_cbf(std::string content) {
-  const auto held = std::make_shared<const std::string>(std::move(content));
-  const std::vector<BinarySection> sections = binary_sections(*held);
-  const BinarySection& first = sections.front();
-  const std::string_view text(held->data(), first.header.data());
-
+  const auto frame = std::make_shared<const CbfFrame>(std::move(content));
   FrameSource source;
-  if (sections.size() == 1 && first.is_byte_offset() &&
-      text.find("_array_structure_list_section.") == kNowhere) {
-    source.shape = checked_shape(first.extent);
-    source.read = [held, first](std::uint32_t, std::span<std::int32_t> pixels) {
-      decode(first, pixels);
-    };
-  } else {
-    std::vector<Extent> extents;
-    for (const BinarySection& section : sections) {
-      if (section.is_unsigned != first.is_unsigned) reject("its arrays differ in their types");
-      extents.push_back(section.extent);
-    }
-    source = cbflib::decode(*held, extents, first.is_unsigned);
-  }
-  source.is_unsigned = first.is_unsigned;
-  source.most_trusted =
-      as_most_trusted(parse_number(value_after(text, "Count_cutoff")).value_or(0) - 1);
+  source.shape = checked_shape(frame->extent());
+  source.read = [frame](std::uint32_t, std::span<std::int32_t> pixels) { frame->read(pixels); };
+  source.is_unsigned = frame->is_unsigned();
+  const double cutoff = parse_number(cbf::value_after(frame->text(), "Count_cutoff")).value_or(0);
+  source.most_trusted = as_most_trusted(cutoff - 1);
   return source;
 }
 

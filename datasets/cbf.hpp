@@ -1,5 +1,5 @@
-// CBF frames. One byte-offset array, which is what detectors write, is decoded here; all else goes
-// to CBFlib.
+// CBF frames. The panels are the sections that _array_structure_list_section cuts from the arrays,
+// or else the arrays themselves.
 #pragma once
 
 #include <string>

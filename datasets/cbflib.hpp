@@ -1,19 +1,19 @@
-// What we ask of CBFlib: the other compressions, frames of several arrays, and MD5.
+// What we ask of CBFlib. Its parser is left out, since damaged text can crash that.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "datasets/frame_source.hpp"
+#include "datasets/cbf_arrays.hpp"
 
-namespace braggbench::cbflib {
+namespace braggbench::cbf {
 
-// `extents` are those of the file's arrays, in order. The panels are the sections that
-// _array_structure_list_section cuts from them, or else the arrays themselves.
-FrameSource decode(std::string_view content, const std::vector<Extent>& extents, bool is_unsigned);
+// Of packed or uncompressed data.
+void decode_with_cbflib(const Array& array, std::span<std::int32_t> pixels);
 
 // As Content-MD5 gives it.
 std::string digest_of(std::string_view data);
 
-}  // namespace braggbench::cbflib
+}  // namespace braggbench::cbf

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "datasets/cbf.hpp"
 #include "datasets/decompression.hpp"
@@ -25,16 +26,22 @@ auto naming(const std::filesystem::path& path, Action action) {
   }
 }
 
+FrameSource source_of(SmvImage image) {
+  FrameSource source;
+  source.shape = checked_shape({1, image.slow_count, image.fast_count});
+  source.read = [held = std::move(image.pixels)](std::uint32_t, std::span<std::int32_t> pixels) {
+    std::copy(held.begin(), held.end(), pixels.begin());
+  };
+  return source;
+}
+
 FrameSource open_source(const std::filesystem::path& path) {
   if (hdf5::is_hdf5_file(path)) return naming(path, [&] { return open_nexus_frames(path); });
   InputFile file{path, uncompressed(read_file(path))};
   if (file.content.empty()) reject("{} is empty", path.string());
   if (file.content.starts_with('{')) {
-    const SmvImage image = read_smv(file);
-    return naming(path, [&] {
-      return source_holding(checked_shape({1, image.slow_count, image.fast_count}),
-                            {image.pixels.begin(), image.pixels.end()});
-    });
+    SmvImage image = read_smv(file);
+    return naming(path, [&] { return source_of(std::move(image)); });
   }
   if (file.content.starts_with("\x89HDF")) {
     reject("{}: HDF5 is read only from a plain file; gunzip or bunzip2 it first", path.string());

@@ -1,7 +1,6 @@
 #include "datasets/frame_source.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "datasets/limits.hpp"
 
@@ -17,15 +16,6 @@ FrameShape checked_shape(const Extent& extent) {
   limits::require(panels * rows * columns, limits::kPixels, "pixels in a frame");
   return {static_cast<std::uint32_t>(panels), static_cast<std::uint32_t>(rows),
           static_cast<std::uint32_t>(columns)};
-}
-
-FrameSource source_holding(const FrameShape& shape, std::vector<std::int32_t> pixels) {
-  FrameSource source;
-  source.shape = shape;
-  source.read = [held = std::move(pixels)](std::uint32_t, std::span<std::int32_t> copy) {
-    std::copy(held.begin(), held.end(), copy.begin());
-  };
-  return source;
 }
 
 std::optional<std::int32_t> as_most_trusted(double value) {

@@ -27,9 +27,6 @@ struct FrameSource {
 // Refuses an empty frame, and one beyond the limits.
 FrameShape checked_shape(const Extent& extent);
 
-// Of one frame that is decoded already.
-FrameSource source_holding(const FrameShape& shape, std::vector<std::int32_t> pixels);
-
 // The greatest trusted value, from a number in a header. Nothing, unless that is 0 or more.
 std::optional<std::int32_t> as_most_trusted(double value);
 

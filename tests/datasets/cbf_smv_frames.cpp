@@ -119,7 +119,8 @@ TEST_F(FrameFiles, UnsignedCbfValuesKeepTheirBitsUntilTheyAreClipped) {
 
 TEST_F(FrameFiles, WhatCbflibWritesComesBack) {
   const Pixels pixels = rough_pixels(41 * 23);
-  for (const unsigned compression : {CBF_BYTE_OFFSET, CBF_PACKED, CBF_PACKED_V2, CBF_NONE}) {
+  for (const unsigned compression :
+       {CBF_BYTE_OFFSET, CBF_PACKED, CBF_PACKED_V2, CBF_NONE, CBF_PACKED | CBF_FLAT_IMAGE}) {
     const FrameFile file = open(written_by_cbflib(space, {pixels}, 23, compression));
     EXPECT_EQ(file.shape(), (FrameShape{1, 23, 41})) << compression;
     EXPECT_EQ(stored_pixels(file), pixels) << compression;
@@ -131,18 +132,21 @@ TEST_F(FrameFiles, ArraysOrTheirSectionsArePanels) {
   EXPECT_EQ(open(arrays).shape(), (FrameShape{2, 2, 2}));
   EXPECT_THAT(stored_pixels(open(arrays)), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
 
-  std::string table = "\nloop_\n";
+  std::string table = "\n_own.note 'a loop_ of _tags'\nloop_\n";
   for (const char* column : {"array_id", "id", "index", "start", "end"}) {
     table += fmt::format("_array_structure_list_section.{}\n", column);
   }
   const std::string cut =
-      arrays + table + "A1 right 1 2 2\nA1 right 2 1 2\nA0 left 1 1 1\nA0 left 2 1 2\n";
+      arrays + table +
+      "A1 right 1 2 2 # a comment\n'A1' right 2 1 2\nA0 left 1 1 1\nA0 left 2 1 2\n";
   EXPECT_EQ(open(cut).shape(), (FrameShape{2, 2, 1}));
   EXPECT_THAT(stored_pixels(open(cut)), ElementsAre(6, 8, 1, 3));
   expect_refused(replaced(cut, "right 1 2 2", "right 1 3 3"), "right lies outside");
   expect_refused(replaced(cut, "right 1 2 2", "right 4 2 2"), "no valid index");
   expect_refused(replaced(cut, "left 1 1 1", "left 1 1 2"), "differ in size");
   expect_refused(replaced(cut, "A0 left", "A2 left"), "A2 is missing");
+  expect_refused(replaced(cut, "A0 left 2 1 2", "A0 left"), "lacks values");
+  expect_refused(replaced(cut, "section.end", "section.emd"), "end lacks values");
 }
 
 TEST_F(FrameFiles, ACbfHeaderThatLiesIsRefused) {
@@ -158,7 +162,7 @@ TEST_F(FrameFiles, ACbfHeaderThatLiesIsRefused) {
   expect_refused(replaced(good, "Elements: 4", "Elements: 5"), "Number-of-Elements is 5");
   expect_refused(replaced(good, "X-Binary-Size-Fastest", "X"), "Fastest-Dimension");
   expect_refused(replaced(good, "32-bit integer", "32-bit real IEEE"), "only integers");
-  expect_refused(replaced(good, "BYTE_OFFSET", "NOVEL"), "CBFlib cannot");
+  expect_refused(replaced(good, "BYTE_OFFSET", "NOVEL"), "its compression is x-CBF_NOVEL");
 }
 
 TEST_F(FrameFiles, ACbfWithAChangedOrMissingByteIsRefused) {
