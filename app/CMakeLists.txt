@@ -5,8 +5,10 @@ add_executable(braggbench
   console.cpp
   harness_command.cpp
   image_outputs.cpp
+  integrate.cpp
   list.cpp
   main.cpp
+  output_names.cpp
   recipe_arguments.cpp
   report.cpp
   run.cpp

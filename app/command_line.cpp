@@ -22,6 +22,22 @@ CLI::Validator above_zero() {
   return {check_number, ""};
 }
 
+CLI::Validator not_negative() {
+  const auto check_number = [](const std::string& text) {
+    const double number = parse_number(text).value_or(NAN);
+    return number >= 0 && number < 1e9 ? "" : "needs a number of 0 or more, not " + text;
+  };
+  return {check_number, ""};
+}
+
+void add_positive(CLI::App& command, const std::string& name, std::optional<double>& value,
+                  const std::string& help) {
+  command
+      .add_option_function<double>(
+          name, [&value](double given) { value = given; }, help)
+      ->check(above_zero());
+}
+
 void add_precision(CLI::App& command, const std::string& name, Precision& precision,
                    const std::string& help) {
   const auto choose = [&precision](const std::string& text) {
@@ -105,6 +121,24 @@ void add_recipe(CLI::App& command, RecipeArguments& to) {
       ->delimiter(',');
 }
 
+void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
+  command
+      .add_option("--threshold", to.global_threshold, "A strong pixel is above this (default: 0)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-strong", to.strong_sigmas,
+                  "and so many sigmas above its surroundings (default: 3)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-background", to.background_sigmas,
+                  "whose variance is so many sigmas too high (default: 6)")
+      ->check(not_negative());
+  const CLI::Range sizes(1, int{BB_MOST_SPOT_SIZE});
+  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")->check(sizes);
+  command.add_option("--max-spot-size", to.max_spot_size, "In pixels (default: 1000)")
+      ->check(sizes);
+}
+
 // nanoBragg's flags have one dash, which CLI11 would read as bundles of letters. All long options
 // of `simulate` take one value.
 std::vector<std::string> take_nanobragg_flags(std::vector<std::string>& words) {
@@ -163,6 +197,7 @@ class CommandLine {
     add_simulate();
     add_check();
     add_sfcalc();
+    add_integrate();
     add_list();
   }
 
@@ -276,11 +311,8 @@ class CommandLine {
     command.add_option("model", to.structure.file, "PDB or mmCIF, gzipped or not")->required();
     command.add_option("--indices", to.index_file, "h k l on each line; fractions are allowed")
         ->type_name("FILE");
-    command
-        .add_option_function<double>(
-            "--dmin", [&to](double dmin_A) { to.dmin_A = dmin_A; },
-            "Or all unique indices to this resolution; or a detector's flags after --")
-        ->check(above_zero());
+    add_positive(command, "--dmin", to.dmin_A,
+                 "Or all unique indices to this resolution; or a detector's flags after --");
     add_repeatable(command, "--out", sfcalc_.outputs, "FILE",
                    "TSV, or by its ending .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
         ->required();
@@ -299,16 +331,37 @@ class CommandLine {
         ->type_name("FILE");
     command.add_flag("--pack", to.pack, "Move each symmetry copy's centroid into the cell");
     command.add_option("--space-group", to.structure.space_group, "Replaces the file's");
-    command
-        .add_option_function<double>(
-            "--energy", [&form_factors](double energy_eV) { form_factors.energy_eV = energy_eV; },
-            "Compute f' and f'' for so many eV")
-        ->check(above_zero());
+    add_positive(command, "--energy", form_factors.energy_eV, "Compute f' and f'' for so many eV");
     add_repeatable(command, "--anomalous", form_factors.anomalous, "ELEMENT:FP:FPP",
                    "Give f' and f'' of an element");
     command.add_option("--ions", form_factors.ion_file, "Honour charges, with these coefficients")
         ->type_name("FILE");
     add_working_port(command, sfcalc_.port, sfcalc_.device);
+  }
+
+  void add_integrate() {
+    CLI::App& command =
+        add("integrate", "Sum the reflections on measured frames (docs/integrating.md)",
+            "integrate integrated.expt --out reflections.tsv --out unmerged.mtz",
+            [this] { return integrate(integrate_); });
+    IntegrateArguments& to = integrate_;
+    command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
+    add_repeatable(command, "--out", to.outputs, "FILE", "TSV, or by its ending .mtz or .png")
+        ->required();
+    command.add_option("--spots", to.spots_file, "Also write the strong spots, as TSV")
+        ->type_name("FILE");
+    command.add_option("--png-frame", to.pictured_frame, "Which frame a PNG shows (default: 1)")
+        ->check(CLI::Range(1, INT32_MAX));
+    add_positive(command, "--gain", to.gain, "Detector units for a photon (default: the panels')");
+    add_spot_criteria(command, to.criteria);
+    add_positive(command, "--dmin", to.dmin_A, "Predict to this resolution, not to the corners");
+    add_positive(command, "--sigma-m", to.widths.sigma_m_deg,
+                 "The width of a sweep's rocking curve, in degrees (default: the profile's)");
+    add_positive(command, "--half-mosaicity", to.widths.half_mosaicity_deg,
+                 "Of a still, in degrees (default: the crystal's)");
+    add_positive(command, "--domain-size", to.widths.domain_size_A,
+                 "Of a still, in angstrom (default: the crystal's)");
+    add_working_port(command, to.port, to.device);
   }
 
   void add_list() {
@@ -327,6 +380,7 @@ class CommandLine {
   SimulateArguments simulate_;
   CheckArguments check_;
   SfcalcArguments sfcalc_;
+  IntegrateArguments integrate_;
   std::string listed_;
   DeviceChoice list_device_;
 };

@@ -7,6 +7,8 @@
 
 #include "bench/harness.hpp"
 #include "datasets/direct_sum_recipe.hpp"
+#include "datasets/expt_file.hpp"
+#include "model/spot_finding.hpp"
 
 namespace braggbench::app {
 
@@ -69,6 +71,19 @@ struct ReportArguments {
   std::string page_file;
 };
 
+struct IntegrateArguments {
+  std::string expt_file;
+  expt::SpotWidths widths;
+  std::optional<double> dmin_A;
+  std::optional<double> gain;  // else the detector's
+  SpotCriteria criteria;
+  std::vector<std::string> outputs;
+  std::string spots_file;
+  std::uint32_t pictured_frame = 1;
+  std::string port;
+  DeviceChoice device;
+};
+
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
@@ -78,6 +93,7 @@ int list_cases();
 int simulate(const SimulateArguments& arguments);
 int check(const CheckArguments& arguments);
 int sfcalc(const SfcalcArguments& arguments);
+int integrate(const IntegrateArguments& arguments);
 
 // Parses the words after the program's name and runs their command.
 int dispatch(std::vector<std::string> words);

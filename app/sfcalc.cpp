@@ -1,9 +1,6 @@
-#include <algorithm>
-#include <cctype>
-#include <set>
-
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/output_names.hpp"
 #include "datasets/float_image.hpp"
 #include "datasets/integer_images.hpp"
 #include "datasets/nexus.hpp"
@@ -13,23 +10,10 @@
 namespace braggbench::app {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
-}
-
 void require_possible(const std::vector<std::string>& outputs, const DirectSumInput& input,
                       const InputContext& context) {
-  std::set<fs::path> taken;
-  for (const fs::path& path : context.paths_read()) taken.insert(identity_of(path));
+  require_distinct_outputs(outputs, context.paths_read());
   for (const std::string& name : outputs) {
-    require_writable(name);
-    if (!taken.insert(identity_of(name)).second)
-      reject("--out {} would overwrite an input or another output", name);
     const std::string extension = extension_of(name);
     if ((extension == ".mtz" || extension == ".hkl") && !has_whole_indices(input.sum)) {
       reject("--out {}: that format holds whole indices only", name);

@@ -15,16 +15,21 @@ add_library(braggbench_datasets STATIC
   direct_sum_case.cpp
   direct_sum_recipe.cpp
   exposure.cpp
+  expt_detector.cpp
+  expt_file.cpp
+  expt_panel.cpp
   files.cpp
   flags.cpp
   float_image.cpp
   form_factors.cpp
   frame_case.cpp
   frame_file.cpp
+  frame_picture.cpp
   frame_recipe.cpp
   frame_source.cpp
   generated_frames.cpp
   generated_spots.cpp
+  hall_symbol.cpp
   hdf5.cpp
   hdf5_integers.cpp
   hdf5_pieces.cpp
@@ -32,15 +37,22 @@ add_library(braggbench_datasets STATIC
   input_context.cpp
   input_error.cpp
   integer_images.cpp
+  json_node.cpp
   lz4_chunks.cpp
   materials.cpp
+  measured_case.cpp
   mmcif.cpp
   mosaic.cpp
   mtz.cpp
   nexus.cpp
   nexus_frames.cpp
   peer_faults.cpp
+  png.cpp
+  prediction.cpp
   recipe.cpp
+  recorded_frames.cpp
+  recording.cpp
+  reflection_table.cpp
   sensor.cpp
   smv.cpp
   sources.cpp
@@ -49,11 +61,13 @@ add_library(braggbench_datasets STATIC
   structure_factor_files.cpp
   text_table.cpp
   toml_section.cpp
-  unit_cell.cpp)
+  unit_cell.cpp
+  unmerged_mtz.cpp)
 target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt Threads::Threads
   PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::xxhash BZip2::BZip2
-          HDF5::HDF5 PNG::PNG tomlplusplus::tomlplusplus ZLIB::ZLIB)
+          HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
+          tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # gemmi's parsers take a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(mmcif.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "datasets/generated_frames.hpp"
+#include "datasets/measured_case.hpp"
 #include "model/integration.hpp"
 
 namespace braggbench {
@@ -70,9 +71,18 @@ CaseFrames generated_frames(const Case& source) {
   });
 }
 
+CaseFrames measured_frames(const Case& source, InputContext& context) {
+  allow_with_criteria(source, {"expt"});
+  const std::string expt_file = source.file.file_name("expt");
+  MeasuredCase read = for_case(source, [&] { return read_measured_case(expt_file, context); });
+  return {
+      frames_of(std::move(read.layout), std::move(read.pixels), source.file.boolean("streamed")),
+      std::move(read.predictions), read.lattice_count};
+}
+
 // The one place that chooses where a case's frames come from.
-CaseFrames case_frames(const Case& source, InputContext& /*context*/) {
-  return generated_frames(source);
+CaseFrames case_frames(const Case& source, InputContext& context) {
+  return source.file.has("expt") ? measured_frames(source, context) : generated_frames(source);
 }
 
 }  // namespace

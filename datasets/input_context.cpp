@@ -9,25 +9,41 @@
 namespace braggbench {
 namespace {
 
-constexpr std::string_view kDataPrefix = "data:";
+struct OutsideFolder {
+  std::string_view prefix;
+  const char* variable;
+};
+
+const OutsideFolder* folder_of(const std::string& name) {
+  static constexpr OutsideFolder kFolders[] = {{"data:", "BRAGGBENCH_DATA"},
+                                               {"conformance:", "BRAGGBENCH_CONFORMANCE"}};
+  for (const OutsideFolder& folder : kFolders) {
+    if (name.starts_with(folder.prefix)) return &folder;
+  }
+  return nullptr;
+}
 
 }  // namespace
 
 std::filesystem::path InputContext::resolve(const std::string& name) const {
-  if (!name.starts_with(kDataPrefix)) return name;
-  const std::string within = name.substr(kDataPrefix.size());
-  const char* folder = std::getenv("BRAGGBENCH_DATA");
+  const OutsideFolder* outside = folder_of(name);
+  if (outside == nullptr) return name;
+  const std::string within = name.substr(outside->prefix.size());
+  const char* folder = std::getenv(outside->variable);
   if (folder != nullptr && std::filesystem::exists(std::filesystem::path(folder) / within)) {
     return std::filesystem::path(folder) / within;
   }
-  throw MissingData(fmt::format("{} is not in the folder BRAGGBENCH_DATA{}{}", within,
-                                data_origin_.empty() ? "" : "; it comes from ", data_origin_));
+  report_missing(fmt::format("{} is not in the folder {}", within, outside->variable));
+}
+
+void InputContext::report_missing(const std::string& what) const {
+  throw MissingData(what + (data_origin_.empty() ? "" : "; it comes from " + data_origin_));
 }
 
 InputFile InputContext::read(const std::string& name) {
   InputFile file = read_file(resolve(name));
   paths_.push_back(file.path);
-  hashes_ += hash_of(file.content);
+  add_content(file.content);
   return file;
 }
 
@@ -37,8 +53,10 @@ void InputContext::add_warning(std::string warning) {
   }
 }
 
+bool is_outside_data(const std::string& name) { return folder_of(name) != nullptr; }
+
 std::string relative_to(const std::filesystem::path& folder, const std::string& name) {
-  return name.starts_with(kDataPrefix) ? name : (folder / name).string();
+  return is_outside_data(name) ? name : (folder / name).string();
 }
 
 }  // namespace braggbench

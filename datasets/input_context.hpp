@@ -21,9 +21,13 @@ class InputContext {
   // `data_origin` says where the files named "data:..." can be had.
   explicit InputContext(std::string data_origin = {}) : data_origin_(std::move(data_origin)) {}
 
-  // "data:NAME" is NAME in the folder BRAGGBENCH_DATA.
+  // "data:NAME" is NAME in the folder BRAGGBENCH_DATA, and "conformance:NAME" likewise.
   [[nodiscard]] std::filesystem::path resolve(const std::string& name) const;
   InputFile read(const std::string& name);
+  // For input that does not pass through `read`.
+  void add_content(std::string_view bytes) { hashes_ += hash_of(bytes); }
+  // Throws MissingData, which adds the origin to `what`.
+  [[noreturn]] void report_missing(const std::string& what) const;
 
   template <class... Arguments>
   void warn(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
@@ -46,6 +50,9 @@ class InputContext {
   std::vector<std::filesystem::path> paths_;
   std::string hashes_;
 };
+
+// Whether a name starts with "data:" or "conformance:".
+bool is_outside_data(const std::string& name);
 
 // A file name as written in a file that lies in `folder`.
 std::string relative_to(const std::filesystem::path& folder, const std::string& name);

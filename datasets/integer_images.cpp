@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
-
-#include <png.h>
 
 #include "datasets/geometry.hpp"
 #include "datasets/panel_stack.hpp"
+#include "datasets/png.hpp"
 #include "datasets/sensor.hpp"
 #include "datasets/smv.hpp"
 
@@ -145,18 +143,7 @@ std::string IntegerImages::png() const {
                clamped(255 * std::log(photons_[element] / white) / std::log(peak / white), 255);
       },
       255);
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = stack.width();
-  image.height = stack.height();
-  image.format = PNG_FORMAT_GRAY;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, grey.data(), 0, nullptr) == 0) {
-    throw std::runtime_error(fmt::format("cannot encode a PNG image: {}", image.message));
-  }
-  bytes.resize(size);
-  return bytes;
+  return encode_png(grey, stack.width(), stack.height());
 }
 
 }  // namespace braggbench

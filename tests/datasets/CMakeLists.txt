@@ -7,6 +7,7 @@ braggbench_add_tests(datasets
   image_files.cpp
   materials.cpp
   mtz.cpp
+  prediction.cpp
   sampling.cpp
   text_files.cpp)
 target_link_libraries(test-datasets PRIVATE braggbench::cbf braggbench::lz4 BZip2::BZip2 HDF5::HDF5 ZLIB::ZLIB)

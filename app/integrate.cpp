@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/output_names.hpp"
+#include "app/stopwatch.hpp"
+#include "datasets/frame_picture.hpp"
+#include "datasets/recorded_frames.hpp"
+#include "datasets/unmerged_mtz.hpp"
+#include "validate/frame_analysis.hpp"
+
+namespace braggbench::app {
+namespace {
+
+using expt::Integrated;
+using expt::Recording;
+
+bool any_ends_with(const std::vector<std::string>& names, std::string_view extension) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return extension_of(name) == extension; });
+}
+
+void require_possible(const IntegrateArguments& arguments,
+                      const std::vector<expt::Experiment>& experiments,
+                      const std::vector<Recording>& recordings) {
+  std::set<std::filesystem::path> inputs{arguments.expt_file};
+  std::size_t frame_count = 0;
+  for (const Recording& recording : recordings) {
+    frame_count += recording.images.size();
+    for (const expt::Image& image : recording.images) {
+      if (inputs.insert(image.file).second && !std::filesystem::exists(image.file))
+        reject("{} names the image {}, which does not exist", arguments.expt_file,
+               image.file.string());
+    }
+  }
+  std::vector<std::string> outputs = arguments.outputs;
+  if (!arguments.spots_file.empty()) outputs.push_back(arguments.spots_file);
+  require_distinct_outputs(outputs, {inputs.begin(), inputs.end()});
+
+  if (any_ends_with(arguments.outputs, ".mtz")) expt::require_fit_for_mtz(experiments);
+  if (arguments.pictured_frame > frame_count)
+    reject("--png-frame {}: there are only {} frames", arguments.pictured_frame, frame_count);
+  if (arguments.criteria.min_spot_size > arguments.criteria.max_spot_size)
+    reject("--min-spot-size is above --max-spot-size, {}", arguments.criteria.max_spot_size);
+}
+
+// Gathers the results of one recording after the other.
+class Integrator {
+ public:
+  Integrator(const IntegrateArguments& arguments, const WorkingPort& port)
+      : arguments_(arguments), port_(port) {}
+
+  void add(const Recording& recording) {
+    SpotCriteria criteria = arguments_.criteria;
+    criteria.gain = arguments_.gain ? *arguments_.gain : expt::gain_of(recording);
+    expt::Predictions predictions =
+        predicting_.time([&] { return expt::predict(recording, arguments_.dmin_A); });
+    const IntegrationProblem problem(frames_of(recording), criteria,
+                                     std::move(predictions.for_kernel), recording.lattices.size());
+    const std::vector<bb_reflection> sums =
+        run_kernel([&] { return braggbench::integrate(port_, problem); });
+    for (std::size_t n = 0; n < sums.size(); ++n) {
+      const expt::Lattice& lattice = recording.lattices[problem.view().predictions[n].lattice];
+      reflections.push_back({lattice.experiment, predictions.reflections[n], sums[n]});
+    }
+
+    const std::size_t pictured = arguments_.pictured_frame - 1 - frames_done_;  // may wrap round
+    const bool draws =
+        pictured < recording.images.size() && any_ends_with(arguments_.outputs, ".png");
+    frames_done_ += recording.images.size();
+    if (!draws && arguments_.spots_file.empty()) return;
+    const FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
+    spots_tsv += expt::encode_spot_rows(recording, found.spots);
+    if (draws) png = draw_frame(problem.view(), found, sums, pictured);
+  }
+
+  [[nodiscard]] std::string times() const {
+    return fmt::format("{} frame(s): decoding {:.3f} s, prediction {:.3f} s, kernels {:.3f} s",
+                       frames_done_, decoding_.seconds(), predicting_.seconds(), kernel_seconds_);
+  }
+
+  std::vector<Integrated> reflections;
+  std::string spots_tsv{expt::kSpotsHeader};
+  std::string png;
+
+ private:
+  // A lone still is decoded once. All else is streamed, so that memory does not grow with it.
+  std::shared_ptr<const Frames> frames_of(const Recording& recording) {
+    const FrameLayout layout = expt::layout_of(recording);
+    const FrameReader reader = [this, read = expt::reader_of(recording)](
+                                   std::uint32_t frame, std::span<std::int32_t> pixels) {
+      decoding_.time([&] { read(frame, pixels); });
+    };
+    if (layout.frame_count == 1)
+      return std::make_shared<Frames>(layout, expt::read_all(layout, reader));
+    return std::make_shared<Frames>(layout, reader);
+  }
+
+  // A kernel's time is that in which no frame was being decoded for it.
+  template <class Kernel>
+  std::invoke_result_t<Kernel> run_kernel(Kernel kernel) {
+    const double decoded_before = decoding_.seconds();
+    Stopwatch running;
+    auto result = running.time(kernel);
+    kernel_seconds_ += running.seconds() - (decoding_.seconds() - decoded_before);
+    return result;
+  }
+
+  const IntegrateArguments& arguments_;
+  const WorkingPort& port_;
+  std::size_t frames_done_ = 0;
+  Stopwatch decoding_;
+  Stopwatch predicting_;
+  double kernel_seconds_ = 0;
+};
+
+void say_statuses(const std::vector<expt::Experiment>& experiments,
+                  const std::vector<Integrated>& reflections) {
+  using Counts = std::array<std::size_t, kReflectionStatuses.size()>;
+  Counts all{};
+  std::vector<Counts> by_lattice(experiments.size());
+  for (const Integrated& row : reflections) {
+    const auto status = static_cast<std::size_t>(row.sums.status);
+    ++all.at(status);
+    ++by_lattice[row.experiment - experiments.data()][status];
+  }
+  for (std::size_t n = 0; n < experiments.size(); ++n) {
+    const Counts& counts = by_lattice[n];
+    if (counts[BB_NO_REFERENCE] > 0) {
+      say(fmt::format(
+          "warning: lattice {} has no reference spots, so it cannot be integrated: no strong spot "
+          "is near a prediction. Check its model, --gain, --threshold and --min-spot-size",
+          experiments[n].lattice));
+    } else if (std::reduce(counts.begin(), counts.end()) == counts[BB_OUTSIDE]) {
+      say(fmt::format("warning: lattice {} has no prediction on its frames",
+                      experiments[n].lattice));
+    }
+  }
+  std::string summary = fmt::format("{} reflections: {} ok", reflections.size(), all[BB_SUMMED]);
+  for (std::size_t status = 1; status < all.size(); ++status) {
+    if (all[status] > 0)
+      summary += fmt::format(", {} {}", all[status], kReflectionStatuses[status]);
+  }
+  say(summary);
+}
+
+}  // namespace
+
+int integrate(const IntegrateArguments& arguments) {
+  InputContext context;
+  const std::vector<expt::Experiment> experiments =
+      expt::read_experiments(read_file(arguments.expt_file), arguments.widths, context);
+  const std::vector<Recording> recordings = expt::group_by_images(experiments);
+  require_possible(arguments, experiments, recordings);
+  say_warnings(context.warnings());
+
+  const WorkingPort port(arguments.port, "integration", arguments.device);
+  say(fmt::format("using {}:{} for {} lattice(s)", port.session().port().name,
+                  port.variant_for("integration")->name, experiments.size()));
+  Integrator results(arguments, port);
+  with_progress("integrating", [&] {
+    for (const Recording& recording : recordings) results.add(recording);
+  });
+  std::sort(results.reflections.begin(), results.reflections.end(),
+            [](const Integrated& a, const Integrated& b) {
+              return std::tie(a.experiment, a.prediction.z, a.prediction.index) <
+                     std::tie(b.experiment, b.prediction.z, b.prediction.index);
+            });
+
+  OutputFiles outputs;
+  for (const std::string& name : arguments.outputs) {
+    const std::string extension = extension_of(name);
+    outputs.add(name, extension == ".png"   ? results.png
+                      : extension == ".mtz" ? encode_unmerged_mtz(experiments, results.reflections)
+                                            : encode_reflections_tsv(results.reflections));
+  }
+  if (!arguments.spots_file.empty()) outputs.add(arguments.spots_file, results.spots_tsv);
+  outputs.commit();
+  say_statuses(experiments, results.reflections);
+  say(results.times());
+  return kSuccess;
+}
+
+}  // namespace braggbench::app

@@ -1,0 +1,69 @@
+// The panels of a DIALS experiment: from rays to pixels, and back.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "datasets/geometry.hpp"
+
+namespace braggbench::expt {
+
+using Eigen::Vector2d;
+
+// Columns from x0 up to x1, and rows from y0 up to y1.
+struct Rectangle {
+  std::uint32_t x0 = 0;
+  std::uint32_t y0 = 0;
+  std::uint32_t x1 = 0;
+  std::uint32_t y1 = 0;
+};
+
+struct Panel {
+  // In the laboratory; the two axes are unit vectors at a right angle.
+  Vector3d origin_mm;
+  Vector3d fast;
+  Vector3d slow;
+  Vector2d pixel_mm;
+  std::uint32_t fast_count = 0;
+  std::uint32_t slow_count = 0;
+
+  double thickness_mm = 0;
+  double mu_per_mm = 0;
+  bool has_parallax = false;
+
+  std::array<double, 2> trusted_range{};  // of the stored values, with both ends
+  std::vector<Rectangle> masked;          // within the panel
+  double gain = 1;
+  double pedestal = 0;
+  std::array<std::uint32_t, 2> stored_at{};  // its column and row, if a file has one image for all
+
+  // The share of the photons along `ray` that the sensor absorbs; 1 if its depth is not known.
+  [[nodiscard]] double efficiency(const Vector3d& ray) const;
+  // How far along the panel the mean photon travels before it is absorbed.
+  [[nodiscard]] Vector2d parallax_mm(const Vector3d& ray) const;
+  // The unit ray that is recorded at a point. As in DIALS, it undoes the parallax to first order.
+  [[nodiscard]] Vector3d ray_to(const Vector2d& point_px) const;
+};
+
+struct Hit {
+  std::uint32_t panel = 0;
+  Vector2d point_px;  // with the parallax
+};
+
+class Detector {
+ public:
+  // No panel's plane may hold the sample.
+  explicit Detector(std::vector<Panel> panels);
+
+  [[nodiscard]] const std::vector<Panel>& panels() const { return panels_; }
+  // On the first panel that the ray meets.
+  [[nodiscard]] std::optional<Hit> hit_by(const Vector3d& ray) const;
+
+ private:
+  std::vector<Panel> panels_;
+  std::vector<Matrix3d> projections_;  // the inverse of [fast slow origin]
+};
+
+}  // namespace braggbench::expt

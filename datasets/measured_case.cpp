@@ -1,0 +1,31 @@
+#include "datasets/measured_case.hpp"
+
+#include "datasets/limits.hpp"
+#include "datasets/recorded_frames.hpp"
+
+namespace braggbench {
+
+MeasuredCase read_measured_case(const std::string& expt_file, InputContext& context) {
+  const std::vector<expt::Experiment> experiments =
+      expt::read_experiments(context.read(expt_file), {}, context);
+  const std::vector<expt::Recording> recordings = expt::group_by_images(experiments);
+  if (recordings.size() > 1)
+    reject("{}: a case takes one sweep, or stills from one detector", expt_file);
+  const expt::Recording& recording = recordings.front();
+  for (const expt::Image& image : recording.images) {
+    if (is_outside_data(expt_file) && !std::filesystem::exists(image.file))
+      context.report_missing(image.file.lexically_normal().string() + " does not exist");
+  }
+
+  MeasuredCase measured{expt::layout_of(recording),
+                        {},
+                        predict(recording, {}).for_kernel,
+                        static_cast<std::uint32_t>(recording.lattices.size())};
+  limits::require(static_cast<double>(measured.layout.pixel_count()) * measured.layout.frame_count,
+                  limits::kPixels, "pixels in all frames of a case");
+  measured.pixels = expt::read_all(measured.layout, expt::reader_of(recording));
+  context.add_content(bytes_of(measured.pixels));
+  return measured;
+}
+
+}  // namespace braggbench

@@ -1,0 +1,23 @@
+// The frames and predictions of a case that names a DIALS experiment list.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "datasets/input_context.hpp"
+#include "model/integration.hpp"
+
+namespace braggbench {
+
+struct MeasuredCase {
+  FrameLayout layout;
+  std::vector<std::int32_t> pixels;  // of all frames, so that a timing holds no decoding
+  std::vector<bb_prediction> predictions;
+  std::uint32_t lattice_count = 0;
+};
+
+// The list must describe one sweep, or stills from one detector.
+MeasuredCase read_measured_case(const std::string& expt_file, InputContext& context);
+
+}  // namespace braggbench

@@ -1,0 +1,169 @@
+#include "datasets/unmerged_mtz.hpp"
+
+#include <map>
+
+#include <Eigen/Cholesky>
+#include <gemmi/mtz.hpp>
+
+#include "datasets/flags.hpp"
+
+namespace braggbench::expt {
+namespace {
+
+// Places in a batch header, with the names that CCP4's library gives them.
+enum BatchInteger { kNcryst = 12, kLdtype = 14, kJsaxs = 15, kNgonax = 17, kNdet = 19 };
+enum BatchReal {
+  kUmat = 6,
+  kPhistt = 36,
+  kPhiend = 37,
+  kScanax = 38,
+  kPhirange = 47,
+  kE1 = 59,
+  kSource = 80,
+  kSo = 83,
+  kDx = 111,
+  kDetlmX = 114,
+  kDetlmY = 116,
+};
+constexpr int kRotationData = 2;
+constexpr std::size_t kMostBatches = 999999;
+
+const gemmi::SpaceGroup* group_of(const Experiment& experiment) {
+  return gemmi::find_spacegroup_by_ops(
+      gemmi::symops_from_hall(experiment.crystal.hall_symbol.c_str()));
+}
+
+gemmi::UnitCell cell_of(const Crystal& crystal) {
+  const Matrix3d& edges = crystal.direct_A;
+  const auto angle_deg = [&](int one, int other) {
+    return kDegreesPerRadian *
+           std::acos(edges.row(one).normalized().dot(edges.row(other).normalized()));
+  };
+  return {edges.row(0).norm(), edges.row(1).norm(), edges.row(2).norm(),
+          angle_deg(1, 2),     angle_deg(0, 2),     angle_deg(0, 1)};
+}
+
+// U of A = U B. Busing and Levy's B is the upper triangular factor of the reciprocal metric.
+Matrix3d orientation_of(const Crystal& crystal) {
+  const Matrix3d a = crystal.direct_A.inverse();
+  const Matrix3d b = (a.transpose() * a).llt().matrixU();
+  return a * b.inverse();
+}
+
+// Vectors are in the laboratory frame of the .expt.
+void add_batches(const Experiment& experiment, int dataset, gemmi::Mtz& mtz) {
+  const Scan& scan = *experiment.scan;
+  const Panel& panel = experiment.detector->panels().front();
+  gemmi::Mtz::Batch batch;
+  const auto put = [&](int place, const auto& values) {
+    std::copy_n(values.data(), values.size(), batch.floats.begin() + place);
+  };
+  batch.ints[kNcryst] = batch.ints[kJsaxs] = batch.ints[kNgonax] = batch.ints[kNdet] = 1;
+  batch.ints[kLdtype] = kRotationData;
+  batch.axes = {"AXIS"};
+  batch.set_dataset_id(dataset);
+  batch.set_cell(cell_of(experiment.crystal));
+  batch.set_wavelength(static_cast<float>(1 / experiment.beam.s0_per_A.norm()));
+  put(kUmat, orientation_of(experiment.crystal));
+  put(kScanax, scan.axis);
+  put(kE1, scan.axis);
+  const Vector3d to_source = -experiment.beam.s0_per_A.normalized();
+  put(kSource, Vector3d(to_source.array().round()));
+  put(kSo, to_source);
+  batch.floats[kDx] = std::abs(panel.origin_mm.dot(panel.fast.cross(panel.slow)));
+  batch.floats[kDetlmX] = panel.fast_count;
+  batch.floats[kDetlmY] = panel.slow_count;
+  batch.floats[kPhirange] = kDegreesPerRadian * scan.step_rad;
+  for (std::uint32_t frame = 0; frame < experiment.images.size(); ++frame) {
+    batch.number = static_cast<int>(mtz.batches.size()) + 1;
+    batch.title = fmt::format("Lattice {}, image {}", experiment.lattice, scan.first_image + frame);
+    batch.floats[kPhistt] = kDegreesPerRadian * scan.angle_rad(frame);
+    batch.floats[kPhiend] = kDegreesPerRadian * scan.angle_rad(frame + 1);
+    mtz.batches.push_back(batch);
+  }
+}
+
+// One for each wavelength.
+int dataset_for(const Experiment& experiment, gemmi::Mtz& mtz) {
+  const double wavelength_A = 1 / experiment.beam.s0_per_A.norm();
+  for (const gemmi::Mtz::Dataset& dataset : mtz.datasets) {
+    if (std::abs(dataset.wavelength - wavelength_A) < 1e-4) return dataset.id;
+  }
+  gemmi::Mtz::Dataset& added = mtz.add_dataset(fmt::format("wavelength{}", mtz.datasets.size()));
+  added.project_name = "braggbench";
+  added.crystal_name = "crystal";
+  added.wavelength = wavelength_A;
+  return added.id;
+}
+
+}  // namespace
+
+void require_fit_for_mtz(std::span<const Experiment> experiments) {
+  std::size_t batches = 0;
+  for (const Experiment& experiment : experiments) {
+    if (!experiment.scan)
+      reject("an MTZ file takes sweeps only, and lattice {} is a still", experiment.lattice);
+    if (group_of(experiment) == nullptr) {
+      reject("an MTZ file has no name for the setting '{}'; reindex the crystal",
+             experiment.crystal.hall_symbol);
+    }
+    if (group_of(experiment) != group_of(experiments.front())) {
+      reject("an MTZ file has one space group, but those of lattices {} and {} differ",
+             experiments.front().lattice, experiment.lattice);
+    }
+    batches += experiment.images.size();
+  }
+  if (batches > kMostBatches) reject("an MTZ file has no room for {} batches", batches);
+}
+
+std::string encode_unmerged_mtz(std::span<const Experiment> experiments,
+                                std::span<const Integrated> reflections) {
+  gemmi::Mtz mtz(true);
+  mtz.title = "Integrated by braggbench";
+  mtz.spacegroup = group_of(experiments.front());
+  std::map<const Experiment*, double> first_batch;
+  for (const Experiment& experiment : experiments) {
+    first_batch[&experiment] = static_cast<double>(mtz.batches.size() + 1);
+    add_batches(experiment, dataset_for(experiment, mtz), mtz);
+  }
+  mtz.set_cell_for_all(cell_of(experiments.front().crystal));
+  for (const auto& [label, type] :
+       std::initializer_list<std::pair<const char*, char>>{{"M/ISYM", 'Y'},
+                                                           {"BATCH", 'B'},
+                                                           {"I", 'J'},
+                                                           {"SIGI", 'Q'},
+                                                           {"FRACTIONCALC", 'R'},
+                                                           {"XDET", 'R'},
+                                                           {"YDET", 'R'},
+                                                           {"ROT", 'R'},
+                                                           {"LP", 'R'},
+                                                           {"QE", 'R'}}) {
+    mtz.add_column(label, type, 1, -1, false);
+  }
+
+  gemmi::UnmergedHklMover mover(mtz.spacegroup);
+  std::vector<float> rows;
+  for (const Integrated& row : reflections) {
+    const Prediction& predicted = row.prediction;
+    if (!row.is_summed() || predicted.partiality < kLeastPartialityInMtz) continue;
+    Miller index = predicted.index;
+    const double symmetry = mover.move_to_asu(index);
+    const double frame =
+        std::clamp<double>(std::floor(predicted.z), predicted.first_frame, predicted.end_frame - 1);
+    rows.insert(rows.end(), index.begin(), index.end());
+    for (const double value :
+         {symmetry, first_batch.at(row.experiment) + frame,
+          row.sums.intensity * predicted.correction(),
+          std::sqrt(row.sums.variance) * predicted.correction(), predicted.partiality, row.sums.x,
+          row.sums.y, kDegreesPerRadian * row.experiment->scan->angle_rad(predicted.z),
+          predicted.lorentz_polarisation, predicted.efficiency}) {
+      rows.push_back(static_cast<float>(value));
+    }
+  }
+  mtz.set_data(rows.data(), rows.size());
+  std::string bytes;
+  mtz.write_to_string(bytes);
+  return bytes;
+}
+
+}  // namespace braggbench::expt
