@@ -62,6 +62,7 @@ class Dispersion : public OnPort {
     const std::vector<double> image = file[group + "/image"];
     const std::vector<double> mask = file[group + "/mask"];
     std::vector<std::int32_t> pixels;
+    pixels.reserve(image.size());
     for (std::size_t n = 0; n < image.size(); ++n)
       pixels.push_back(mask[n] == 0 ? BB_MASKED_PIXEL : static_cast<std::int32_t>(image[n]));
     const std::vector<hsize_t> shape = file.shape(group + "/image");

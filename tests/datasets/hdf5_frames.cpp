@@ -20,6 +20,7 @@ constexpr const char* kData = "/entry/data/data";
 template <class T>
 std::vector<T> random_values(std::size_t count, std::uint64_t seed = 1) {
   std::vector<T> values;
+  values.reserve(count);
   for (std::size_t n = 0; n < count; ++n) {
     values.push_back(static_cast<T>(static_cast<std::int64_t>(0x1p32 * seeded_uniform(seed, n, 0)) -
                                     (std::int64_t{1} << 31)));
