@@ -42,6 +42,10 @@ function(braggbench_add_port name)
   if(NOT arg_COMPILER)
     set(arg_COMPILER "${${language}_COMPILER_ID} ${${language}_COMPILER_VERSION}")
   endif()
+  if(name STREQUAL kokkos-cuda) # nvcc_wrapper drops the spaces in a definition
+    string(REPLACE " " "\\040" arg_COMPILER "${arg_COMPILER}")
+    string(REPLACE " " "\\040" flags "${flags}")
+  endif()
   target_compile_definitions(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:BB_PORT_COMPILER=\"${arg_COMPILER}\">")
   set_source_files_properties(port.cpp PROPERTIES COMPILE_DEFINITIONS "BB_PORT_FLAGS=\"${flags}\"")
