@@ -1,12 +1,12 @@
 # cmake -DBUILD=<build folder> -DBUNDLE=<installation> -P CopyLibraries.cmake
-# The C library and the GPU driver belong to the node and are not copied.
+# The C library and the GPU driver (for AMD, ROCm) belong to the node and are not copied.
 file(GLOB installed_ports RELATIVE "${BUNDLE}" "${BUNDLE}/lib/braggbench/*.so")
 list(TRANSFORM installed_ports PREPEND "${BUILD}/" OUTPUT_VARIABLE ports)
 file(GET_RUNTIME_DEPENDENCIES
   EXECUTABLES "${BUILD}/bin/braggbench"
   MODULES ${ports}
   RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|cuda)\\.so")
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|cuda|amdhip64)\\.so")
 foreach(library IN LISTS libraries)
   get_filename_component(name "${library}" NAME)
   file(REAL_PATH "${library}" real)

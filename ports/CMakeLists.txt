@@ -19,3 +19,7 @@ if(BRAGGBENCH_KOKKOS)
 else()
   message(STATUS "The Kokkos port is left out: BRAGGBENCH_KOKKOS is off")
 endif()
+
+if(BRAGGBENCH_HIP)
+  add_subdirectory(hip)
+endif()

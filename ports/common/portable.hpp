@@ -5,6 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
+// Clang, unlike nvcc, does not declare the built-ins by itself.
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define BB_INLINE __host__ __device__ __forceinline__
 #define BB_RARE __host__ __device__ inline
@@ -88,7 +93,8 @@ BB_INLINE double inverse_sqrt(double x) {
 
 // Brings values that a warp is about to read one by one into its nearest cache, a sector for each
 // thread. A prefetch instruction does not have that effect, and a load that nothing depends on is
-// dropped, hence the harmless pause. A CPU finds a stream of reads by itself.
+// dropped, hence the harmless pause. A CPU finds a stream of reads by itself, and on AMD's cards
+// the gain is not measured.
 template <class T>
 BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std::uint32_t count) {
 #ifdef __CUDA_ARCH__

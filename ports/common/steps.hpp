@@ -11,7 +11,7 @@
 
 #include "ports/common/portable.hpp"
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 #define BB_STEP __device__ __forceinline__
 #else
 #define BB_STEP BB_INLINE
@@ -20,7 +20,7 @@
 namespace braggbench::ports {
 
 // The atomic operations order nothing but themselves, and return the old value.
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 BB_STEP unsigned long long& as_builtin(std::uint64_t& word) {
   return reinterpret_cast<unsigned long long&>(word);
 }

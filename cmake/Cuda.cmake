@@ -1,0 +1,11 @@
+# nvcc and its runtime, for the CUDA port and for the HIP port on NVIDIA's cards.
+
+# Machine code for A100 and H100, and PTX that the driver compiles for anything newer than an A100.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 80 90-real)
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 11.7 REQUIRED)
+
+# No fp32 value here comes near the denormals, so -ftz only saves the tests for them.
+set(BRAGGBENCH_NVCC_OPTIONS -lineinfo -ftz=true)

@@ -1,0 +1,38 @@
+// One device, one stream, and memory from a pool of our own.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ports/common/gpu/context.hpp"
+#include "ports/hip/memory_pool.hpp"
+
+namespace braggbench::ports::hip {
+
+class Stream;
+
+class Context final : public gpu::Context {
+ public:
+  Context(const bb_options& options, bb_device& device);
+  ~Context() override;
+
+  gpu::Stream& stream() override;
+  std::unique_ptr<gpu::Stream> make_stream() override;
+  std::shared_ptr<void> allocate_pinned(std::size_t size_bytes) override;
+  [[nodiscard]] gpu::DeviceShape shape() const override { return shape_; }
+  std::optional<bb_operations> measure_ceilings() override;
+
+ private:
+  // To ask whether this library holds code for the device.
+  static const void* any_kernel();
+
+  std::shared_ptr<void> allocate_on_device(std::size_t size_bytes) override;
+  Resources resources_of(const void* kernel, int block_threads) override;
+
+  int device_;
+  gpu::DeviceShape shape_{};
+  MemoryPool pool_;  // it outlasts the work in the stream
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace braggbench::ports::hip

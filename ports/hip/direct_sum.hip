@@ -1,0 +1,9 @@
+#include "ports/common/gpu/direct_sum.cuh"
+#include "ports/hip/card.cuh"
+#include "ports/hip/variants.hpp"
+
+namespace braggbench::ports::hip {
+
+std::vector<bb_variant> direct_sum_variants() { return gpu::direct_sum_variants<Card>(); }
+
+}  // namespace braggbench::ports::hip

@@ -1,0 +1,13 @@
+#include "ports/common/gpu/frame_device.cuh"
+#include "ports/common/integrator.hpp"
+#include "ports/hip/card.cuh"
+#include "ports/hip/variants.hpp"
+
+namespace braggbench::ports::hip {
+
+std::vector<bb_variant> integration_variants() {
+  return {make_variant<run_integration<gpu::FrameDevice<Card, false>>>("baseline", BB_FP64),
+          make_variant<run_integration<gpu::FrameDevice<Card, true>>>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::hip

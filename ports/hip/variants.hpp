@@ -1,0 +1,17 @@
+// The variants of each kernel, from the file of that name.
+#pragma once
+
+#include <vector>
+
+#include "ports/common/function_table.hpp"
+
+namespace braggbench::ports::hip {
+
+std::vector<bb_variant> simulation_variants();
+std::vector<bb_variant> background_variants();
+std::vector<bb_variant> noise_variants();
+std::vector<bb_variant> direct_sum_variants();
+std::vector<bb_variant> spot_finding_variants();
+std::vector<bb_variant> integration_variants();
+
+}  // namespace braggbench::ports::hip
