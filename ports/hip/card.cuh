@@ -51,11 +51,11 @@ struct Amd {
 
   static constexpr int indices_per_thread(bool /*is_mixed*/) { return 4; }
 
-  // Here these count the wavefronts on a SIMD. They are the most at which gfx90a's hot kernels
+  // Here these count the wavefronts on a SIMD. They are the most at which gfx90a's kernels
   // spill no vector register.
-  static constexpr int simulation_residents(bool is_plain) { return is_plain ? 4 : 3; }
-  static constexpr int direct_sum_residents(bool /*is_mixed*/) { return 4; }
-  static constexpr int kTeamResidents = 4;
+  static constexpr int simulation_residents(bool is_plain) { return is_plain ? 4 : 2; }
+  static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 4 : 3; }
+  static constexpr int kTeamResidents = 3;
 };
 
 using Card = Amd;
