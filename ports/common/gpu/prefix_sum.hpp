@@ -21,6 +21,10 @@ struct PrefixSum {
 
   [[nodiscard]] std::uint64_t chunks() const { return (count + chunk_size - 1) / chunk_size; }
 
+  // each_wave(count, step) calls step(team, number), as a Device's each_team does.
+  template <class EachWave>
+  void run(const EachWave& each_wave) const;
+
   template <class Wave>
   BB_STEP static std::uint64_t sum_of(const std::uint64_t* terms, std::uint64_t term_count) {
     std::uint64_t sum = 0;
@@ -77,5 +81,11 @@ struct ScanChunks : PrefixSum {
     return total;
   }
 };
+
+template <class EachWave>
+void PrefixSum::run(const EachWave& each_wave) const {
+  if (chunks() > 1) each_wave(chunks() - 1, TotalChunks{*this});
+  each_wave(chunks(), ScanChunks{*this});
+}
 
 }  // namespace braggbench::ports::gpu

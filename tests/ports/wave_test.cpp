@@ -1,0 +1,139 @@
+// The device code that depends on a wave's width, with a host thread for each lane.
+#include <array>
+#include <barrier>
+#include <numeric>
+#include <thread>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "ports/common/gpu/prefix_sum.hpp"
+
+namespace braggbench::test {
+namespace {
+
+using ports::gpu::PrefixSum;
+using ports::gpu::WaveTeam;
+
+template <int kWidth>
+class ThreadWave {
+ public:
+  static constexpr int kSize = kWidth;
+
+  static int lane() { return lane_; }
+  static void meet() { barrier_.arrive_and_wait(); }
+  static std::uint64_t ballot(bool holds) {
+    const auto votes = gather(holds ? 1 : 0);
+    std::uint64_t bits = 0;
+    for (int other = 0; other < kSize; ++other) bits |= votes.at(other) << other;
+    return bits;
+  }
+  static std::uint64_t exchange(std::uint64_t value, int mask) {
+    return gather(value).at(lane_ ^ mask);
+  }
+  static void set_shared_bits(std::uint64_t& word, std::uint64_t bits) {
+    ports::atomic_or(word, bits);
+  }
+
+  // Calls body(team) on every lane.
+  template <class Body>
+  static void run(const Body& body) {
+    std::array<std::uint64_t, ports::kScratchWords> scratch{};
+    std::array<std::jthread, kSize> lanes;
+    for (int number = 0; number < kSize; ++number) {
+      lanes.at(number) = std::jthread([&, number] {
+        lane_ = number;
+        WaveTeam<ThreadWave> team(scratch.data());
+        body(team);
+      });
+    }
+  }
+
+ private:
+  static std::array<std::uint64_t, kSize> gather(std::uint64_t value) {
+    offered_.at(lane_) = value;
+    meet();
+    const auto all = offered_;
+    meet();
+    return all;
+  }
+
+  static inline thread_local int lane_ = 0;
+  static inline std::barrier<> barrier_{kSize};
+  static inline std::array<std::uint64_t, kSize> offered_;
+};
+
+template <class Wave>
+using Waves = testing::Test;
+using Widths = testing::Types<ThreadWave<32>, ThreadWave<64>>;
+TYPED_TEST_SUITE(Waves, Widths, );
+
+std::uint64_t scrambled(std::uint64_t number) { return (number + 1) * 0x9E3779B97F4A7C15; }
+
+// Every call of a team, and all that a member learns from them.
+template <class Team>
+std::vector<std::uint64_t> exercise(Team& team) {
+  struct Sums {
+    std::uint64_t bits;
+    std::uint64_t checksum;
+  };
+  std::uint64_t* words = team.scratch();
+  team.each(ports::kScratchWords, [&](int word) { words[word] = word < 3 ? scrambled(word) : 0; });
+  team.once([&] { words[3] += UINT64_MAX; });
+  team.each(150, [&](int number) {
+    team.set_bits(words[4 + number % 7], std::uint64_t{1} << (scrambled(number) >> 58U));
+  });
+  std::vector<std::uint64_t> learned(words, words + ports::kScratchWords);
+  for (const int count : {0, 1, 31, 32, 33, 63, 64}) {
+    learned.push_back(team.vote(count, [](int) { return true; }));
+    learned.push_back(team.vote(count, [&](int bit) { return (words[0] >> bit & 1U) != 0; }));
+  }
+  const auto sums =
+      team.template sum_over_bits<Sums>(words, 1, 10, [](Sums& sum, int word, int bit) {
+        ++sum.bits;
+        sum.checksum += scrambled(64 * word + bit);
+      });
+  learned.insert(learned.end(), {sums.bits, sums.checksum});
+  return learned;
+}
+
+TYPED_TEST(Waves, EveryLaneLearnsWhatATeamOfOneDoes) {
+  ports::SoloTeam solo{};
+  const std::vector<std::uint64_t> expected = exercise(solo);
+  std::vector<std::vector<std::uint64_t>> found(TypeParam::kSize);
+  TypeParam::run([&](auto& team) { found.at(TypeParam::lane()) = exercise(team); });
+  EXPECT_THAT(found, testing::Each(expected));
+}
+
+TYPED_TEST(Waves, SumPrefixesInPlaceAndNoFurther) {
+  for (const std::uint64_t chunk_size : {PrefixSum::kTile, 3 * PrefixSum::kTile}) {
+    for (const std::uint64_t count : {1, 255, 256, 257, 1536, 1700}) {
+      std::vector<std::uint64_t> values(count + PrefixSum::kTile);
+      for (std::size_t n = 0; n < values.size(); ++n) values[n] = scrambled(n);
+      std::vector<std::uint64_t> expected = values;
+      std::exclusive_scan(values.data(), values.data() + count, expected.data(), std::uint64_t{0});
+
+      std::vector<std::uint64_t> totals(PrefixSum::kMostChunks, 12345);
+      const PrefixSum sum{values.data(), count, totals.data(), chunk_size};
+      const auto each_wave = [](std::uint64_t waves, const auto& step) {
+        TypeParam::run([&](auto& team) {
+          for (std::uint64_t wave = waves; wave-- > 0;) step(team, wave);
+        });
+      };
+      sum.run(each_wave);
+      EXPECT_EQ(values, expected) << count << " values in chunks of " << chunk_size;
+    }
+  }
+}
+
+TEST(PrefixSums, HaveWholeTilesAndRoomForEveryTotal) {
+  for (const std::uint64_t count : {1UL, 262143UL, 262144UL, 262145UL, 524287UL, 1UL << 32U}) {
+    const PrefixSum sum{nullptr, count, nullptr};
+    EXPECT_EQ(sum.chunk_size % PrefixSum::kTile, 0);
+    EXPECT_LE(sum.chunks(), PrefixSum::kMostChunks);
+    EXPECT_GE(sum.chunks() * sum.chunk_size, count);
+  }
+}
+
+}  // namespace
+}  // namespace braggbench::test
