@@ -79,7 +79,8 @@ int simulate(const SimulateArguments& arguments) {
   const Flags& flags = recipe.flags;
   InputContext context;
   lend_direct_sum_solver(context,
-                         arguments.port.empty() || arguments.port.starts_with("cuda")
+                         arguments.port.empty() || arguments.port.starts_with("cuda") ||
+                                 arguments.port.starts_with("hip")
                              ? SolverChoice::fastest
                              : SolverChoice::cpu,
                          arguments.device);

@@ -11,7 +11,7 @@ build_packages=(
 test_packages=(
   clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck
 )
-slow_test_packages=(clang libclang-rt-dev)
+slow_test_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

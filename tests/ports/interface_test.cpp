@@ -219,7 +219,7 @@ TEST_P(Interface, TakesAnyBackgroundTable) {
 INSTANTIATE_TEST_SUITE_P(Ports, Interface,
                          testing::Values("reference", "openmp:baseline", "openmp:tuned",
                                          "openmp:mixed", "cuda:baseline", "cuda:tuned",
-                                         "cuda:mixed", "kokkos:tuned"),
+                                         "cuda:mixed", "hip:tuned", "kokkos:tuned"),
                          port_label);
 
 }  // namespace

@@ -42,7 +42,7 @@ using GpuPort = OnPort;
 
 TEST_P(GpuPort, PassesTheQuickSuite) { expect_quick_suite_passes({}, GetParam()); }
 
-INSTANTIATE_TEST_SUITE_P(Ports, GpuPort, testing::Values("cuda"), port_label);
+INSTANTIATE_TEST_SUITE_P(Ports, GpuPort, testing::Values("cuda", "hip"), port_label);
 
 using KokkosPort = OnPort;
 
