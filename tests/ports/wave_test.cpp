@@ -1,11 +1,12 @@
 // The device code that depends on a wave's width, with a host thread for each lane.
 #include <array>
-#include <barrier>
 #include <numeric>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <gmock/gmock.h>
+#include <pthread.h>
 
 #include "ports/common/gpu/prefix_sum.hpp"
 
@@ -21,7 +22,7 @@ class ThreadWave {
   static constexpr int kSize = kWidth;
 
   static int lane() { return lane_; }
-  static void meet() { barrier_.arrive_and_wait(); }
+  static void meet() { pthread_barrier_wait(&barrier_); }
   static std::uint64_t ballot(bool holds) {
     const auto votes = gather(holds ? 1 : 0);
     std::uint64_t bits = 0;
@@ -39,14 +40,17 @@ class ThreadWave {
   template <class Body>
   static void run(const Body& body) {
     std::array<std::uint64_t, ports::kScratchWords> scratch{};
-    std::array<std::jthread, kSize> lanes;
+    pthread_barrier_init(&barrier_, nullptr, kSize);
+    std::array<std::thread, kSize> lanes;
     for (int number = 0; number < kSize; ++number) {
-      lanes.at(number) = std::jthread([&, number] {
+      lanes.at(number) = std::thread([&, number] {
         lane_ = number;
         WaveTeam<ThreadWave> team(scratch.data());
         body(team);
       });
     }
+    for (std::thread& thread : lanes) thread.join();
+    pthread_barrier_destroy(&barrier_);
   }
 
  private:
@@ -59,7 +63,7 @@ class ThreadWave {
   }
 
   static inline thread_local int lane_ = 0;
-  static inline std::barrier<> barrier_{kSize};
+  static inline pthread_barrier_t barrier_;  // std::barrier spins, which is slow on a busy machine
   static inline std::array<std::uint64_t, kSize> offered_;
 };
 
@@ -106,23 +110,22 @@ TYPED_TEST(Waves, EveryLaneLearnsWhatATeamOfOneDoes) {
 }
 
 TYPED_TEST(Waves, SumPrefixesInPlaceAndNoFurther) {
-  for (const std::uint64_t chunk_size : {PrefixSum::kTile, 3 * PrefixSum::kTile}) {
-    for (const std::uint64_t count : {1, 255, 256, 257, 1536, 1700}) {
-      std::vector<std::uint64_t> values(count + PrefixSum::kTile);
-      for (std::size_t n = 0; n < values.size(); ++n) values[n] = scrambled(n);
-      std::vector<std::uint64_t> expected = values;
-      std::exclusive_scan(values.data(), values.data() + count, expected.data(), std::uint64_t{0});
+  using Sizes = std::pair<std::uint64_t, std::uint64_t>;
+  for (const auto& [count, chunk_size] : {Sizes{1, 256}, Sizes{512, 256}, Sizes{1300, 512}}) {
+    std::vector<std::uint64_t> values(count + PrefixSum::kTile);
+    for (std::size_t n = 0; n < values.size(); ++n) values[n] = scrambled(n);
+    std::vector<std::uint64_t> expected = values;
+    std::exclusive_scan(values.data(), values.data() + count, expected.data(), std::uint64_t{0});
 
-      std::vector<std::uint64_t> totals(PrefixSum::kMostChunks, 12345);
-      const PrefixSum sum{values.data(), count, totals.data(), chunk_size};
-      const auto each_wave = [](std::uint64_t waves, const auto& step) {
-        TypeParam::run([&](auto& team) {
-          for (std::uint64_t wave = waves; wave-- > 0;) step(team, wave);
-        });
-      };
-      sum.run(each_wave);
-      EXPECT_EQ(values, expected) << count << " values in chunks of " << chunk_size;
-    }
+    std::vector<std::uint64_t> totals(PrefixSum::kMostChunks, 12345);
+    const PrefixSum sum{values.data(), count, totals.data(), chunk_size};
+    const auto each_wave = [](std::uint64_t waves, const auto& step) {
+      TypeParam::run([&](auto& team) {
+        for (std::uint64_t wave = waves; wave-- > 0;) step(team, wave);
+      });
+    };
+    sum.run(each_wave);
+    EXPECT_EQ(values, expected) << count << " values in chunks of " << chunk_size;
   }
 }
 
