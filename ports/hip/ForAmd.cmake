@@ -47,7 +47,7 @@ target_link_libraries(braggbench-port-hip PRIVATE "${amdhip_LIBRARY}")
 # The target hip-resources writes <architecture>-resources.tsv into the build folder.
 list(LENGTH CMAKE_HIP_ARCHITECTURES target_count)
 if(target_count EQUAL 1)
-  add_executable(resource-table EXCLUDE_FROM_ALL resource_table.cpp)
+  add_executable(resource-table EXCLUDE_FROM_ALL tools/resource_table.cpp)
   target_link_libraries(resource-table PRIVATE braggbench_port_gpu)
   set_target_properties(resource-table PROPERTIES CXX_STANDARD 17)
   list(TRANSFORM kernels APPEND .remarks OUTPUT_VARIABLE remarks)

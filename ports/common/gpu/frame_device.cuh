@@ -59,7 +59,7 @@ class FrameDevice {
 
   void exclusive_sum(std::uint64_t* values, std::uint64_t count) const {
     const PrefixSum sum{values, count, reinterpret_cast<std::uint64_t*>(chunk_totals_->data())};
-    sum.run([this](std::uint64_t waves, const auto& step) { each_wave(waves, step); });
+    sum.run([&](std::uint64_t waves, const auto& step) { each_wave(waves, step); });
   }
 
   void mark_strong(const Threshold& threshold) const {
