@@ -55,7 +55,8 @@ JsonNode::JsonNode(const JsonNode& parent, const nlohmann::json& value, const st
 
 bool JsonNode::has(const std::string& key) const {
   const auto member = value_->find(key);
-  return member != value_->end() && !member->empty() && *member != "";
+  if (member == value_->end()) return false;
+  return member->is_string() ? !member->get_ref<const std::string&>().empty() : !member->empty();
 }
 
 JsonNode JsonNode::operator[](const std::string& key) const {
@@ -78,6 +79,7 @@ JsonNode JsonNode::item(std::size_t position) const {
 
 std::vector<JsonNode> JsonNode::items() const {
   std::vector<JsonNode> all;
+  all.reserve(size());
   for (std::size_t position = 0; position < size(); ++position) all.push_back(item(position));
   return all;
 }
@@ -114,6 +116,7 @@ std::int64_t JsonNode::integer(std::int64_t least, std::int64_t most) const {
 
 std::vector<double> JsonNode::numbers() const {
   std::vector<double> all;
+  all.reserve(size());
   for (const JsonNode& node : items()) all.push_back(node.number());
   return all;
 }

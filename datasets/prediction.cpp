@@ -59,10 +59,13 @@ void for_each_near_sphere(const Matrix3d& direct_A, const Vector3d& s0, double r
       const auto within = chord(row, step, reach * reach);
       const auto outer = chord(row + s0, step, s0.squaredNorm() + half_shell);
       const auto inner = chord(row + s0, step, s0.squaredNorm() - half_shell);
+      const double first = std::ceil(std::max(within.first, outer.first));
       const double last = std::min(within.second, outer.second);
-      for (double l = std::ceil(std::max(within.first, outer.first)); l <= last; ++l) {
-        if (l > inner.first && l < inner.second) l = std::ceil(inner.second);
-        const Miller index{h, k, static_cast<int>(std::min(l, last + 1))};
+      if (first > last) continue;
+      for (int l = static_cast<int>(first); l <= last; ++l) {
+        if (l > inner.first && l < inner.second)
+          l = static_cast<int>(std::ceil(std::min(inner.second, last + 1)));
+        const Miller index{h, k, l};
         if (l <= last && index != Miller{}) visit(index, Vector3d(row + l * step));
       }
     }
@@ -156,7 +159,8 @@ class Predictor {
       if (when >= end) continue;
       const std::optional<Prediction> prediction =
           trace(index, s0_ + along + std::cos(phi) * across + std::sin(phi) * ahead);
-      for (; prediction && when < end; when += frames_per_turn) add_crossing(*prediction, when);
+      for (int turn = 0; prediction && when + turn * frames_per_turn < end; ++turn)
+        add_crossing(*prediction, when + turn * frames_per_turn);
     }
   }
 

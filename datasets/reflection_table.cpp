@@ -76,11 +76,11 @@ std::string encode_reflections_tsv(std::span<const Integrated> reflections) {
 
 std::string encode_spot_rows(const Recording& recording, std::span<const bb_spot> spots) {
   // A spot is indexed on the first lattice of its still, or on the one that spans its sweep.
-  std::vector<const Lattice*> lattice_of_frame(recording.images.size(), recording.lattices.data());
-  if (!recording.is_sweep()) {
-    for (auto lattice = recording.lattices.rbegin(); lattice != recording.lattices.rend();
-         ++lattice)
-      lattice_of_frame[lattice->first_frame] = &*lattice;
+  std::vector<const Lattice*> lattice_of_frame(recording.images.size());
+  for (const Lattice& lattice : recording.lattices) {
+    if (lattice_of_frame[lattice.first_frame] != nullptr) continue;
+    std::fill_n(lattice_of_frame.begin() + lattice.first_frame, lattice.experiment->images.size(),
+                &lattice);
   }
   std::string text;
   for (const bb_spot& spot : spots) {
