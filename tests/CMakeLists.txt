@@ -7,6 +7,9 @@ function(braggbench_add_tests folder)
   add_executable(test-${folder} ${ARGN})
   target_link_libraries(test-${folder} PRIVATE braggbench_test_support GTest::gtest_main)
   target_compile_options(test-${folder} PRIVATE -O1)
+  # A copy in a bundle's bin/ finds the bundle's libraries.
+  target_link_options(test-${folder} PRIVATE "LINKER:--disable-new-dtags")
+  set_target_properties(test-${folder} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
   add_dependencies(test-${folder} braggbench)
   gtest_discover_tests(test-${folder} TEST_PREFIX "${folder}." DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
