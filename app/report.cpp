@@ -8,6 +8,7 @@ namespace braggbench::app {
 
 int report(const ReportArguments& arguments) {
   const std::filesystem::path page = arguments.page_file;
+  if (page.empty()) reject("--out: the name is empty");
   if (page.extension() == ".json") reject("--out: {} would not be a result file", page.string());
   for (const std::string& result : arguments.results) {
     if (identity_of(result) == identity_of(page)) reject("--out would replace {}", result);

@@ -31,6 +31,7 @@ class ResultReader {
     take(file, "sample_seed", run.sample_seed);
     run.machine = machine_in(file.at("machine"));
     for (const Json& port : file.value("ports", Json::array())) run.ports.push_back(port_in(port));
+    if (!file.at("results").is_array()) reject("its results are not a list");
     for (const Json& result : file.at("results")) run.results.push_back(result_in(result));
     return run;
   }
@@ -42,7 +43,17 @@ class ResultReader {
 
   template <class T>
   static void take(const Json& object, const char* key, T& value) {
-    if (has(object, key)) object.at(key).get_to(value);
+    try {
+      if (has(object, key)) object.at(key).get_to(value);
+    } catch (const Json::exception& error) {
+      reject("{}: {}", key, error.what());
+    }
+  }
+
+  static void take_seconds(const Json& object, const char* key, std::vector<double>& seconds) {
+    take(object, key, seconds);
+    if (std::any_of(seconds.begin(), seconds.end(), [](double value) { return value < 0; }))
+      reject("{} holds a negative time", key);
   }
 
   template <class Enum, std::size_t kCount>
@@ -119,10 +130,10 @@ class ResultReader {
     take(json, "work_unit", result.work.unit);
     result.verdict = verdict_in(json);
     if (result.verdict.status != Status::pass) return result;
-    take(json, "kernel_seconds", result.timing.kernel_seconds);
-    take(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
+    take_seconds(json, "kernel_seconds", result.timing.kernel_seconds);
+    take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
     take(json, "sample_process", result.timing.sample_process);
-    take(json, "process_seconds", result.timing.process_seconds);
+    take_seconds(json, "process_seconds", result.timing.process_seconds);
     if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
     for (const Json& function : json.value("functions", Json::array())) {
       result.functions.push_back({function.at("name"), function.at("registers"),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -17,11 +18,6 @@ std::string processor_of(const Machine& machine, const PortFacts& port) {
   name += machine.cpu;
   return threads == 0 ? name
                       : fmt::format("{}, {} thread{}", name, threads, threads == 1 ? "" : "s");
-}
-
-bool belongs_in_a_study(const Result& result) {
-  return result.suites != std::vector<std::string>{"quick"} &&
-         (seconds_of(result) || is_failure(result.verdict.status));
 }
 
 double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std::string& processor,
@@ -56,17 +52,27 @@ std::optional<double> best_seconds(const Study::ByPort& ports, const std::string
 }
 
 Study::Study(std::span<const Run> runs) {
+  std::map<std::tuple<StudyTask, std::string, std::string>, const Result*> latest;
   for (const Run& run : runs) {
     for (const Result& result : run.results) {
-      if (!belongs_in_a_study(result)) continue;
+      if (result.suites == std::vector<std::string>{"quick"}) continue;
       const auto port =
           std::find_if(run.ports.begin(), run.ports.end(),
                        [&](const PortFacts& facts) { return facts.name == result.port; });
       const std::string processor =
           port == run.ports.end() ? run.machine.label : processor_of(run.machine, *port);
-      tasks_[{result.variant, result.case_name, result.input_hash}][processor][result.port] =
-          &result;
+      const Result*& entry =
+          latest[{{result.variant, result.case_name, result.input_hash}, processor, result.port}];
+      if (seconds_of(result) || is_failure(result.verdict.status)) {
+        entry = &result;
+      } else if (result.verdict.status == Status::pass && entry != nullptr && !seconds_of(*entry)) {
+        entry = nullptr;  // mended, but not timed yet
+      }
     }
+  }
+  for (const auto& [key, result] : latest) {
+    const auto& [task, processor, port] = key;
+    if (result != nullptr) tasks_[task][processor][port] = result;
   }
 }
 

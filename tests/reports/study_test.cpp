@@ -70,6 +70,22 @@ TEST(Study, DropsAPortsTimeOnceItFails) {
   EXPECT_EQ(Study(runs).portabilities().at(1).over_all(), 0);
 }
 
+TEST(Study, ForgetsAFailureOnceThePortPassesAgain) {
+  auto runs = std::vector{run_on("A", {{"x", "cuda", 0}}), run_on("A", {{"x", "cuda", 1}})};
+  runs[1].results[0].timing = {};
+  EXPECT_THAT(Study(runs).tasks(), testing::IsEmpty());
+}
+
+TEST(Report, RefusesANegativeTime) {
+  braggbench::Run run = run_on("A", {{"x", "cuda", 1}});
+  run.results[0].timing.kernel_seconds = {-1};
+  EXPECT_THAT(
+      [&] {
+        read_result({"a.json", result_json(run)});
+      },
+      testing::ThrowsMessage<std::exception>(HasSubstr("a.json: kernel_seconds")));
+}
+
 TEST(Study, NeverComparesDifferentInputs) {
   auto runs = two_machines();
   for (Result& result : runs[1].results) result.input_hash = "other";
