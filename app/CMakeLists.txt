@@ -1,9 +1,12 @@
+add_subdirectory(options)
+
 add_executable(braggbench
   bench.cpp
   check.cpp
-  command_line.cpp
+  compare.cpp
   console.cpp
   harness_command.cpp
+  history.cpp
   image_outputs.cpp
   integrate.cpp
   list.cpp
@@ -12,13 +15,11 @@ add_executable(braggbench
   recipe_arguments.cpp
   report.cpp
   run.cpp
+  selftest.cpp
   sfcalc.cpp
   simulate.cpp
   validate.cpp)
-target_link_libraries(braggbench PRIVATE braggbench_reports CLI11::CLI11)
-set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS "BRAGGBENCH_VERSION=\"${PROJECT_VERSION}\""
-  COMPILE_OPTIONS -O1) # it runs once, and compiles far sooner
+target_link_libraries(braggbench PRIVATE braggbench_options braggbench_reports)
 # RPATH, unlike RUNPATH, also serves the libraries that our libraries need.
 target_link_options(braggbench PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(braggbench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -66,11 +66,6 @@ struct SfcalcArguments {
   DeviceChoice device;
 };
 
-struct ReportArguments {
-  std::vector<std::string> results;
-  std::string page_file;
-};
-
 struct IntegrateArguments {
   std::string expt_file;
   expt::SpotWidths widths;
@@ -87,7 +82,6 @@ struct IntegrateArguments {
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
-int report(const ReportArguments& arguments);
 int list_ports(DeviceChoice device);
 int list_cases();
 int simulate(const SimulateArguments& arguments);

@@ -78,7 +78,7 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files) {
     std::fflush(stdout);
     has_heading = true;
   };
-  const HarnessOutcome outcome = run_harness(options, {say, show_progress, print_row});
+  const HarnessOutcome outcome = run_harness(options, {say, show_progress, print_row, {}});
   fmt::print("\n{}\n", summary_of(outcome.run));
   write_reports(outcome.run, files);
   return exit_status(outcome);

@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"

@@ -113,13 +113,21 @@ class CaseRun {
       build();
       const Target target{&port, variant, options_.selection.device};
       const double timeout_s = options_.selection.timeout_s;
-      result.verdict = validate_target(target, *built_.problem, *judge_, timeout_s);
+      validate(target, result);
       if (result.verdict.status != Status::pass || !options_.timing) return;
       time_target(target, *built_.problem, *judge_, *options_.timing, timeout_s, result);
       if (result.verdict.status != Status::pass) return;
       if (!source_.is_in("quick")) find_limit(port, variant, result);
       if (options_.peer) time_own_process(target, result);
     });
+  }
+
+  void validate(const Target& target, Result& result) {
+    const Validation validation =
+        validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s);
+    result.verdict = validation.verdict;
+    if (events_.on_validated)
+      events_.on_validated(target, *built_.problem, *judge_, validation, result);
   }
 
   void find_limit(const PortFacts& port, const VariantFacts& variant, Result& result) {

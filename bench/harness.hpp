@@ -22,6 +22,9 @@ struct HarnessEvents {
   std::function<void(const std::string&)> on_note;
   std::function<void(const std::string&)> on_progress;
   std::function<void(const Result&)> on_result;
+  // Before the result is timed and recorded. It may add to the result's diagnosis.
+  std::function<void(const Target&, const Problem&, Judge&, const Validation&, Result&)>
+      on_validated;
 };
 
 struct HarnessOutcome {

@@ -30,7 +30,8 @@ struct Result {
   std::string model_override;  // the model that replaced the case's own, if any
   NominalWork work;
   Verdict verdict;
-  Timing timing;  // empty unless the verdict is a pass
+  std::vector<std::string> diagnosis;  // of a failure, in lines for people to read
+  Timing timing;                       // empty unless the verdict is a pass
   std::optional<Limit> limit;
   std::vector<DeviceFunction> functions;  // that the timed runs launched
 };

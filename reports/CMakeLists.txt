@@ -12,3 +12,4 @@ add_library(braggbench_reports STATIC
 target_link_libraries(braggbench_reports PUBLIC braggbench_bench PRIVATE nlohmann_json::nlohmann_json)
 braggbench_share(page page)
 braggbench_share(schema schema)
+add_subdirectory(viewer)

@@ -20,9 +20,11 @@ std::string test_case(const Result& result) {
                   seconds.empty() ? "" : fmt::format(R"( time="{:.6f}")", median(seconds)));
   const Verdict& verdict = result.verdict;
   if (verdict.status == Status::pass) return opening + "/>\n";
-  return fmt::format("{}>\n      <{} message=\"{}: {}\"/>\n    </testcase>\n", opening,
+  std::string diagnosis;
+  for (const std::string& finding : result.diagnosis) diagnosis += escape_markup(finding) + "\n";
+  return fmt::format("{0}>\n      <{1} message=\"{2}: {3}\">{4}</{1}>\n    </testcase>\n", opening,
                      element_for(verdict.status), name_of(verdict.status),
-                     escape_markup(verdict.reason));
+                     escape_markup(verdict.reason), diagnosis);
 }
 
 }  // namespace

@@ -71,6 +71,7 @@ Json to_json(const Result& result) {
           {"precision", result.precision ? Json(name_of(*result.precision)) : Json()},
           {"status", name_of(verdict.status)},
           {"reason", or_null(verdict.reason)},
+          {"diagnosis", result.diagnosis},
           {"suites", result.suites},
           {"input_hash", or_null(result.input_hash)},
           {"model_override", or_null(result.model_override)},

@@ -108,6 +108,7 @@ class ResultReader {
     verdict.status = named<Status>(json.at("status"), kStatusNames);
     if (has(json, "rel_l2")) verdict.rel_l2 = json.at("rel_l2").get<double>();
     take(json, "reason", verdict.reason);
+    take(json, "diagnosis", result.diagnosis);
     take(json, "bound_used", verdict.bound_used);
     take(json, "checked", verdict.checked);
     take(json, "wrong", verdict.wrong);

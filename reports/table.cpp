@@ -31,8 +31,11 @@ std::string TableLayout::row(const Result& result) const {
       line_of(*this, {result.case_name, cells.target, name_of(result.verdict.status), cells.rel_l2,
                       cells.checked, cells.kernel_time, cells.end_to_end_time, cells.process_time,
                       cells.nominal_rate, cells.limit});
-  if (result.verdict.reason.empty()) return line;
-  return fmt::format("{}    {}\n", line, printable(result.verdict.reason));
+  if (!result.verdict.reason.empty())
+    line += fmt::format("    {}\n", printable(result.verdict.reason));
+  for (const std::string& finding : result.diagnosis)
+    line += fmt::format("    {}\n", printable(finding));
+  return line;
 }
 
 }  // namespace braggbench

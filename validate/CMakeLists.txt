@@ -19,3 +19,4 @@ add_library(braggbench_validate STATIC
 target_link_libraries(braggbench_validate
   PUBLIC braggbench_datasets Threads::Threads
   PRIVATE braggbench_port_common braggbench::gemmi ${CMAKE_DL_LIBS})
+add_subdirectory(faults)

@@ -23,10 +23,10 @@ Candidate candidate_of(const Target& target, const GuardedOutputs& outputs) {
   return candidate;
 }
 
-Verdict validate_target(const Target& target, const Problem& problem, Judge& judge,
-                        double timeout_s) {
-  const GuardedOutputs first = outputs_for(problem);
-  const GuardedOutputs second = outputs_for(problem);
+Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
+                           double timeout_s) {
+  GuardedOutputs first = outputs_for(problem);
+  GuardedOutputs second = outputs_for(problem);
   try {
     with_target(target, timeout_s, [&](const PortSession& session, const bb_variant& variant) {
       Trial trial(session, variant, problem);
@@ -35,14 +35,17 @@ Verdict validate_target(const Target& target, const Problem& problem, Judge& jud
       return Fields{};
     });
   } catch (const PortError& error) {
-    return verdict_of(error);
+    return {verdict_of(error), {}, {}};
   }
   Verdict verdict = judge(candidate_of(target, first));
-  if (verdict.status != Status::pass) return verdict;
-  Verdict again = judge(candidate_of(target, second));
-  if (again.status == Status::pass) return verdict;
-  again.reason = "on the job's second run, " + again.reason;
-  return again;
+  if (verdict.status == Status::pass) {
+    Verdict again = judge(candidate_of(target, second));
+    if (again.status != Status::pass) {
+      again.reason = "on the job's second run, " + again.reason;
+      return {again, std::move(second), std::move(first)};
+    }
+  }
+  return {verdict, std::move(first), std::move(second)};
 }
 
 }  // namespace braggbench

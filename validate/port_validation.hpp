@@ -21,8 +21,15 @@ Fields with_target(const Target& target, double timeout_s,
 
 Candidate candidate_of(const Target& target, const GuardedOutputs& outputs);
 
+struct Validation {
+  Verdict verdict;
+  // Those that the verdict is about, and those of the other run. Empty if the port gave none.
+  GuardedOutputs outputs;
+  GuardedOutputs other_outputs;
+};
+
 // Runs one job twice and judges both outputs, since a second run shows what the first left behind.
-Verdict validate_target(const Target& target, const Problem& problem, Judge& judge,
-                        double timeout_s);
+Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
+                           double timeout_s);
 
 }  // namespace braggbench

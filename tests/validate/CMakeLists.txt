@@ -1,3 +1,4 @@
 add_subdirectory(test_ports)
 braggbench_add_tests(validate gate_test.cpp judge_test.cpp)
 add_dependencies(test-validate braggbench_test_ports)
+add_subdirectory(faults)

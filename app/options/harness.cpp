@@ -1,0 +1,76 @@
+// `run`, `validate`, `bench` and `list`.
+#include "app/options/command_line.hpp"
+
+namespace braggbench::app {
+namespace {
+
+void add_selection(CLI::App& command, HarnessArguments& arguments) {
+  Selection& to = arguments.selection;
+  add_repeatable(command, "--suite", to.suites, "SUITE",
+                 "quick, standard, cpu or real (default: quick, then standard on a GPU or cpu)");
+  add_repeatable(command, "--case", to.cases, "NAME_OR_FILE", "A built-in case or a TOML file");
+  add_repeatable(command, "--kernel", to.kernels, "KERNEL", "Only the cases of this kernel");
+  add_repeatable(command, "--port", to.ports, "NAME_OR_PATH[:VARIANT]",
+                 "Default: all that are available");
+  add_repeatable(command, "--require", to.required_ports, "PORT",
+                 "Exit 3 if this port is unavailable");
+  add_device(command, to.device);
+  command
+      .add_option("--timeout", to.timeout_s,
+                  "Seconds for a port to finish one case twice (default: 600)")
+      ->check(above_zero());
+  command.add_option("--machine", to.machine_label, "Names this machine in the results");
+  add_judging(command, arguments.judge);
+}
+
+void add_list(CommandLine& line) {
+  auto& listed = line.hold<std::string>();
+  auto& device = line.hold<DeviceChoice>();
+  CLI::App& command = line.add("list", "List the ports or the built-in cases", "list ports", [&] {
+    return listed == "ports" ? list_ports(device) : list_cases();
+  });
+  command.add_option("what", listed)->required()->check(CLI::IsMember({"ports", "cases"}));
+  add_device(command, device);
+}
+
+}  // namespace
+
+void add_harness_commands(CommandLine& line) {
+  auto& arguments = line.hold<HarnessArguments>();
+  CLI::App& run_command =
+      line.add("run", "Validate and time ports, and write a report",
+               "run --suite quick --out results", [&] { return run(arguments); });
+  add_selection(run_command, arguments);
+  add_timing(run_command, arguments.timing);
+  run_command
+      .add_option("--out", arguments.folder,
+                  "For result.json, junit.xml and report.html (default: braggbench-results)")
+      ->type_name("DIR");
+
+  CLI::App& validate_command = line.add("validate", "Check ports against the reference",
+                                        "validate --suite quick --require cuda --junit junit.xml",
+                                        [&] { return validate(arguments); });
+  add_selection(validate_command, arguments);
+  validate_command.add_option("--json", arguments.json_file, "Write the result file")
+      ->type_name("FILE");
+  validate_command.add_option("--junit", arguments.junit_file, "Write JUnit XML")
+      ->type_name("FILE");
+
+  CLI::App& bench_command =
+      line.add("bench", "Time the ports that pass",
+               "bench --case mosaic-cpu --threads 1 --peer nanobragg=./nanoBragg",
+               [&] { return bench(arguments); });
+  add_selection(bench_command, arguments);
+  add_timing(bench_command, arguments.timing);
+  bench_command.add_option("--json", arguments.json_file, "Write the result file")
+      ->type_name("FILE");
+  bench_command
+      .add_option("--peer", arguments.peer,
+                  "Also judge and time a program with nanoBragg's flags, or gemmi's sum")
+      ->type_name("nanobragg=PATH|gemmi");
+  add_precision(bench_command, "--peer-precision", arguments.peer_precision,
+                "The peer's class (default: mixed)");
+  add_list(line);
+}
+
+}  // namespace braggbench::app

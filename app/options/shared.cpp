@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <cmath>
+
+#include "app/options/command_line.hpp"
+#include "datasets/text_table.hpp"
+
+namespace braggbench::app {
+
+CLI::Validator above_zero() {
+  const auto check_number = [](const std::string& text) {
+    const double number = parse_number(text).value_or(NAN);
+    return number > 0 && number < 1e9 ? "" : "needs a number above 0, not " + text;
+  };
+  return {check_number, ""};
+}
+
+CLI::Validator not_negative() {
+  const auto check_number = [](const std::string& text) {
+    const double number = parse_number(text).value_or(NAN);
+    return number >= 0 && number < 1e9 ? "" : "needs a number of 0 or more, not " + text;
+  };
+  return {check_number, ""};
+}
+
+void add_positive(CLI::App& command, const std::string& name, std::optional<double>& value,
+                  const std::string& help) {
+  command
+      .add_option_function<double>(
+          name, [&value](double given) { value = given; }, help)
+      ->check(above_zero());
+}
+
+void add_precision(CLI::App& command, const std::string& name, Precision& precision,
+                   const std::string& help) {
+  const auto choose = [&precision](const std::string& text) {
+    precision = static_cast<Precision>(
+        std::find(kPrecisionNames.begin(), kPrecisionNames.end(), text) - kPrecisionNames.begin());
+  };
+  command.add_option_function<std::string>(name, choose, help)
+      ->check(
+          CLI::IsMember(std::vector<std::string>(kPrecisionNames.begin(), kPrecisionNames.end())));
+}
+
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
+                            std::vector<std::string>& values, const std::string& value_name,
+                            const std::string& help) {
+  return command.add_option(name, values, help)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->type_name(value_name);
+}
+
+void add_device(CLI::App& command, DeviceChoice& device) {
+  command.add_option("--device", device.device, "Which GPU, from 0")->check(CLI::Range(0, 1023));
+  command.add_option("--threads", device.threads, "Threads of a CPU port (default: all)")
+      ->check(CLI::Range(1, 4096));
+}
+
+void add_judging(CLI::App& command, JudgeOptions& judge) {
+  command.add_flag("--full", judge.full, "Check every element of large outputs, not a sample");
+  command.add_option("--seed", judge.seed, "Chooses that sample (default: 1)")
+      ->check(CLI::Range(0, INT32_MAX));
+}
+
+void add_recipe(CLI::App& command, RecipeArguments& to) {
+  command.add_option("--case", to.case_name, "A built-in case or a TOML file; flags override it")
+      ->type_name("NAME_OR_FILE");
+  command.add_option("--model", to.model,
+                     "nanobragg (default), physical (default in a case) or cctbx");
+  command
+      .add_option("--structure", to.structure_file,
+                  "A PDB or mmCIF file, in place of -hkl and -cell")
+      ->type_name("FILE");
+  add_repeatable(command, "--background", to.layers, "MATERIAL:MM[:DENSITY:MW]",
+                 "Adds a thickness of water, air or a .stol file's material");
+  add_repeatable(command, "--mtz-columns", to.mtz_columns, "LABEL[,LABEL]",
+                 "Of an MTZ file given to -hkl: F, or F(+),F(-)")
+      ->delimiter(',');
+}
+
+}  // namespace braggbench::app

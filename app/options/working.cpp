@@ -1,0 +1,123 @@
+// `simulate`, `sfcalc` and `integrate`.
+#include "app/options/command_line.hpp"
+#include "datasets/limits.hpp"
+
+namespace braggbench::app {
+namespace {
+
+void add_working_port(CLI::App& command, std::string& port, DeviceChoice& device) {
+  command.add_option("--port", port, "Default: the fastest available, tuned")
+      ->type_name("NAME_OR_PATH[:VARIANT]");
+  add_device(command, device);
+}
+
+void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
+  command
+      .add_option("--threshold", to.global_threshold, "A strong pixel is above this (default: 0)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-strong", to.strong_sigmas,
+                  "and so many sigmas above its surroundings (default: 3)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-background", to.background_sigmas,
+                  "whose variance is so many sigmas too high (default: 6)")
+      ->check(not_negative());
+  const CLI::Range sizes(1, int{BB_MOST_SPOT_SIZE});
+  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")->check(sizes);
+  command.add_option("--max-spot-size", to.max_spot_size, "In pixels (default: 1000)")
+      ->check(sizes);
+}
+
+void add_simulate(CommandLine& line) {
+  auto& arguments = line.hold<SimulateArguments>();
+  CLI::App& command = line.add(
+      "simulate", "Simulate a diffraction image from nanoBragg's flags (docs/flags.md)",
+      "simulate -cell 79 79 38 90 90 90 -default_F 100 -N 10 -misset 10 20 30 --png image.png",
+      [&] {
+        arguments.recipe.flags = line.nanobragg_flags();
+        return simulate(arguments);
+      });
+  add_recipe(command, arguments.recipe);
+  add_working_port(command, arguments.port, arguments.device);
+  command.add_option("--png", arguments.png_file, "Also write a picture")->type_name("FILE");
+  command.add_option("--nexus", arguments.nexus_file, "Also write NeXus with geometry, in fp64")
+      ->type_name("FILE");
+  command.add_option("--nexus-noise", arguments.nexus_noise_file, "The same with Poisson counts")
+      ->type_name("FILE");
+}
+
+void add_sfcalc(CommandLine& line) {
+  auto& arguments = line.hold<SfcalcArguments>();
+  CLI::App& command =
+      line.add("sfcalc", "Sum structure factors over a model's atoms (docs/structure-factors.md)",
+               "sfcalc 1aki.pdb --dmin 2 --out F.mtz", [&] {
+                 arguments.flags = line.nanobragg_flags();
+                 return sfcalc(arguments);
+               });
+  DirectSumRecipe& to = arguments.recipe;
+  FormFactorRecipe& form_factors = to.structure.form_factors;
+  command.add_option("model", to.structure.file, "PDB or mmCIF, gzipped or not")->required();
+  command.add_option("--indices", to.index_file, "h k l on each line; fractions are allowed")
+      ->type_name("FILE");
+  add_positive(command, "--dmin", to.dmin_A,
+               "Or all unique indices to this resolution; or a detector's flags after --");
+  add_repeatable(command, "--out", arguments.outputs, "FILE",
+                 "TSV, or by its ending .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
+      ->required();
+  const auto set_block = [&to](const std::vector<std::uint32_t>& cells) {
+    to.block = {cells.at(0), cells.at(1), cells.at(2)};
+  };
+  command.add_option_function<std::vector<std::uint32_t>>("--block", set_block, "A block of cells")
+      ->delimiter(',')
+      ->expected(3)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
+      ->type_name("NA,NB,NC");
+  command.add_option("--cells", to.cell_shift_file, "A cell's fractional shift on each line")
+      ->type_name("FILE");
+  command.add_flag("--pack", to.pack, "Move each symmetry copy's centroid into the cell");
+  command.add_option("--space-group", to.structure.space_group, "Replaces the file's");
+  add_positive(command, "--energy", form_factors.energy_eV, "Compute f' and f'' for so many eV");
+  add_repeatable(command, "--anomalous", form_factors.anomalous, "ELEMENT:FP:FPP",
+                 "Give f' and f'' of an element");
+  command.add_option("--ions", form_factors.ion_file, "Honour charges, with these coefficients")
+      ->type_name("FILE");
+  add_working_port(command, arguments.port, arguments.device);
+}
+
+void add_integrate(CommandLine& line) {
+  auto& to = line.hold<IntegrateArguments>();
+  CLI::App& command =
+      line.add("integrate", "Sum the reflections on measured frames (docs/integrating.md)",
+               "integrate integrated.expt --out reflections.tsv --out unmerged.mtz",
+               [&] { return integrate(to); });
+  command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
+  add_repeatable(command, "--out", to.outputs, "FILE", "TSV, or by its ending .mtz or .png")
+      ->required();
+  command.add_option("--spots", to.spots_file, "Also write the strong spots, as TSV")
+      ->type_name("FILE");
+  command.add_option("--png-frame", to.pictured_frame, "Which frame a PNG shows (default: 1)")
+      ->check(CLI::Range(1, INT32_MAX));
+  add_positive(command, "--gain", to.gain, "Detector units for a photon (default: the panels')");
+  add_spot_criteria(command, to.criteria);
+  add_positive(command, "--dmin", to.dmin_A, "Predict to this resolution, not to the corners");
+  add_positive(command, "--sigma-m", to.widths.sigma_m_deg,
+               "The width of a sweep's rocking curve, in degrees (default: the profile's)");
+  add_positive(command, "--half-mosaicity", to.widths.half_mosaicity_deg,
+               "Of a still, in degrees (default: the crystal's)");
+  add_positive(command, "--domain-size", to.widths.domain_size_A,
+               "Of a still, in angstrom (default: the crystal's)");
+  add_working_port(command, to.port, to.device);
+}
+
+}  // namespace
+
+void add_working_commands(CommandLine& line) {
+  add_simulate(line);
+  add_sfcalc(line);
+  add_integrate(line);
+}
+
+}  // namespace braggbench::app
