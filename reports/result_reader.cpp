@@ -108,7 +108,6 @@ class ResultReader {
     verdict.status = named<Status>(json.at("status"), kStatusNames);
     if (has(json, "rel_l2")) verdict.rel_l2 = json.at("rel_l2").get<double>();
     take(json, "reason", verdict.reason);
-    take(json, "diagnosis", result.diagnosis);
     take(json, "bound_used", verdict.bound_used);
     take(json, "checked", verdict.checked);
     take(json, "wrong", verdict.wrong);
@@ -125,6 +124,7 @@ class ResultReader {
     if (has(json, "precision"))
       result.precision = named<Precision>(json.at("precision"), kPrecisionNames);
     take(json, "suites", result.suites);
+    take(json, "diagnosis", result.diagnosis);
     take(json, "input_hash", result.input_hash);
     take(json, "model_override", result.model_override);
     take(json, "nominal_work", result.work.count);
