@@ -5,6 +5,8 @@ add_executable(braggbench
   check.cpp
   compare.cpp
   console.cpp
+  export.cpp
+  failure_diagnosis.cpp
   harness_command.cpp
   history.cpp
   image_outputs.cpp
@@ -12,6 +14,7 @@ add_executable(braggbench
   list.cpp
   main.cpp
   output_names.cpp
+  random_summary.cpp
   recipe_arguments.cpp
   report.cpp
   run.cpp

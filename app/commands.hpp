@@ -29,6 +29,8 @@ struct HarnessArguments {
   std::string folder = "braggbench-results";
   std::string json_file;
   std::string junit_file;
+  std::string reproducer_folder;  // empty for the default
+  std::uint32_t random_count = 0;
 };
 
 // An exposure: a case, nanoBragg's flags, or a case with further flags.
@@ -52,10 +54,15 @@ struct SimulateArguments {
 
 struct CheckArguments {
   RecipeArguments recipe;
-  std::string image_file;
+  std::string output_file;
   std::string dataset;
   Precision precision = Precision::mixed;
   JudgeOptions judge;
+};
+
+struct ExportArguments {
+  std::string case_name;
+  std::string problem_file;
 };
 
 struct SfcalcArguments {
@@ -86,6 +93,7 @@ int list_ports(DeviceChoice device);
 int list_cases();
 int simulate(const SimulateArguments& arguments);
 int check(const CheckArguments& arguments);
+int export_case(const ExportArguments& arguments);
 int sfcalc(const SfcalcArguments& arguments);
 int integrate(const IntegrateArguments& arguments);
 

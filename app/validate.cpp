@@ -1,10 +1,40 @@
+#include <algorithm>
+
 #include "app/harness_command.hpp"
+#include "datasets/problem_data.hpp"
+#include "datasets/random/cases.hpp"
 
 namespace braggbench::app {
+namespace {
+
+// Of each kernel that a selected port has.
+std::vector<std::string> random_case_names(const HarnessArguments& arguments) {
+  const std::vector<SelectedPort> ports = select_ports(arguments.selection);
+  std::vector<std::string> names;
+  for (const std::string_view kernel : kKernelNames) {
+    const auto has_kernel = [&](const SelectedPort& port) {
+      const std::vector<VariantFacts>& variants = port.facts.variants;
+      return variants.empty() ||
+             std::any_of(variants.begin(), variants.end(), [&](const VariantFacts& variant) {
+               return variant.kernel == kernel && port.includes(variant.name);
+             });
+    };
+    if (!ports.empty() && std::none_of(ports.begin(), ports.end(), has_kernel)) continue;
+    for (std::uint32_t number = 1; number <= arguments.random_count; ++number)
+      names.push_back(random_case_name(kernel, arguments.judge.seed, number));
+  }
+  return names;
+}
+
+}  // namespace
 
 int validate(const HarnessArguments& arguments) {
-  return run_and_report({arguments.selection, arguments.judge, {}, {}},
-                        {arguments.json_file, arguments.junit_file, {}, {}});
+  HarnessOptions options{arguments.selection, arguments.judge, {}, {}};
+  if (arguments.random_count > 0) {
+    const std::vector<std::string> names = random_case_names(arguments);
+    options.selection.cases.insert(options.selection.cases.end(), names.begin(), names.end());
+  }
+  return run_and_report(options, {arguments.json_file, arguments.junit_file, {}, {}, arguments.reproducer_folder});
 }
 
 }  // namespace braggbench::app

@@ -31,6 +31,7 @@ add_library(braggbench_datasets STATIC
   generated_spots.cpp
   hall_symbol.cpp
   hdf5.cpp
+  hdf5_fields.cpp
   hdf5_integers.cpp
   hdf5_pieces.cpp
   hkl.cpp
@@ -49,6 +50,16 @@ add_library(braggbench_datasets STATIC
   peer_faults.cpp
   png.cpp
   prediction.cpp
+  problem_data.cpp
+  problem_file.cpp
+  problem_rules.cpp
+  random/background.cpp
+  random/cases.cpp
+  random/direct_sum.cpp
+  random/experiment.cpp
+  random/frames.cpp
+  random/noise.cpp
+  random/simulation.cpp
   recipe.cpp
   recorded_frames.cpp
   recording.cpp

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include "datasets/hdf5.hpp"
+#include "datasets/input_context.hpp"
 #include "datasets/input_error.hpp"
+#include "datasets/problem_file.hpp"
+#include "datasets/random/cases.hpp"
 
 namespace braggbench {
 namespace {
@@ -25,6 +29,14 @@ std::vector<std::string> built_in_names() {
   return names;
 }
 
+Case problem_file_case(const fs::path& path) {
+  const ProblemLabel label = read_problem_label(path);
+  return ready_case(path.stem(), label.kernel, label.suites, path, [path](InputContext& context) {
+    context.add_content(read_file(path).content);
+    return problem_from(read_problem(path));
+  });
+}
+
 }  // namespace
 
 bool Case::is_in(std::string_view suite) const {
@@ -38,6 +50,7 @@ void Case::allow_only(std::vector<std::string> kernel_keys) const {
 }
 
 Case read_case(const fs::path& path) {
+  if (hdf5::is_hdf5_file(path)) return problem_file_case(path);
   const TomlSection file(read_file(path));
   // A file without a version is of the first format, in every release.
   if (file.integer("format_version", 1, 1) > kCaseFormatVersion) {
@@ -46,7 +59,12 @@ Case read_case(const fs::path& path) {
   }
   return {file.text("name", path.stem()), file.text("kernel", "simulation"),
           file.text("description"),       file.text("data_origin"),
-          file.words("suites"),           file};
+          file.words("suites"), file, {}};
+}
+
+Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
+                const fs::path& origin, ReadyProblem ready) {
+  return {std::move(name), std::move(kernel), {}, {}, std::move(suites), TomlSection({origin, ""}), std::move(ready)};
 }
 
 std::vector<Case> built_in_cases() {
@@ -58,6 +76,7 @@ std::vector<Case> built_in_cases() {
 }
 
 Case find_case(const std::string& name_or_path) {
+  if (std::optional<Case> random = random_case(name_or_path)) return *random;
   const std::vector<std::string> names = built_in_names();
   if (std::find(names.begin(), names.end(), name_or_path) != names.end()) {
     return read_case(catalogue_folder() / (name_or_path + ".toml"));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,11 @@
 
 namespace braggbench {
 
+class InputContext;
+class Problem;
+
+using ReadyProblem = std::function<std::unique_ptr<Problem>(InputContext& context)>;
+
 struct Case {
   std::string name;
   std::string kernel;
@@ -17,18 +24,22 @@ struct Case {
   std::string data_origin;
   std::vector<std::string> suites;
   TomlSection file;
+  ReadyProblem ready;  // set for a problem file or a random problem, whose `file` has no keys
 
   [[nodiscard]] bool is_in(std::string_view suite) const;
   // Refuses keys other than those of every case and `kernel_keys`.
   void allow_only(std::vector<std::string> kernel_keys) const;
 };
 
+// TOML, or a problem file in HDF5.
 Case read_case(const std::filesystem::path& path);
+Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
+                const std::filesystem::path& origin, ReadyProblem ready);
 
 // By name.
 std::vector<Case> built_in_cases();
 
-// A built-in case, or else a file.
+// A built-in case, a random one, or else a file.
 Case find_case(const std::string& name_or_path);
 
 }  // namespace braggbench

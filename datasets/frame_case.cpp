@@ -1,11 +1,10 @@
 #include "datasets/frame_case.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "datasets/generated_frames.hpp"
 #include "datasets/measured_case.hpp"
-#include "model/integration.hpp"
+#include "datasets/problem_data.hpp"
 
 namespace braggbench {
 namespace {
@@ -43,17 +42,6 @@ SpotCriteria read_criteria(const TomlSection& file) {
     file.reject_key("min_spot_size", "must not exceed max_spot_size");
   }
   return criteria;
-}
-
-// Streamed frames wait in ordinary memory, so that a timing holds no decoding.
-std::shared_ptr<const Frames> frames_of(FrameLayout layout, std::vector<std::int32_t> pixels,
-                                        bool is_streamed) {
-  if (!is_streamed) return std::make_shared<Frames>(std::move(layout), std::move(pixels));
-  return std::make_shared<Frames>(
-      std::move(layout),
-      FrameReader([all = std::move(pixels)](std::uint32_t frame, std::span<std::int32_t> copy) {
-        std::copy_n(all.data() + frame * copy.size(), copy.size(), copy.data());
-      }));
 }
 
 CaseFrames generated_frames(const Case& source) {

@@ -12,12 +12,6 @@
 namespace braggbench::hdf5 {
 namespace {
 
-template <class T>
-hid_t type_of() {
-  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
-  return std::is_signed_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
-}
-
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type.id(), H5T_VARIABLE));
@@ -36,7 +30,7 @@ Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const vo
                      const Shape& shape) {
   const Handle options(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_obj_track_times(options.id(), false));
-  if (shape.size() >= 2) {
+  if (shape.size() >= 2 && shape.front() > 0) {
     std::vector<hsize_t> chunk(shape.begin(), shape.end());
     hsize_t& rows = chunk[chunk.size() - 2];
     rows = std::clamp<hsize_t>((1U << 20U) / chunk.back(), 1, rows);
@@ -67,6 +61,20 @@ Handle create_in_memory() {
 }
 
 }  // namespace
+
+template <class T>
+std::int64_t type_of() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
+  if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
+  return std::is_signed_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+}
+
+template std::int64_t type_of<double>();
+template std::int64_t type_of<std::uint8_t>();
+template std::int64_t type_of<std::int32_t>();
+template std::int64_t type_of<std::uint32_t>();
+template std::int64_t type_of<std::uint64_t>();
 
 std::unique_lock<std::recursive_mutex> hold_library() {
   static std::recursive_mutex library;
@@ -143,6 +151,8 @@ const Node& Node::set(const std::string& attribute, const T* values, const Shape
 template Node Node::add(const std::string&, const double*, const Shape&) const;
 template Node Node::add(const std::string&, const std::int32_t*, const Shape&) const;
 template Node Node::add(const std::string&, const std::uint32_t*, const Shape&) const;
+template Node Node::add(const std::string&, const std::uint8_t*, const Shape&) const;
+template Node Node::add(const std::string&, const std::uint64_t*, const Shape&) const;
 template const Node& Node::set(const std::string&, const double*, const Shape&) const;
 template const Node& Node::set(const std::string&, const std::int32_t*, const Shape&) const;
 

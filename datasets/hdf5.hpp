@@ -37,6 +37,10 @@ class Handle {
 
 using Shape = std::vector<std::uint64_t>;  // empty for a scalar
 
+// For double, and for std::uint8_t, std::int32_t, std::uint32_t and std::uint64_t.
+template <class T>
+std::int64_t type_of();
+
 // Also true of one that is damaged further on.
 bool is_hdf5_file(const std::filesystem::path& path);
 Handle open_file(const std::filesystem::path& path);
@@ -44,7 +48,7 @@ Handle open_file(const std::filesystem::path& path);
 std::vector<std::string> paths_in(const Handle& file);
 Shape shape_of(const Handle& dataset);
 
-// A group or dataset that is being written. T is double, std::int32_t or std::uint32_t.
+// A group or dataset that is being written. T is a type of `type_of`.
 class Node {
  public:
   explicit Node(Handle handle) : handle_(std::move(handle)) {}

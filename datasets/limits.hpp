@@ -22,6 +22,7 @@ inline constexpr double kFrames = 1e6;  // of a sweep
 inline constexpr double kPredictedIndex = 1e4;
 inline constexpr double kPredictions = 1 << 26;  // of one lattice
 inline constexpr double kUncompressedBytes = 2e9;
+inline constexpr double kStoredArrayBytes = 8 * kPixels;
 inline constexpr double kCurveNodes = 1 << 24;
 inline constexpr double kNetNodes = 1 << 25;     // tried as spots of generated frames
 inline constexpr double kStreamBytes = 1 << 29;  // from a pipe or a device

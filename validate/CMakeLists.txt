@@ -1,5 +1,13 @@
 add_library(braggbench_validate STATIC
   child_process.cpp
+  diagnosis/difference_image.cpp
+  diagnosis/evidence.cpp
+  diagnosis/patterns.cpp
+  diagnosis/reproducer.cpp
+  diagnosis/shrink.cpp
+  diagnosis/simplify_frames.cpp
+  diagnosis/simplify_images.cpp
+  diagnosis/simplify_sums.cpp
   direct_sum_solver.cpp
   frame_analysis.cpp
   frame_oracles.cpp
@@ -14,6 +22,8 @@ add_library(braggbench_validate STATIC
   port_session.cpp
   port_validation.cpp
   reference_port.cpp
+  stored_outputs.cpp
+  tightness.cpp
   trial.cpp
   working_port.cpp)
 target_link_libraries(braggbench_validate

@@ -31,7 +31,7 @@ Oracle table_oracle(const Solve& solve, std::size_t row_count, const char* row_n
   const auto describe = [row_name, columns](std::uint64_t element) {
     return fmt::format("{} of {} {}", columns[element % kColumns], row_name, element / kColumns);
   };
-  return {evaluator, {}, describe, row_count * kColumns};
+  return {evaluator, {}, describe, row_count * kColumns, nullptr, columns};
 }
 
 std::shared_ptr<const FoundSpots> spots_of(const SpotFindingProblem& problem) {

@@ -45,22 +45,30 @@ Oracle sum_of(const Oracle& first, const Oracle& second) {
       return a(element) + b(element);
     };
   };
-  return {evaluator, first.landmarks, first.describe};
+  Oracle sum = first;
+  sum.evaluator = evaluator;
+  return sum;
 }
 
-// A stray value shows among these, wherever it is.
-Elements largest_values(const OutputView& output) {
+// The largest values, the least, and the first that are no numbers. A stray value shows among these,
+// wherever it is.
+Elements extreme_values(const OutputView& output) {
   using Entry = std::pair<double, std::uint64_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> largest;
   Entry least{INFINITY, 0};
+  Elements elements;
   for (std::uint64_t element = 0; element < output.layout.count; ++element) {
     const double value = output[element];
+    if (!std::isfinite(value) || output.is_unwritten(element)) {
+      if (elements.size() < kLargestValues) elements.push_back(element);
+      continue;
+    }
     least = std::min(least, Entry{value, element});
     if (largest.size() == kLargestValues && value <= largest.top().first) continue;
     largest.emplace(value, element);
     if (largest.size() > kLargestValues) largest.pop();
   }
-  Elements elements{least.second};
+  elements.push_back(least.second);
   for (; !largest.empty(); largest.pop()) elements.push_back(largest.top().second);
   return elements;
 }
@@ -87,27 +95,18 @@ std::optional<Verdict> find_non_numbers(const OutputView& output, const Oracle& 
 
 class Judge::Tally {
  public:
-  explicit Tally(bool stored_as_float32) : stored_as_float32_(stored_as_float32) {}
-
-  void add(const Oracle& oracle, std::uint64_t element, double found, Estimate expected) {
-    if (stored_as_float32_)
-      expected = expected.widened(0x1p-24 * expected.largest_modulus() + 0x1p-149);
-    const double error = found - expected.value;
-    error_squares_ += static_cast<long double>(error) * error;
-    value_squares_ += static_cast<long double>(expected.value) * expected.value;
+  void add(const Oracle& oracle, const CheckedElement& one) {
+    error_squares_ += static_cast<long double>(one.error()) * one.error();
+    value_squares_ += static_cast<long double>(one.expected.value) * one.expected.value;
     ++verdict_.checked;
 
-    const double allowed =
-        error > 0 ? expected.high - expected.value : expected.value - expected.low;
-    const bool is_right = found >= expected.low && found <= expected.high && std::isfinite(allowed);
-    const double share = error == 0 ? 0 : std::abs(error) / allowed;
+    const double share = one.share_of_bound();
     // A value that may be skipped whole says nothing about how tight the bounds are.
-    if (!is_right || expected.low > 0 || expected.high < 0)
-      verdict_.bound_used = std::max(verdict_.bound_used, share);
-    if (is_right || (verdict_.wrong++ > 0 && !(share > worst_share_))) return;
+    if (!one.is_right() || one.has_signal()) verdict_.bound_used = std::max(verdict_.bound_used, share);
+    if (one.is_right() || (verdict_.wrong++ > 0 && !(share > worst_share_))) return;
     worst_share_ = share;
-    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}", oracle.describe(element),
-                         found, expected.value, allowed);
+    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}", oracle.describe(one.element),
+                         one.found, one.expected.value, one.bound());
   }
 
   [[nodiscard]] Verdict verdict(std::uint64_t elements, double l2_limit) const {
@@ -128,7 +127,6 @@ class Judge::Tally {
   }
 
  private:
-  bool stored_as_float32_;
   Verdict verdict_;
   long double error_squares_ = 0;
   long double value_squares_ = 0;
@@ -167,19 +165,23 @@ Elements Judge::choose_sample(const Oracle& oracle, std::uint64_t count) const {
   return sample;
 }
 
-void Judge::check_output(std::size_t output, const Candidate& candidate, Tally& tally) {
+void Judge::compare(const Candidate& candidate, std::size_t output, const std::function<void(const CheckedElement&)>& visit) {
   const OutputView& found = candidate.outputs.at(output);
   const Oracle& oracle = oracles_[output];
   Expectation& expectation = expectations_[output];
-  if (expectation.sample.empty()) expectation.sample = choose_sample(oracle, found.layout.count);
+  const auto show = [&](std::uint64_t element, const Estimate& expected) {
+    const double storage_error = candidate.stored_as_float32 ? 0x1p-24 * expected.largest_modulus() + 0x1p-149 : 0;
+    visit({element, found[element], expected.widened(storage_error)});
+  };
+  const std::uint64_t count = oracle.length.value_or(found.layout.count);
+  if (expectation.sample.empty()) expectation.sample = choose_sample(oracle, count);
   const Elements& sample = expectation.sample;
   std::vector<Estimate>& sampled = expectation.sampled[candidate.precision];
   if (sampled.empty()) sampled = evaluate(oracle, candidate.precision, sample);
-  for (std::size_t n = 0; n < sample.size(); ++n)
-    tally.add(oracle, sample[n], found[sample[n]], sampled[n]);
-  if (sample.size() == found.layout.count) return;
+  for (std::size_t n = 0; n < sample.size() && sample[n] < found.layout.count; ++n) show(sample[n], sampled[n]);
+  if (sample.size() == count) return;
 
-  Elements extremes = largest_values(found);
+  Elements extremes = extreme_values(found);
   std::erase_if(extremes, [&](auto element) {
     return std::binary_search(sample.begin(), sample.end(), element);
   });
@@ -189,11 +191,11 @@ void Judge::check_output(std::size_t output, const Candidate& candidate, Tally& 
   const std::vector<Estimate> estimates = evaluate(oracle, candidate.precision, unknown);
   for (std::size_t n = 0; n < unknown.size(); ++n) known[unknown[n]] = estimates[n];
   for (const std::uint64_t element : extremes)
-    tally.add(oracle, element, found[element], known[element]);
+show(element, known[element]);
 }
 
 Verdict Judge::operator()(const Candidate& candidate) {
-  Tally tally(candidate.stored_as_float32);
+  Tally tally;
   std::uint64_t elements = 0;
   for (std::size_t output = 0; output < oracles_.size(); ++output) {
     const OutputView& found = candidate.outputs.at(output);
@@ -203,7 +205,7 @@ Verdict Judge::operator()(const Candidate& candidate) {
               {}};
     }
     if (auto verdict = find_non_numbers(found, oracles_[output])) return *verdict;
-    check_output(output, candidate, tally);
+    compare(candidate, output, [&](const CheckedElement& one) { tally.add(oracles_[output], one); });
     elements += found.layout.count;
   }
   const double l2_limit = kL2Limit.at(static_cast<std::size_t>(candidate.precision)) +

@@ -1,7 +1,9 @@
 // Compares outputs with the reference. docs/validation.md describes the sample and the bounds.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,6 +39,27 @@ struct Candidate {
   bool stored_as_float32 = false;
 };
 
+// One element that was checked.
+struct CheckedElement {
+  std::uint64_t element = 0;
+  double found = 0;
+  reference::Estimate expected;
+
+  [[nodiscard]] double error() const { return found - expected.value; }
+  // On the side of the error.
+  [[nodiscard]] double bound() const {
+    return error() > 0 ? expected.high - expected.value : expected.value - expected.low;
+  }
+  [[nodiscard]] double share_of_bound() const {
+    return error() == 0 ? 0 : std::abs(error()) / bound();
+  }
+  [[nodiscard]] bool is_right() const {
+    return found >= expected.low && found <= expected.high && std::isfinite(bound());
+  }
+  // Whether 0 would be wrong.
+  [[nodiscard]] bool has_signal() const { return expected.low > 0 || expected.high < 0; }
+};
+
 // For one problem, which must outlive it. It keeps the reference's values between candidates.
 class Judge {
  public:
@@ -45,6 +68,12 @@ class Judge {
   Judge(const std::vector<const Problem*>& summands, JudgeOptions options);
 
   Verdict operator()(const Candidate& candidate);
+
+  // Shows `visit` each element that a verdict rests on. The output may be too short or too long.
+  void compare(const Candidate& candidate, std::size_t output,
+               const std::function<void(const CheckedElement&)>& visit);
+  [[nodiscard]] const Oracle& oracle(std::size_t output) const { return oracles_.at(output); }
+  [[nodiscard]] const JudgeOptions& options() const { return options_; }
 
  private:
   struct Expectation {
@@ -55,7 +84,6 @@ class Judge {
   class Tally;
 
   [[nodiscard]] Elements choose_sample(const Oracle& oracle, std::uint64_t count) const;
-  void check_output(std::size_t output, const Candidate& candidate, Tally& tally);
 
   JudgeOptions options_;
   double work_ = 0;

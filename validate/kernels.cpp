@@ -42,14 +42,14 @@ std::vector<Oracle> simulation_oracles(const Problem& problem) {
     elements.insert(elements.end(), edges.begin(), edges.end());
     return elements;
   };
-  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector)}};
+  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector), std::nullopt, view.detector}};
 }
 
 std::vector<Oracle> background_oracles(const Problem& problem) {
   const bb_background& view = dynamic_cast<const BackgroundProblem&>(problem).view();
   return {{evaluator_of<reference::Background>(view),
            [&view](std::uint64_t seed) { return panel_edges(*view.detector, seed); },
-           pixel_namer(*view.detector)}};
+           pixel_namer(*view.detector), std::nullopt, view.detector}};
 }
 
 std::vector<Oracle> noise_oracles(const Problem& problem) {
@@ -62,6 +62,7 @@ std::vector<Oracle> noise_oracles(const Problem& problem) {
 }
 
 std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
+  static constexpr std::array kParts{"Re F", "Im F"};
   const bb_direct_sum& view = dynamic_cast<const DirectSumProblem&>(problem).view();
   const auto describe = [&view](std::uint64_t element) {
     const double* index = view.indices + 3 * (element / 2);
@@ -69,7 +70,7 @@ std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
                        index[2]);
   };
   return {{evaluator_of<reference::DirectSum>(view),
-           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe}};
+           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe, std::nullopt, nullptr, kParts}};
 }
 
 }  // namespace
@@ -100,13 +101,15 @@ BuiltCase build_case(const Case& source, std::optional<Model> model) {
   }
   InputContext context(source.data_origin);
   lend_direct_sum_solver(context, SolverChoice::cpu);
-  std::unique_ptr<Problem> problem = build(source, model, context);
+  std::unique_ptr<Problem> problem = source.ready ? source.ready(context) : build(source, model, context);
   const std::string settings = source.file.canonical_text(
       {"format_version", "name", "description", "suites", "data_origin"});
+  std::vector<std::filesystem::path> files_read = context.paths_read();
+  files_read.push_back(source.file.path());
   return {std::move(problem),
           hash_of(fmt::format("{}{}{}", settings, context.content_hashes(),
                               model ? name_of(*model) : "")),
-          context.warnings()};
+          context.warnings(), std::move(files_read)};
 }
 
 }  // namespace braggbench

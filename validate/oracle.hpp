@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "model/experiment.h"
 #include "reference/estimate.hpp"
 
 namespace braggbench {
@@ -24,6 +26,9 @@ struct Oracle {
   std::function<std::string(std::uint64_t element)> describe;
   // Set where the reference solves all of the output at once. Then all of it is checked.
   std::optional<std::uint64_t> length = std::nullopt;
+  // How the elements are laid out: as pixels, as rows with these columns, or as a plain list.
+  const bb_detector* detector = nullptr;
+  std::span<const char* const> columns{};
 };
 
 }  // namespace braggbench

@@ -2,19 +2,31 @@
 #include "app/options/command_line.hpp"
 
 namespace braggbench::app {
+namespace {
+
+void add_export(CommandLine& line) {
+  auto& arguments = line.hold<ExportArguments>();
+  CLI::App& command = line.add("export", "Write a case's problem as HDF5, for another program to solve",
+      "export --case panels --out problem.h5", [&] { return export_case(arguments); });
+  command.add_option("--case", arguments.case_name, "A built-in case or a TOML file")->type_name("NAME_OR_FILE")->required();
+  command.add_option("--out", arguments.problem_file, "The problem file")->type_name("FILE")->required();
+}
+
+}  // namespace
 
 void add_check_commands(CommandLine& line) {
+  add_export(line);
   auto& arguments = line.hold<CheckArguments>();
   CLI::App& command =
-      line.add("check", "Judge an image that another program made",
+      line.add("check", "Judge an image or other output that another program made",
                "check floatimage.bin -- -cell 79 79 38 90 90 90 -default_F 100 -N 10", [&] {
                  arguments.recipe.flags = line.nanobragg_flags();
                  return check(arguments);
                });
-  command.add_option("image", arguments.image_file, "A float image, or an HDF5 file")->required();
+  command.add_option("output", arguments.output_file, "A float image or other bare output, or an HDF5 file")->required();
   add_precision(command, "--precision", arguments.precision,
                 "The class to hold it to (default: mixed)");
-  command.add_option("--dataset", arguments.dataset, "The image's path within an HDF5 file");
+  command.add_option("--dataset", arguments.dataset, "The output's path within an HDF5 file");
   add_recipe(command, arguments.recipe);
   add_judging(command, arguments.judge);
 }

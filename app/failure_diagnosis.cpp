@@ -1,0 +1,126 @@
+#include "app/failure_diagnosis.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "app/console.hpp"
+#include "datasets/hdf5.hpp"
+#include "datasets/input_error.hpp"
+#include "datasets/problem_file.hpp"
+#include "validate/diagnosis/difference_image.hpp"
+#include "validate/diagnosis/reproducer.hpp"
+
+namespace braggbench::app {
+namespace {
+
+bool is_plain(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_';
+}
+
+std::string for_file_name(std::string name) {
+  constexpr std::size_t kLongest = 70;
+  std::replace_if(name.begin(), name.end(), std::not_fn(is_plain), '_');
+  return name.substr(0, kLongest);
+}
+
+// One word for a POSIX shell.
+std::string for_shell(const std::string& word) {
+  const auto is_safe = [](char letter) {
+    return is_plain(letter) || std::string_view("./:").find(letter) != std::string_view::npos;
+  };
+  if (std::all_of(word.begin(), word.end(), is_safe)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+// What --port takes for it: a name where that finds it, or else a path from here.
+std::string request_for(const PortFile& file) {
+  const std::vector<PortFile> installed = installed_ports();
+  const auto is_it = [&](const PortFile& other) { return other.path == file.path; };
+  if (file.path.empty() || std::any_of(installed.begin(), installed.end(), is_it)) {
+    return file.path.empty() ? file.name : std::find_if(installed.begin(), installed.end(), is_it)->name;
+  }
+  return "." / file.path.lexically_proximate(std::filesystem::current_path());
+}
+
+std::string describe(const Shrunk& shrunk) {
+  return fmt::format(
+      "shrunk{}: {}; it {} {}", shrunk.is_finished ? "" : " as far as time allowed",
+      shrunk.sizes.empty() ? "one of everything" : fmt::format("{}", fmt::join(shrunk.sizes, ", ")),
+      shrunk.is_finished ? "needs" : "still has",
+      shrunk.features.empty() ? "no special feature" : fmt::format("{}", fmt::join(shrunk.features, ", ")));
+}
+
+}  // namespace
+
+bool FailureDiagnosis::is_replay(const Result& result) const {
+  return std::any_of(selection_.cases.begin(), selection_.cases.end(), [&](const std::string& name) {
+    return std::filesystem::path(name).stem() == result.case_name && hdf5::is_hdf5_file(name) &&
+           !read_problem_label(name).target.empty();
+  });
+}
+
+void FailureDiagnosis::save(const std::filesystem::path& file, std::string_view content) const {
+  std::filesystem::create_directories(folder_);
+  write_file(file, content);
+}
+
+std::string FailureDiagnosis::replay_command(const Target& target, const JudgeOptions& options,
+                                             const std::filesystem::path& file) const {
+  std::string command =
+      fmt::format("braggbench validate --case {} --port {}", for_shell(file),
+                  for_shell(request_for(target.port->file) + ":" + target.variant.name));
+  if (target.device.device != 0) command += fmt::format(" --device {}", target.device.device);
+  if (target.device.threads != 0) command += fmt::format(" --threads {}", target.device.threads);
+  if (selection_.timeout_s != Selection().timeout_s)
+    command += fmt::format(" --timeout {}", selection_.timeout_s);
+  if (options.seed != JudgeOptions().seed) command += fmt::format(" --seed {}", options.seed);
+  return options.full ? command + " --full" : command;
+}
+
+void FailureDiagnosis::save_reproducer(const Target& target, const Problem& problem,
+                                       const JudgeOptions& options,
+                                       const std::filesystem::path& file, Result& result) const {
+  show_progress(fmt::format("shrinking {}", result.case_name));
+  Reproducer reproducer =
+      find_reproducer(target, problem, options, result.verdict.status, selection_.timeout_s);
+  if (result.verdict.status != Status::timeout) {
+    result.diagnosis.push_back(reproducer.has_failed_again
+                                   ? describe(reproducer.shrunk)
+                                   : "not shrunk: it did not fail like this in a new process");
+  }
+  const ProblemLabel label{result.kernel, result.suites, result.port + ":" + result.variant,
+                           std::string(name_of(target.variant.precision))};
+  save(file, encode_problem(std::move(reproducer.shrunk.data), label, reproducer.outputs));
+  result.diagnosis.push_back("replay: " + replay_command(target, options, file));
+}
+
+void FailureDiagnosis::operator()(const Target& target, const Problem& problem, Judge& judge,
+                                  const Validation& validation, Result& result) {
+  if (!is_failure(validation.verdict.status)) return;
+  std::optional<Evidence> evidence;
+  if (!validation.outputs.empty()) {
+    const Candidate candidate = candidate_of(target, validation.outputs);
+    const Candidate other_run = candidate_of(target, validation.other_outputs);
+    evidence = gather_evidence(judge, candidate, &other_run);
+    if (evidence) result.diagnosis = explain(judge, candidate, *evidence);
+  }
+
+  const std::string variant = for_file_name(result.port) + "." + for_file_name(result.variant);
+  if (is_replay(result) || !reproduced_.insert(variant + "." + result.kernel).second) return;
+  const std::string stem = folder_ / (for_file_name(result.case_name) + "." + variant);
+  try {
+    if (evidence) {
+      save(stem + ".png", difference_png(*evidence));
+      result.diagnosis.push_back("difference image: " + stem + ".png");
+    }
+    save_reproducer(target, problem, judge.options(), stem + ".h5", result);
+  } catch (const std::runtime_error& error) {
+    // The verdict stands, and the other cases go on.
+    result.diagnosis.push_back(fmt::format("no reproducer: {}", error.what()));
+  }
+}
+
+}  // namespace braggbench::app

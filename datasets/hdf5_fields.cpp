@@ -1,0 +1,110 @@
+#include "datasets/hdf5_fields.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <hdf5.h>
+
+#include "datasets/limits.hpp"
+
+namespace braggbench::hdf5 {
+namespace {
+
+double element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+}
+
+// Without this, HDF5 would round or clip a number that does not fit, and say nothing.
+Handle lossless_transfer() {
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  const auto refuse = [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void*) {
+    return H5T_CONV_ABORT;
+  };
+  checked(H5Pset_type_conv_cb(transfer.id(), refuse, nullptr));
+  return transfer;
+}
+
+}  // namespace
+
+bool FieldReader::has(const std::string& name) const {
+  return H5Lexists(file_.id(), (path_ + name).c_str(), H5P_DEFAULT) > 0;
+}
+
+Handle FieldReader::open(const std::string& name) const {
+  const hid_t dataset = H5Dopen2(file_.id(), (path_ + name).c_str(), H5P_DEFAULT);
+  if (dataset < 0) reject("there is no dataset {}{}", path_, name);
+  return Handle(dataset);
+}
+
+std::string FieldReader::text(const char* name) const {
+  const Handle dataset = open(name);
+  const Handle type(H5Dget_type(dataset.id()));
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) <= 0 ||
+      H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id()) != 1) {
+    reject("{}{} must be one string of variable length", path_, name);
+  }
+  char* characters = nullptr;
+  checked(H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                  static_cast<void*>(&characters)));
+  std::string text = characters == nullptr ? "" : characters;
+  H5free_memory(characters);
+  return text;
+}
+
+std::uint64_t FieldReader::length_of(const char* name, std::size_t row_bytes) const {
+  const Shape shape = shape_of(open(name));
+  if (shape.empty()) reject("{}{} must be a list", path_, name);
+  limits::require(static_cast<double>(shape.front()) * static_cast<double>(row_bytes),
+                  limits::kStoredArrayBytes, fmt::format("bytes in {}{}", path_, name));
+  return shape.front();
+}
+
+template <class Number>
+void FieldReader::read(const std::string& name, const Shape& shape, Number* numbers) const {
+  const Handle dataset = open(name);
+  if (const Shape found = shape_of(dataset); found != shape) {
+    reject("{}{} has the shape ({}), not ({})", path_, name, fmt::join(found, ", "),
+           fmt::join(shape, ", "));
+  }
+  const auto count = static_cast<std::size_t>(element_count(shape));
+  if (count == 0) return;
+  if (H5Dread(dataset.id(), type_of<Number>(), H5S_ALL, H5S_ALL, lossless_transfer().id(),
+              numbers) < 0) {
+    reject("{}{} is damaged, or holds what does not fit its type", path_, name);
+  }
+  if constexpr (std::is_floating_point_v<Number>) {
+    const bool may_be_infinite = name == "spot_cutoff";
+    const auto is_usable = [&](double number) {
+      return may_be_infinite ? !std::isnan(number) : std::isfinite(number);
+    };
+    if (!std::all_of(numbers, numbers + count, is_usable))
+      reject("{}{} holds NaN or infinity", path_, name);
+  }
+}
+
+template void FieldReader::read(const std::string&, const Shape&, double*) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint8_t*) const;
+template void FieldReader::read(const std::string&, const Shape&, std::int32_t*) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint32_t*) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint64_t*) const;
+
+FieldReader::AnyNumbers FieldReader::any_numbers(const std::string& name) const {
+  const Handle dataset = open(name);
+  const double count =
+      static_cast<double>(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id()));
+  limits::require(count * sizeof(double), limits::kStoredArrayBytes,
+                  fmt::format("bytes in {}{}", path_, name));
+  const Handle type(H5Dget_type(dataset.id()));
+  AnyNumbers numbers{std::vector<double>(static_cast<std::size_t>(std::max(count, 0.0))),
+                     H5Tget_class(type.id()) == H5T_FLOAT && H5Tget_size(type.id()) <= 4};
+  if (count > 0 && H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                           numbers.values.data()) < 0) {
+    reject("{}{} is damaged, or holds no plain numbers", path_, name);
+  }
+  return numbers;
+}
+
+}  // namespace braggbench::hdf5

@@ -1,0 +1,27 @@
+// Small random problems over all that the headers in model/ allow, with degenerate sizes and with
+// points put on discontinuities. The reference solves each in a few hundredths of a second.
+#pragma once
+
+#include "datasets/problem_data.hpp"
+#include "datasets/random/draws.hpp"
+
+namespace braggbench::random {
+
+// The detector and the beam of an image kernel.
+struct Experiment {
+  Detector detector;
+  Beam beam;
+};
+
+Experiment draw_experiment(Draws& draws, std::uint32_t most_rays);
+// (d - k) / lambda of some sample, to the last bit as the reference has it.
+Vector3d draw_scattering_vector_per_A(Draws& draws, const Detector& detector, const Beam& beam);
+
+Simulation draw_simulation(Draws& draws);
+Background draw_background(Draws& draws);
+NoiseData draw_noise(Draws& draws);
+DirectSum draw_direct_sum(Draws& draws);
+SpotFindingData draw_spot_finding(Draws& draws);
+IntegrationData draw_integration(Draws& draws);
+
+}  // namespace braggbench::random

@@ -1,0 +1,33 @@
+// What was found in the first output of a candidate that is wrong.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "validate/judge.hpp"
+
+namespace braggbench {
+
+// It refers to the judge and to the outputs, which must outlive it.
+struct Evidence {
+  const Oracle* oracle = nullptr;
+  OutputView found;
+  std::optional<OutputView> other_run;  // of the same job
+  std::vector<CheckedElement> checked;      // by element, like the next
+  std::vector<CheckedElement> wrong;
+
+  [[nodiscard]] bool has_wrong_length() const {
+    return oracle->length && *oracle->length != found.layout.count;
+  }
+};
+
+// Nothing if every element is within its bound.
+std::optional<Evidence> gather_evidence(Judge& judge, const Candidate& candidate,
+                                        const Candidate* other_run = nullptr);
+
+// A small table of the worst elements, then their patterns, in lines for people to read.
+std::vector<std::string> explain(Judge& judge, const Candidate& candidate,
+                                 const Evidence& evidence);
+
+}  // namespace braggbench

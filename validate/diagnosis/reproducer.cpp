@@ -1,0 +1,33 @@
+#include "validate/diagnosis/reproducer.hpp"
+
+#include <algorithm>
+
+#include "validate/stored_outputs.hpp"
+
+namespace braggbench {
+namespace {
+
+constexpr double kShrinkingSeconds = 20;
+
+}  // namespace
+
+Reproducer find_reproducer(const Target& target, const Problem& problem,
+                           const JudgeOptions& options, Status failure, double timeout_s) {
+  Reproducer reproducer{{data_of(problem), {}, {}}, {}};
+  const auto fails_within = [&](const Problem& trial, double seconds) {
+    Judge judge(trial, options);
+    const Validation validation = validate_target(target, trial, judge, seconds);
+    if (validation.verdict.status != failure) return false;
+    reproducer.outputs = stored_outputs_of(candidate_of(target, validation.outputs));
+    return true;
+  };
+  reproducer.has_failed_again = failure != Status::timeout && fails_within(problem, timeout_s);
+  if (!reproducer.has_failed_again) return reproducer;
+  const auto still_fails = [&](const ProblemData& data) {
+    return fails_within(*problem_from(data), std::min(timeout_s, kShrinkingSeconds));
+  };
+  reproducer.shrunk = shrink(std::move(reproducer.shrunk.data), still_fails, kShrinkingSeconds);
+  return reproducer;
+}
+
+}  // namespace braggbench

@@ -1,0 +1,23 @@
+// Finds a smaller and plainer problem that still fails.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "datasets/problem_data.hpp"
+
+namespace braggbench {
+
+struct Shrunk {
+  ProblemData data;
+  std::vector<std::string> sizes;     // those above 1, such as "33 columns"
+  std::vector<std::string> features;  // that are left
+  bool is_finished = false;           // then no single step further still fails
+};
+
+// Cuts sizes and removes features for as long as `fails` holds, or until the seconds are spent.
+Shrunk shrink(ProblemData failing, const std::function<bool(const ProblemData&)>& fails,
+              double most_seconds);
+
+}  // namespace braggbench

@@ -1,0 +1,21 @@
+// Outputs on their way to and from files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "datasets/problem_file.hpp"
+#include "validate/judge.hpp"
+
+namespace braggbench {
+
+StoredOutputs stored_outputs_of(const Candidate& candidate);
+// It refers to the outputs, which must outlive it.
+Candidate candidate_of(const StoredOutputs& outputs, Precision precision);
+
+// What another program made of the problem: HDF5 with /outputs or `dataset`, an image as `check`
+// reads them, or the bare bytes of a kernel's only output. A wrong size is an InputError.
+StoredOutputs read_outputs_for(const Problem& problem, const std::filesystem::path& path,
+                               const std::string& dataset);
+
+}  // namespace braggbench
