@@ -8,6 +8,7 @@
 
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
+#include "bench/statistics.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {
@@ -17,6 +18,11 @@ struct Timing {
   std::vector<double> end_to_end_seconds;
   std::vector<int> sample_process;      // which child process each of those came from
   std::vector<double> process_seconds;  // whole programs, from files to files
+
+  // What comparisons go by: kernel times, or a peer's, which has none.
+  [[nodiscard]] const std::vector<double>& main_seconds() const {
+    return kernel_seconds.empty() ? end_to_end_seconds : kernel_seconds;
+  }
 };
 
 struct Result {
@@ -49,12 +55,13 @@ struct Run {
     return std::count_if(results.begin(), results.end(),
                          [&](const Result& result) { return result.verdict.status == status; });
   }
-};
 
-// Of at least one sample.
-inline double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-}
+  // Null if the run does not describe it.
+  [[nodiscard]] const PortFacts* port_named(const std::string& name) const {
+    const auto found = std::find_if(ports.begin(), ports.end(),
+                                    [&](const PortFacts& port) { return port.name == name; });
+    return found == ports.end() ? nullptr : &*found;
+  }
+};
 
 }  // namespace braggbench

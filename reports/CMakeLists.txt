@@ -1,5 +1,8 @@
 add_library(braggbench_reports STATIC
   accuracy_plot.cpp
+  baselines.cpp
+  differences.cpp
+  history.cpp
   html.cpp
   junit.cpp
   result_json.cpp

@@ -108,7 +108,6 @@ class ResultReader {
     verdict.status = named<Status>(json.at("status"), kStatusNames);
     if (has(json, "rel_l2")) verdict.rel_l2 = json.at("rel_l2").get<double>();
     take(json, "reason", verdict.reason);
-    take(json, "diagnosis", result.diagnosis);
     take(json, "bound_used", verdict.bound_used);
     take(json, "checked", verdict.checked);
     take(json, "wrong", verdict.wrong);
@@ -130,6 +129,7 @@ class ResultReader {
     take(json, "nominal_work", result.work.count);
     take(json, "work_unit", result.work.unit);
     result.verdict = verdict_in(json);
+    take(json, "diagnosis", result.diagnosis);
     if (result.verdict.status != Status::pass) return result;
     take_seconds(json, "kernel_seconds", result.timing.kernel_seconds);
     take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);

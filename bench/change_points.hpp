@@ -1,0 +1,33 @@
+// Steps and slow drift in a series of logarithms of times. docs/regressions.md gives the method.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "bench/statistics.hpp"
+
+namespace braggbench {
+
+struct LevelStep {
+  std::size_t first = 0;  // the first value at the new level
+  LogEstimate size;
+};
+
+// A stretch between steps, and the ends of the line through it. They are equal unless it drifts.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  double first_level = 0;
+  double last_level = 0;
+};
+
+struct Segmentation {
+  std::vector<LevelStep> steps;
+  std::vector<Stretch> stretches;  // one more than the steps, unless there are no values
+};
+
+// `risk` is the chance of finding anything in mere noise. Changes below `least_size` are left out.
+Segmentation segment_series(std::span<const double> values, double least_size, double risk);
+
+}  // namespace braggbench

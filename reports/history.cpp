@@ -1,0 +1,190 @@
+#include "reports/history.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "bench/change_points.hpp"
+#include "reports/differences.hpp"
+
+namespace braggbench {
+namespace {
+
+// The series of one variant on one machine: one for each input hash, the latest last.
+Series& series_for(std::vector<Series>& of_variant, const Run& run, const Result& result) {
+  const auto found = std::find_if(of_variant.begin(), of_variant.end(), [&](const Series& series) {
+    return series.input_hash == result.input_hash;
+  });
+  if (found != of_variant.end()) {
+    std::rotate(found, found + 1, of_variant.end());
+    return of_variant.back();
+  }
+  // A port that crashes on being opened never sees the inputs.
+  if (result.input_hash.empty() && is_failure(result.verdict.status) && !of_variant.empty())
+    return of_variant.back();
+  Series& series = of_variant.emplace_back();
+  series.machine = run.machine.label;
+  series.case_name = result.case_name;
+  series.port = result.port;
+  series.variant = result.variant;
+  series.input_hash = result.input_hash;
+  return series;
+}
+
+std::vector<Series> gather_series(std::span<const Run> runs) {
+  using Name = std::string_view;
+  std::map<std::tuple<Name, Name, Name, Name>, std::vector<Series>> by_variant;
+  for (std::size_t n = 0; n < runs.size(); ++n) {
+    for (const Result& result : runs[n].results) {
+      const bool failed = is_failure(result.verdict.status);
+      if (!failed && result.verdict.status != Status::pass) continue;
+      Series& series = series_for(
+          by_variant[{runs[n].machine.label, result.case_name, result.port, result.variant}],
+          runs[n], result);
+      series.fails_now = failed;
+      const std::vector<double>& samples = result.timing.main_seconds();
+      if (failed) series.failed_runs.push_back(n);
+      if (!failed && !samples.empty()) series.points.push_back({n, median(samples)});
+    }
+  }
+  std::vector<Series> all;
+  for (auto& [name, of_variant] : by_variant) {
+    for (Series& series : of_variant) {
+      series.is_current = &series == &of_variant.back();
+      if (!series.points.empty() || !series.failed_runs.empty()) all.push_back(std::move(series));
+    }
+  }
+  return all;
+}
+
+std::string revision_in(const Run& run, const std::string& port) {
+  const PortFacts* facts = run.port_named(port);
+  return facts == nullptr ? "" : facts->revision;
+}
+
+// Either may be abbreviated, but not to under the 7 digits that git prints.
+bool is_same_commit(const std::string& a, const std::string& b) {
+  return a == b || (std::min(a.size(), b.size()) >= 7 && (a.starts_with(b) || b.starts_with(a)));
+}
+
+bool is_marked(const CommitMark& mark, const Series& series, const Run& run) {
+  const auto fits = [](const std::string& wanted, const std::string& name) {
+    return wanted.empty() || wanted == name;
+  };
+  return fits(mark.machine, series.machine) && fits(mark.case_name, series.case_name) &&
+         fits(mark.port, series.port) && fits(mark.variant, series.variant) &&
+         (is_same_commit(mark.commit, run.commit) ||
+          is_same_commit(mark.commit, revision_in(run, series.port)));
+}
+
+double slowdown_of(const Series& series) {
+  const std::size_t start = series.baseline.value_or(0);
+  double slowdown = 1;
+  const auto apply = [&](double ratio) {
+    slowdown = series.baseline ? slowdown * ratio : std::max(slowdown * ratio, 1.0);
+  };
+  for (std::size_t n = 0; n < series.segments.size(); ++n) {
+    const HistorySegment& segment = series.segments[n];
+    if (segment.first > start && !series.changes[n - 1].accepted)
+      apply(series.changes[n - 1].ratio.estimate);
+    if (!segment.drifts() || segment.last <= start) continue;
+    const double share = static_cast<double>(segment.last - std::max(segment.first, start)) /
+                         static_cast<double>(segment.last - segment.first);
+    apply(std::pow(segment.last_seconds / segment.first_seconds, share));
+  }
+  return slowdown;
+}
+
+class HistoryAnalysis {
+ public:
+  HistoryAnalysis(std::span<const Run> runs, const Baselines& baselines, double min_effect_percent)
+      : runs_(runs), baselines_(baselines), least_ratio_(1 + min_effect_percent / 100) {}
+
+  void analyse(Series& series, double risk) {
+    std::vector<double> logs(series.points.size());
+    for (std::size_t n = 0; n < logs.size(); ++n) logs[n] = log_seconds(series.points[n].seconds);
+    const Segmentation found = segment_series(logs, std::log(least_ratio_), risk);
+    for (const LevelStep& step : found.steps) series.changes.push_back(change_at(series, step));
+    for (const Stretch& stretch : found.stretches) {
+      series.segments.push_back({stretch.first, stretch.last, std::exp(stretch.first_level),
+                                 std::exp(stretch.last_level)});
+    }
+    for (const CommitMark& mark : baselines_.baselines) place_baseline(mark, series);
+    series.slowdown = slowdown_of(series);
+    series.has_regressed =
+        series.is_current && (series.fails_now || series.slowdown >= least_ratio_);
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    std::vector<std::string> lines;
+    for (const CommitMark& mark : baselines_.baselines) {
+      if (!used_.contains(&mark))
+        lines.push_back(fmt::format("the baseline {} fits no timed run", mark.commit));
+    }
+    for (const CommitMark& mark : baselines_.accepted) {
+      if (!used_.contains(&mark))
+        lines.push_back(fmt::format("the accepted commit {} fits no change point", mark.commit));
+    }
+    return lines;
+  }
+
+ private:
+  ChangePoint change_at(const Series& series, const LevelStep& step) {
+    const Run& before = runs_[series.points[step.first - 1].run];
+    const Run& after = runs_[series.points[step.first].run];
+    ChangePoint change{step.first,
+                       step.size.ratio(kFalseAlarmRisk),
+                       revision_in(before, series.port),
+                       revision_in(after, series.port),
+                       machine_differences(before, after),
+                       {}};
+    if (change.old_commit == change.new_commit || change.old_commit.empty() ||
+        change.new_commit.empty()) {
+      change.old_commit = before.commit;
+      change.new_commit = after.commit;
+    } else if (before.commit != after.commit && after.commit != change.new_commit) {
+      change.also_changed.push_back(
+          fmt::format("braggbench's commit: {} -> {}", before.commit, after.commit));
+    }
+    for (std::string& line : port_differences(before, after, series.port))
+      change.also_changed.push_back(std::move(line));
+    for (const CommitMark& mark : baselines_.accepted) {
+      if (!is_marked(mark, series, after)) continue;
+      change.accepted = mark.reason;
+      used_.insert(&mark);
+    }
+    return change;
+  }
+
+  // The commit's first run, since later ones may show a change of the machine.
+  void place_baseline(const CommitMark& mark, Series& series) {
+    for (std::size_t n = 0; n < series.points.size(); ++n) {
+      if (!is_marked(mark, series, runs_[series.points[n].run])) continue;
+      series.baseline = n;
+      used_.insert(&mark);
+      return;
+    }
+  }
+
+  std::span<const Run> runs_;
+  const Baselines& baselines_;
+  double least_ratio_;
+  std::set<const CommitMark*> used_;
+};
+
+}  // namespace
+
+History analyse_history(std::span<const Run> runs, const Baselines& baselines,
+                        double min_effect_percent) {
+  std::vector<Series> all = gather_series(runs);
+  HistoryAnalysis analysis(runs, baselines, min_effect_percent);
+  for (Series& series : all)
+    analysis.analyse(series, kFalseAlarmRisk / static_cast<double>(all.size()));
+  return {std::move(all), analysis.warnings()};
+}
+
+}  // namespace braggbench

@@ -1,0 +1,73 @@
+// Many runs as series of times, with their change points and drift. docs/regressions.md explains.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/run.hpp"
+#include "bench/statistics.hpp"
+#include "reports/baselines.hpp"
+
+namespace braggbench {
+
+struct HistoryPoint {
+  std::size_t run = 0;  // among those analysed, which give its date and commit
+  double seconds = 0;   // the median kernel time
+};
+
+// From here on, `first`, `last` and `point` count a series' points.
+struct ChangePoint {
+  std::size_t point = 0;  // the first at the new level
+  Ratio ratio;            // new time over old
+  // The last before it and the first after it: the port's revisions if they differ, else the
+  // build's.
+  std::string old_commit;
+  std::string new_commit;
+  std::vector<std::string> also_changed;  // "system: Linux 6.1 -> Linux 6.8"
+  std::optional<std::string> accepted;    // the user's reason, which may be empty
+};
+
+// The line through the points between two change points. It is level unless the time drifts.
+struct HistorySegment {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  double first_seconds = 0;
+  double last_seconds = 0;
+
+  [[nodiscard]] bool drifts() const { return first_seconds != last_seconds; }
+};
+
+// One variant on one machine with the same inputs.
+struct Series {
+  std::string machine;
+  std::string case_name;
+  std::string port;
+  std::string variant;
+  std::string input_hash;
+
+  std::vector<HistoryPoint> points;  // oldest first; none if it only ever failed
+  std::vector<std::size_t> failed_runs;
+  std::vector<ChangePoint> changes;
+  std::vector<HistorySegment> segments;
+  std::optional<std::size_t> baseline;  // the point that the user named
+
+  bool is_current = true;  // false once the case's inputs have changed
+  bool fails_now = false;
+  // The present level over the baseline, or else over the best level so far, less accepted changes.
+  double slowdown = 1;
+  bool has_regressed = false;  // it is current, and fails now or has slowed by the least effect
+};
+
+struct History {
+  std::vector<Series> series;         // sorted by machine, case, port and variant
+  std::vector<std::string> warnings;  // of baselines and accepted changes that fit nothing
+};
+
+// The runs must be oldest first, as `read_results` gives them.
+History analyse_history(std::span<const Run> runs, const Baselines& baselines = {},
+                        double min_effect_percent = kDefaultMinEffectPercent);
+
+}  // namespace braggbench
