@@ -19,11 +19,18 @@ enum ExitStatus {
   kNothingChecked = 3,  // also a required port that is unavailable
 };
 
+// Of `run` and `bench`.
+struct TimingArguments : TimingOptions {
+  std::vector<std::string> base_ports;
+  std::string base_json_file;
+  std::string history_folder;
+};
+
 // Of `run`, `validate` and `bench`.
 struct HarnessArguments {
   Selection selection;
   JudgeOptions judge;
-  TimingOptions timing;
+  TimingArguments timing;
   std::string peer;
   Precision peer_precision = Precision::mixed;
   std::string folder = "braggbench-results";

@@ -1,11 +1,17 @@
 #include "app/harness_command.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
+
+#include <unistd.h>
 
 #include "app/console.hpp"
+#include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
+#include "reports/history_folder.hpp"
 #include "reports/table.hpp"
 #include "reports/text.hpp"
 
@@ -14,15 +20,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_all_writable(const ReportFiles& files) {
+// Of a folder that need not exist yet. Another job may be making it at this moment.
+void require_writable_folder(std::string_view option, const fs::path& folder) {
+  fs::path existing = fs::absolute(folder).lexically_normal();
+  if (!existing.has_filename()) existing = existing.parent_path();
+  while (!fs::exists(existing)) existing = existing.parent_path();
+  if (!fs::is_directory(existing))
+    reject("{} {}: {} is not a folder", option, folder.string(), existing.filename().string());
+  if (access(existing.c_str(), W_OK | X_OK) != 0)
+    reject("{}: cannot write {}: {}", option, folder.string(), std::strerror(errno));
+}
+
+void require_all_writable(const ReportFiles& files, const TrackingFiles& tracking) {
+  if (!tracking.history_folder.empty())
+    require_writable_folder("--history", tracking.history_folder);
   if (!files.folder.empty() && !fs::is_directory(files.folder)) {
-    fs::path outermost_new = fs::absolute(files.folder).lexically_normal();
-    if (fs::exists(outermost_new)) reject("--out: {} is not a folder", files.folder.string());
-    while (!fs::exists(outermost_new.parent_path())) outermost_new = outermost_new.parent_path();
-    require_writable(outermost_new);
+    require_writable_folder("--out", files.folder);
     return;
   }
-  for (const fs::path& path : {files.json, files.junit, files.html}) {
+  for (const fs::path& path : {files.json, files.junit, files.html, tracking.base_json}) {
     if (!path.empty()) require_writable(path);
   }
 }
@@ -31,24 +47,43 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return !a.empty() && !b.empty() && identity_of(a) == identity_of(b);
 }
 
-void refuse_clashes(const ReportFiles& files, const Selection& selection) {
+void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
+                    const Selection& selection) {
   if (is_same_file(files.json, files.junit)) reject("--json and --junit name the same file");
-  for (const std::string& name : selection.cases) {
-    if (!fs::is_regular_file(name)) continue;
-    if (is_same_file(name, files.json) || is_same_file(name, files.junit)) {
-      reject("a report would replace the case {}", name);
+  if (is_same_file(files.json, tracking.base_json))
+    reject("--json and --base-json name the same file");
+  if (is_same_file(files.json, tracking.history_folder))
+    reject("the result file and --history have the same name");
+  for (const fs::path& file : {files.json, tracking.base_json}) {
+    if (!file.empty() && !tracking.history_folder.empty() &&
+        is_same_file(file, tracking.history_folder / file.filename())) {
+      reject("{} would lie in the --history folder and count as another run", file.string());
     }
   }
+  const auto protect = [&](std::string_view what, const std::string& name) {
+    for (const fs::path& output : {files.json, files.junit, tracking.base_json}) {
+      if (fs::is_regular_file(name) && is_same_file(name, output))
+        reject("a report would replace the {} {}", what, name);
+    }
+  };
+  for (const std::string& name : selection.cases) protect("case", name);
+  for (const std::string& name : selection.ports) protect("port", PortRequest(name).port);
+  for (const std::string& name : selection.base_ports) protect("port", name);
 }
 
-void write_reports(const Run& run, const ReportFiles& files) {
+void write_reports(const HarnessOutcome& outcome, const ReportFiles& files,
+                   const TrackingFiles& tracking) {
+  const Run& run = outcome.run;
   if (!files.folder.empty()) fs::create_directories(files.folder);
   OutputFiles outputs;
   if (!files.json.empty()) outputs.add(files.json, result_json(run));
   if (!files.junit.empty()) outputs.add(files.junit, junit_xml(run));
   if (!files.html.empty()) outputs.add(files.html, html_page(run));
+  if (!tracking.base_json.empty()) outputs.add(tracking.base_json, result_json(outcome.base));
   outputs.commit();
   if (!files.html.empty()) say(fmt::format("the report is in {}", files.html.string()));
+  if (!tracking.history_folder.empty())
+    say(fmt::format("added {}", add_to_history(tracking.history_folder, run).string()));
 }
 
 int exit_status(const HarnessOutcome& outcome) {
@@ -67,9 +102,10 @@ int exit_status(const HarnessOutcome& outcome) {
 
 }  // namespace
 
-int run_and_report(const HarnessOptions& options, const ReportFiles& files) {
-  require_all_writable(files);
-  refuse_clashes(files, options.selection);
+int run_and_report(const HarnessOptions& options, const ReportFiles& files,
+                   const TrackingFiles& tracking) {
+  require_all_writable(files, tracking);
+  refuse_clashes(files, tracking, options.selection);
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {
@@ -80,8 +116,13 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files) {
   };
   const HarnessOutcome outcome = run_harness(options, {say, show_progress, print_row, {}});
   fmt::print("\n{}\n", summary_of(outcome.run));
-  write_reports(outcome.run, files);
-  return exit_status(outcome);
+  write_reports(outcome, files, tracking);
+  const int status = exit_status(outcome);
+  if (options.selection.base_ports.empty()) return status;
+  fmt::print("\n");
+  const int compared =
+      report_comparison(outcome.base, outcome.run, options.timing->min_effect_percent);
+  return status == kSuccess || compared == kDisagreement ? compared : status;
 }
 
 }  // namespace braggbench::app

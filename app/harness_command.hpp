@@ -15,6 +15,13 @@ struct ReportFiles {
   std::filesystem::path folder;  // to be made for them, once there is something to write
 };
 
-int run_and_report(const HarnessOptions& options, const ReportFiles& files);
+// For later comparisons.
+struct TrackingFiles {
+  std::filesystem::path base_json;
+  std::filesystem::path history_folder;
+};
+
+int run_and_report(const HarnessOptions& options, const ReportFiles& files,
+                   const TrackingFiles& tracking = {});
 
 }  // namespace braggbench::app

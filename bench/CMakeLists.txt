@@ -1,9 +1,12 @@
 add_library(braggbench_bench STATIC
+  cache_sweep.cpp
   ceilings.cpp
   change_points.cpp
+  disturbances.cpp
   harness.cpp
   machine.cpp
   peer.cpp
+  sampler.cpp
   selection.cpp
   statistics.cpp
   timing.cpp)

@@ -9,8 +9,7 @@ namespace {
 
 using Values = std::span<const double>;
 
-constexpr std::size_t kShortestLevel = 3;  // fewer runs are a bad night, not a change
-constexpr std::size_t kStepWindow = 30;    // on each side of a step, to measure it
+constexpr std::size_t kStepWindow = 30;  // on each side of a step, to measure it
 constexpr std::size_t kShortestDrift = 9;
 
 // A running median of three removes lone spikes and keeps steps sharp.

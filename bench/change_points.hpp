@@ -9,6 +9,8 @@
 
 namespace braggbench {
 
+inline constexpr std::size_t kShortestLevel = 3;  // fewer runs are a bad night, not a change
+
 struct LevelStep {
   std::size_t first = 0;  // the first value at the new level
   LogEstimate size;

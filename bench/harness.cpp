@@ -20,15 +20,21 @@ bool takes_part(const SelectedPort& port) {
 // One case on its way through the ports. Its problem is built when the first of them needs it.
 class CaseRun {
  public:
-  CaseRun(const Case& source, const HarnessOptions& options, const HarnessEvents& events, Run& run)
-      : source_(source), options_(options), events_(events), run_(run) {}
+  CaseRun(const Case& source, const HarnessOptions& options, const HarnessEvents& events,
+          HarnessOutcome& outcome)
+      : source_(source),
+        options_(options),
+        events_(events),
+        run_(outcome.run),
+        base_run_(outcome.base) {}
 
   void run_port(const SelectedPort& port) {
+    if (port.base) validate_base(port);
     bool has_kernel = false;
     for (const VariantFacts& variant : port.facts.variants) {
       has_kernel = has_kernel || variant.kernel == source_.kernel;
       if (variant.kernel == source_.kernel && port.includes(variant.name))
-        run_variant(port.facts, variant);
+        run_variant(port, variant);
     }
     if (has_kernel) return;
     for (const std::string& variant : port.variants) {
@@ -41,13 +47,13 @@ class CaseRun {
   }
 
   void run_peer(const Peer& peer) {
-    attempt(peer.name, {source_.kernel, "process", peer.precision}, [&](Result& result) {
+    record(attempt(peer.name, {source_.kernel, "process", peer.precision}, [&](Result& result) {
       measure_process({{peer.program}, peer.precision, options_.selection.device.threads}, result);
       result.timing.end_to_end_seconds = result.timing.process_seconds;
       for (std::size_t n = 0; n < result.timing.process_seconds.size(); ++n) {
         result.timing.sample_process.push_back(static_cast<int>(n));
       }
-    });
+    }));
   }
 
  private:
@@ -85,17 +91,20 @@ class CaseRun {
     return result;
   }
 
+  void describe_inputs(Result& result) const {
+    if (!built_.problem) return;
+    result.input_hash = built_.input_hash;
+    result.work = built_.problem->work();
+  }
+
   void record(Result result) {
-    if (built_.problem) {
-      result.input_hash = built_.input_hash;
-      result.work = built_.problem->work();
-    }
+    describe_inputs(result);
     events_.on_result(result);
     run_.results.push_back(std::move(result));
   }
 
-  void attempt(const std::string& port, const VariantFacts& variant,
-               const std::function<void(Result&)>& work) {
+  Result attempt(const std::string& port, const VariantFacts& variant,
+                 const std::function<void(Result&)>& work) {
     Result result = blank_result(port, variant.name);
     result.precision = variant.precision;
     events_.on_progress(fmt::format("{} on {}:{}", source_.name, port, variant.name));
@@ -104,22 +113,48 @@ class CaseRun {
     } catch (const PortError& error) {
       result.verdict = verdict_of(error);
     }
-    record(std::move(result));
+    return result;
   }
 
-  void run_variant(const PortFacts& port, const VariantFacts& variant) {
-    attempt(port.name, variant, [&](Result& result) {
-      if (port.obstacle) throw PortError(*port.obstacle);
+  // All the base's variants, so that a comparison shows those that the new build has lost.
+  void validate_base(const SelectedPort& port) {
+    for (const VariantFacts& variant : port.base->variants) {
+      if (variant.kernel != source_.kernel || !port.includes(variant.name)) continue;
+      const Target target{&*port.base, variant, options_.selection.device};
+      base_run_.results.push_back(attempt(port.base->name, variant, [&](Result& result) {
+        build();
+        describe_inputs(result);
+        result.verdict =
+            validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s).verdict;
+      }));
+      if (base_run_.results.back().verdict.status == Status::pass)
+        passed_bases_.emplace_back(target, base_run_.results.size() - 1);
+    }
+  }
+
+  void run_variant(const SelectedPort& port, const VariantFacts& variant) {
+    record(attempt(port.facts.name, variant, [&](Result& result) {
+      if (port.facts.obstacle) throw PortError(*port.facts.obstacle);
       build();
-      const Target target{&port, variant, options_.selection.device};
-      const double timeout_s = options_.selection.timeout_s;
+      const Target target{&port.facts, variant, options_.selection.device};
       validate(target, result);
       if (result.verdict.status != Status::pass || !options_.timing) return;
-      time_target(target, *built_.problem, *judge_, *options_.timing, timeout_s, result);
+      time_beside_base(target, result);
       if (result.verdict.status != Status::pass) return;
-      if (!source_.is_in("quick")) find_limit(port, variant, result);
+      if (!source_.is_in("quick")) find_limit(port.facts, variant, result);
       if (options_.peer) time_own_process(target, result);
-    });
+    }));
+  }
+
+  void time_beside_base(const Target& target, Result& result) {
+    std::vector<Contender> contenders;
+    for (const auto& [base, number] : passed_bases_) {
+      if (base.port->name == target.port->name && base.variant.name == target.variant.name)
+        contenders.push_back({base, &base_run_.results[number]});
+    }
+    contenders.push_back({target, &result});
+    time_in_turn(contenders, *built_.problem, *judge_, *options_.timing,
+                 options_.selection.timeout_s);
   }
 
   void validate(const Target& target, Result& result) {
@@ -165,6 +200,8 @@ class CaseRun {
   const HarnessOptions& options_;
   const HarnessEvents& events_;
   Run& run_;
+  Run& base_run_;
+  std::vector<std::pair<Target, std::size_t>> passed_bases_;  // with their places in its results
   BuiltCase built_;
   std::unique_ptr<Judge> judge_;
   std::unique_ptr<CaseOnDisk> on_disk_;
@@ -186,6 +223,18 @@ PortFacts facts_of(const Peer& peer) {
   facts.name = peer.name;
   facts.library_hash = hash_of(read_file(peer.program).content);
   return facts;
+}
+
+// Gives the base's run all that it shares with the new one.
+void complete_base(const std::vector<SelectedPort>& ports, HarnessOutcome& outcome) {
+  outcome.run.interleaving = unique_word();
+  Run base = outcome.run;
+  base.results = std::move(outcome.base.results);
+  base.ports.clear();
+  for (const SelectedPort& port : ports) {
+    if (port.base) base.ports.push_back(*port.base);
+  }
+  outcome.base = std::move(base);
 }
 
 }  // namespace
@@ -211,7 +260,7 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
   run.machine = describe_machine(selection.machine_label, run.ports);
 
   for (const Case& source : cases) {
-    CaseRun case_run(source, options, events, run);
+    CaseRun case_run(source, options, events, outcome);
     const std::size_t results_before = run.results.size();
     for (const SelectedPort& port : ports) {
       if (takes_part(port) && runs_on(selection, source, port.facts)) case_run.run_port(port);
@@ -228,6 +277,7 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
       outcome.idle_required_ports.push_back(port.facts.name);
     }
   }
+  if (!selection.base_ports.empty()) complete_base(ports, outcome);
   return outcome;
 }
 

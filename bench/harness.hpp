@@ -29,6 +29,7 @@ struct HarnessEvents {
 
 struct HarnessOutcome {
   Run run;
+  Run base;                                      // of the earlier builds, if the selection has any
   std::vector<std::string> idle_required_ports;  // that passed nothing
 };
 

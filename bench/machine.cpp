@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -62,6 +63,11 @@ Machine describe_machine(const std::string& label, const std::vector<PortFacts>&
   machine.system = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
   machine.scheduler_job = scheduler_job();
   return machine;
+}
+
+std::string unique_word() {
+  std::random_device source;
+  return fmt::format("{:08x}{:08x}", source(), source());
 }
 
 }  // namespace braggbench

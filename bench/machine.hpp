@@ -27,4 +27,7 @@ struct Machine {
 
 Machine describe_machine(const std::string& label, const std::vector<PortFacts>& ports);
 
+// 16 random hexadecimal digits: unlike a time or a process number, they differ between nodes.
+std::string unique_word();
+
 }  // namespace braggbench

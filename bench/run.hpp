@@ -25,6 +25,16 @@ struct Timing {
   }
 };
 
+// The state of the machine while a result was timed.
+struct Conditions {
+  double waiting_share = 0;  // of the time, for which the port was ready to run but had no core
+  double probe_seconds = 0;  // of a fixed loop between the samples; 0 on a GPU
+  bool throttled = false;
+  bool cold_cache = false;  // the inputs were evicted before each run
+
+  [[nodiscard]] bool is_busy() const { return waiting_share > 0.1; }
+};
+
 struct Result {
   std::string case_name;
   std::string kernel;
@@ -38,6 +48,7 @@ struct Result {
   Verdict verdict;
   std::vector<std::string> diagnosis;  // of a failure, in lines for people to read
   Timing timing;                       // empty unless the verdict is a pass
+  Conditions conditions;
   std::optional<Limit> limit;
   std::vector<DeviceFunction> functions;  // that the timed runs launched
 };
@@ -47,6 +58,7 @@ struct Run {
   std::string commit;   // of the program
   std::string compiler;
   std::uint64_t sample_seed = 0;
+  std::string interleaving;  // shared by two runs whose processes took turns; else empty
   Machine machine;
   std::vector<PortFacts> ports;
   std::vector<Result> results;

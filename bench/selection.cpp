@@ -24,8 +24,10 @@ class PortList {
     PortFacts facts = probe_port(file, selection_.device, selection_.timeout_s);
     for (const SelectedPort& port : ports_) {
       if (port.facts.name == facts.name) {
-        reject("{} and {} are both ports named {}; results could not tell them apart",
-               port.facts.file.path.string(), file.path.string(), facts.name);
+        reject(
+            "{} and {} are both ports named {}; results could not tell them apart. To compare two "
+            "builds, give one to `bench` as --base",
+            port.facts.file.path.string(), file.path.string(), facts.name);
       }
     }
     return ports_.emplace_back(SelectedPort{std::move(facts), {}});
@@ -61,6 +63,29 @@ class PortList {
       require_variant(port.facts, request.variant);
       if (port.variants.empty() || !request.variant.empty()) port.variants.insert(request.variant);
       port.is_required = true;
+    }
+  }
+
+  // Both builds are then required, since a comparison of nothing must not succeed.
+  void add_base(const PortRequest& request) {
+    if (!request.variant.empty()) reject("--base {}: choose the variant with --port", request.port);
+    const std::vector<PortFile> files = request.files();
+    if (files.empty()) reject("--base {}: there is no such port", request.port);
+    for (const PortFile& file : files) {
+      PortFacts base = probe_port(file, selection_.device, selection_.timeout_s);
+      if (base.obstacle) {
+        throw PortError(base.obstacle->status,
+                        fmt::format("--base {}: {}", request.port, base.obstacle->what()));
+      }
+      const auto is_its_build = [&](const SelectedPort& port) {
+        return port.facts.name == base.name;
+      };
+      const auto port = std::find_if(ports_.begin(), ports_.end(), is_its_build);
+      if (port == ports_.end())
+        reject("--base {} is a build of {}, and no --port has that name", request.port, base.name);
+      if (port->base) reject("--base: {} has two", base.name);
+      port->base = std::move(base);
+      port->is_required = true;
     }
   }
 
@@ -102,7 +127,11 @@ std::vector<SelectedPort> select_ports(const Selection& selection) {
   for (const std::string& request : selection.ports) list.add_named(PortRequest(request));
   for (const std::string& request : selection.required_ports)
     list.add_required(PortRequest(request));
-  return list.take();
+  for (const std::string& request : selection.base_ports) list.add_base(PortRequest(request));
+  std::vector<SelectedPort> ports = list.take();
+  if (selection.ports.empty() && !selection.base_ports.empty())
+    std::erase_if(ports, [](const SelectedPort& port) { return !port.is_required; });
+  return ports;
 }
 
 std::vector<Case> select_cases(const Selection& selection, const std::vector<SelectedPort>& ports) {

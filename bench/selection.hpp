@@ -1,6 +1,7 @@
 // Which cases run on which ports.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct Selection {
   std::vector<std::string> kernels;
   std::vector<std::string> ports;
   std::vector<std::string> required_ports;
+  std::vector<std::string> base_ports;  // earlier builds of those
   DeviceChoice device;
   double timeout_s = 600;
   std::string machine_label;
@@ -27,13 +29,14 @@ struct SelectedPort {
   std::set<std::string> variants;  // those named; with an empty name for all of them
   bool is_named = false;           // a port that was not named is left out if it is unavailable
   bool is_required = false;
+  std::optional<PortFacts> base = std::nullopt;  // the build to interleave it with
 
   [[nodiscard]] bool includes(const std::string& variant) const {
     return variants.contains("") || variants.contains(variant);
   }
 };
 
-// Throws a PortError if a required port is unavailable.
+// Throws a PortError if a required port or a base is unavailable.
 std::vector<SelectedPort> select_ports(const Selection& selection);
 
 std::vector<Case> select_cases(const Selection& selection, const std::vector<SelectedPort>& ports);

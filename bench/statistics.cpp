@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -80,6 +81,23 @@ LogEstimate trimmed_difference(std::span<const double> before, std::span<const d
       (a.winsorized_squares + b.winsorized_squares) / degrees * (1.0 / a.kept + 1.0 / b.kept);
   return {b.mean - a.mean, std::sqrt(std::max(pooled, a.variance_of_mean() + b.variance_of_mean())),
           degrees};
+}
+
+std::vector<double> process_levels(const std::vector<double>& seconds,
+                                   const std::vector<int>& sample_process) {
+  std::map<int, std::vector<double>> by_process;
+  for (std::size_t n = 0; n < seconds.size(); ++n)
+    by_process[sample_process.size() == seconds.size() ? sample_process[n] : 0].push_back(
+        seconds[n]);
+  std::vector<double> levels;
+  levels.reserve(by_process.size());
+  for (const auto& [process, samples] : by_process) levels.push_back(log_seconds(median(samples)));
+  return levels;
+}
+
+std::vector<double> differences_of(const std::vector<double>& before, std::vector<double> after) {
+  for (std::size_t n = 0; n < after.size(); ++n) after[n] -= before.at(n);
+  return after;
 }
 
 double median(std::vector<double> samples) {

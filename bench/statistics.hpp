@@ -33,6 +33,11 @@ struct LogEstimate {
 LogEstimate trimmed_mean(std::span<const double> values);
 LogEstimate trimmed_difference(std::span<const double> before, std::span<const double> after);
 
+// The logarithm of each process's median. Unless each sample has its process, there is only one.
+std::vector<double> process_levels(const std::vector<double>& seconds,
+                                   const std::vector<int>& sample_process);
+std::vector<double> differences_of(const std::vector<double>& before, std::vector<double> after);
+
 // Of at least one sample.
 double median(std::vector<double> samples);
 // The standard deviation that the median absolute deviation implies for normal values.

@@ -2,163 +2,145 @@
 
 #include <chrono>
 #include <cmath>
-#include <exception>
-#include <set>
+#include <list>
 
-#include <benchmark/benchmark.h>
-#include <fmt/core.h>
-
-#include "datasets/files.hpp"
-#include "datasets/text_table.hpp"
-#include "validate/trial.hpp"
+#include "bench/cache_sweep.hpp"
+#include "bench/disturbances.hpp"
+#include "bench/sampler.hpp"
 
 namespace braggbench {
 namespace {
 
-constexpr const char* kEndToEnd = "end_to_end_seconds";
+struct ProcessCounts {
+  std::size_t least;
+  std::size_t planned;  // the time is shared among so many
+  std::size_t most;
+};
 
-// Keeps every repetition, as pairs of kernel and end-to-end seconds.
-class SampleCollector final : public benchmark::BenchmarkReporter {
+// Alone, more processes soon stop helping, since the next run meets another state of the machine.
+// Pairs are kept short, so that both builds meet the same one.
+ProcessCounts process_counts(bool is_paired, const TimingOptions& options) {
+  if (!options.processes) return is_paired ? ProcessCounts{6, 50, 1000} : ProcessCounts{4, 10, 10};
+  const auto count = static_cast<std::size_t>(*options.processes);
+  return {count, count, count};
+}
+
+// What one build's processes have measured so far.
+class TimingRecord {
  public:
-  bool ReportContext(const Context& /*context*/) override { return true; }
+  void add(const ProcessSamples& process) {
+    timing_.kernel_seconds.insert(timing_.kernel_seconds.end(), process.kernel_seconds.begin(),
+                                  process.kernel_seconds.end());
+    timing_.end_to_end_seconds.insert(timing_.end_to_end_seconds.end(),
+                                      process.end_to_end_seconds.begin(),
+                                      process.end_to_end_seconds.end());
+    timing_.sample_process.resize(timing_.kernel_seconds.size(), static_cast<int>(probes_.size()));
+    probes_.push_back(process.probe_seconds);
+    waited_seconds_ += process.waited_seconds;
+    elapsed_seconds_ += process.elapsed_seconds;
+    cold_cache_ = cold_cache_ && process.cold_cache;
+    functions_ = process.functions;
+  }
 
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      if (run.run_type != Run::RT_Iteration) continue;
-      samples_.push_back(fmt::format("{:.9f}", run.real_accumulated_time));
-      samples_.push_back(fmt::format("{:.9f}", run.counters.at(kEndToEnd).value));
+  [[nodiscard]] std::vector<double> levels() const {
+    return process_levels(timing_.kernel_seconds, timing_.sample_process);
+  }
+
+  void write_to(Result& result, bool is_gpu) const {
+    constexpr double kWakingSeconds = 2e-3;  // so little waiting is only threads being woken
+    constexpr double kThrottledProbe = 1.15;
+    const double probe = median(probes_);
+    const double best_probe = *std::min_element(probes_.begin(), probes_.end());
+    const double waiting =
+        waited_seconds_ < kWakingSeconds ? 0 : waited_seconds_ / elapsed_seconds_;
+    result.timing = timing_;
+    result.functions = functions_;
+    result.conditions = {std::max(waiting, steal_.share()), is_gpu ? 0 : probe,
+                         (!is_gpu && probe > kThrottledProbe * best_probe) ||
+                             times_keep_rising(timing_.kernel_seconds),
+                         cold_cache_};
+  }
+
+ private:
+  Timing timing_;
+  std::vector<DeviceFunction> functions_;
+  std::vector<double> probes_;  // of each process
+  double waited_seconds_ = 0;
+  double elapsed_seconds_ = 0;
+  bool cold_cache_ = true;
+  StealMeter steal_;
+};
+
+struct TimedBuild {
+  // False if the port failed, which is then its verdict.
+  bool time_a_process() {
+    try {
+      record.add(sampler.sample_in_new_process());
+      return true;
+    } catch (const PortError& error) {
+      Verdict& verdict = contender.result->verdict;
+      verdict = verdict_of(error);
+      if (!is_failure(verdict.status)) verdict.status = Status::crash;  // it accepted this before
+      verdict.reason = "while being timed, " + verdict.reason;
+      return false;
     }
   }
 
-  [[nodiscard]] const Fields& samples() const { return samples_; }
-
- private:
-  Fields samples_;
+  Contender contender;
+  Sampler sampler;
+  TimingRecord record;
 };
 
-// Judges the output of every sample, since a race shows only now and then. Most outputs repeat an
-// earlier one bit for bit, and a hash finds that out far sooner.
-class SampleJudge {
- public:
-  explicit SampleJudge(Judge& judge) : judge_(judge) {}
-
-  void require_pass(const Candidate& candidate) {
-    std::string hashes;
-    for (const OutputView& output : candidate.outputs) {
-      hashes += hash_of({static_cast<const char*>(output.data), output.layout.size_bytes()});
-    }
-    if (!seen_.insert(hashes).second) return;
-    const Verdict verdict = judge_(candidate);
-    if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
-  }
-
- private:
-  Judge& judge_;
-  std::set<std::string> seen_;
-};
-
-Fields take_samples(const std::function<StepSeconds()>& sample, const TimingOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
-  sample();  // warms up
-  double each_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (each_s < options.seconds) {
-    // A first call loads code and faults in memory, so a second says more about the rest.
-    const StepSeconds steps = sample();
-    each_s = steps.upload + steps.run + steps.download;
-  }
-  const auto repetitions = static_cast<int>(
-      std::clamp<double>(options.seconds / each_s, options.least_samples, options.most_samples));
-
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
-  benchmark::RegisterBenchmark("run",
-                               [&](benchmark::State& state) {
-                                 for ([[maybe_unused]] const auto iteration : state) {
-                                   const StepSeconds steps = sample();
-                                   state.SetIterationTime(steps.run);
-                                   state.counters[kEndToEnd] =
-                                       steps.upload + steps.run + steps.download;
-                                 }
-                               })
-      ->UseManualTime()
-      ->Iterations(1)
-      ->Repetitions(repetitions);
-  SampleCollector collector;
-  benchmark::RunSpecifiedBenchmarks(&collector, "all");
-  return collector.samples();
-}
-
-// The child's answer: how many functions it launched, six fields for each, and then the samples.
-constexpr std::size_t kFunctionFields = 6;
-
-Fields with_functions(const std::vector<DeviceFunction>& functions, const Fields& samples) {
-  Fields fields{std::to_string(functions.size())};
-  for (const DeviceFunction& function : functions) {
-    fields.insert(fields.end(),
-                  {function.name, std::to_string(function.registers),
-                   std::to_string(function.local_bytes), std::to_string(function.shared_bytes),
-                   std::to_string(function.block_threads), std::to_string(function.occupancy)});
-  }
-  fields.insert(fields.end(), samples.begin(), samples.end());
-  return fields;
-}
-
-std::vector<DeviceFunction> functions_in(const Fields& fields) {
-  std::vector<DeviceFunction> functions(std::stoul(fields.at(0)));
-  for (std::size_t n = 0; n < functions.size(); ++n) {
-    const auto field = [&](std::size_t part) { return fields.at(1 + n * kFunctionFields + part); };
-    const auto count = [&](std::size_t part) {
-      return static_cast<std::uint32_t>(std::stoul(field(part)));
-    };
-    functions[n] = {field(0), count(1), count(2),
-                    count(3), count(4), parse_number(field(5)).value_or(0)};
-  }
-  return functions;
+SamplingPlan plan_for(bool is_paired, const TimingOptions& options, double timeout_s) {
+  const ProcessCounts counts = process_counts(is_paired, options);
+  const int least_processes = static_cast<int>(counts.least);
+  // Validation had `timeout_s` for two runs.
+  return {options.seconds / static_cast<double>(counts.planned), options.least_samples,
+          (options.least_samples + least_processes - 1) / least_processes, options.most_samples,
+          timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds};
 }
 
 }  // namespace
 
-void time_target(const Target& target, const Problem& problem, Judge& judge,
-                 const TimingOptions& options, double timeout_s, Result& result) {
+// The rule looks at the interval's width, never at where it lies, and so favours no answer. Its
+// risk is smaller than a comparison's, which shares that among many results.
+bool has_timed_enough(const std::vector<double>& levels, bool is_paired, double spent_seconds,
+                      const TimingOptions& options) {
+  const ProcessCounts counts = process_counts(is_paired, options);
+  if (levels.size() < counts.least) return false;
+  if (levels.size() >= counts.most || spent_seconds >= options.seconds) return true;
+  return trimmed_mean(levels).half_width(kFalseAlarmRisk / 10) <=
+         std::log1p(options.min_effect_percent / 100) / 2;
+}
+
+void time_in_turn(const std::vector<Contender>& contenders, const Problem& problem, Judge& judge,
+                  const TimingOptions& options, double timeout_s) {
+  if (contenders.empty()) return;
+  const std::vector<std::string>& suites = contenders.back().result->suites;
+  const bool is_tiny = std::find(suites.begin(), suites.end(), "quick") != suites.end();
+  const std::vector<std::uint8_t> filler = is_flattered_by_cache(problem.kernel()) && !is_tiny
+                                               ? cache_filler_for(*contenders.back().target.port)
+                                               : std::vector<std::uint8_t>();
   const GuardedOutputs outputs = outputs_for(problem);
-  Timing timing;
-  std::vector<DeviceFunction> functions;
-  for (int process = 0; process < options.processes; ++process) {
-    Fields samples;
-    Verdict verdict;
-    try {
-      // Validation had `timeout_s` for two runs.
-      const double limit_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds;
-      samples =
-          with_target(target, limit_s, [&](const PortSession& session, const bb_variant& variant) {
-            SampleJudge sample_judge(judge);
-            const auto sample = [&] {
-              const StepSeconds steps = Trial(session, variant, problem).execute(outputs);
-              sample_judge.require_pass(candidate_of(target, outputs));
-              return steps;
-            };
-            const Fields taken = take_samples(sample, options);
-            return with_functions(session.launched_functions(), taken);
-          });
-      // Once more here, where a port's stray writes cannot have reached the judge.
-      verdict = judge(candidate_of(target, outputs));
-    } catch (const PortError& error) {
-      verdict = verdict_of(error);
-      if (!is_failure(verdict.status)) verdict.status = Status::crash;  // it accepted this before
-    }
-    if (verdict.status != Status::pass) {
-      verdict.reason = "while being timed, " + verdict.reason;
-      result.verdict = verdict;
-      return;
-    }
-    functions = functions_in(samples);
-    for (std::size_t n = 1 + functions.size() * kFunctionFields; n + 1 < samples.size(); n += 2) {
-      timing.kernel_seconds.push_back(parse_number(samples[n]).value_or(NAN));
-      timing.end_to_end_seconds.push_back(parse_number(samples[n + 1]).value_or(NAN));
-      timing.sample_process.push_back(process);
-    }
+  const SamplingPlan plan = plan_for(contenders.size() == 2, options, timeout_s);
+  std::list<TimedBuild> builds;
+  for (const Contender& contender : contenders)
+    builds.push_back({contender, {contender.target, problem, judge, outputs, filler, plan}, {}});
+
+  const auto start = std::chrono::steady_clock::now();
+  const auto is_enough = [&] {
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+    const std::vector<double> levels = builds.back().record.levels();
+    if (builds.size() == 1) return has_timed_enough(levels, false, spent.count(), options);
+    return has_timed_enough(differences_of(builds.front().record.levels(), levels), true,
+                            spent.count() / 2, options);
+  };
+  while (!builds.empty() && !is_enough()) {
+    for (auto build = builds.begin(); build != builds.end();)
+      build = build->time_a_process() ? std::next(build) : builds.erase(build);
   }
-  result.timing = std::move(timing);
-  result.functions = std::move(functions);
+  for (const TimedBuild& build : builds)
+    build.record.write_to(*build.contender.result, build.contender.target.port->is_gpu);
 }
 
 }  // namespace braggbench

@@ -1,5 +1,8 @@
-// Times a variant that has passed validation, through Google Benchmark.
+// Times variants that have passed validation, process by process, until it is time to stop.
 #pragma once
+
+#include <optional>
+#include <vector>
 
 #include "bench/run.hpp"
 #include "validate/port_validation.hpp"
@@ -7,15 +10,25 @@
 namespace braggbench {
 
 struct TimingOptions {
-  int processes = 1;
-  double seconds = 1;  // to spend on samples in each process, within the limits below
-  int least_samples = 3;
+  std::optional<int> processes;  // else as many as `has_timed_enough` asks for
+  double seconds = 1;            // to spend on each build of a variant
+  double min_effect_percent = kDefaultMinEffectPercent;
+  int least_samples = 3;  // in each process, unless they are long
   int most_samples = 30;
 };
 
-// Each sample uploads, runs and downloads afresh. Every output is judged; if one
-// is wrong, or the port crashes, the result gets that verdict and no times.
-void time_target(const Target& target, const Problem& problem, Judge& judge,
-                 const TimingOptions& options, double timeout_s, Result& result);
+struct Contender {
+  Target target;
+  Result* result = nullptr;
+};
+
+// One build, or two in turn: A B A B, each time in a new process. If an output is wrong, or the
+// port crashes, its result gets that verdict and no times.
+void time_in_turn(const std::vector<Contender>& contenders, const Problem& problem, Judge& judge,
+                  const TimingOptions& options, double timeout_s);
+
+// `levels` has the logarithm of each process's median or, for two builds, of each pair's ratio.
+bool has_timed_enough(const std::vector<double>& levels, bool is_paired, double spent_seconds,
+                      const TimingOptions& options);
 
 }  // namespace braggbench

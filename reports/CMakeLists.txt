@@ -1,8 +1,11 @@
 add_library(braggbench_reports STATIC
   accuracy_plot.cpp
   baselines.cpp
+  comparison.cpp
   differences.cpp
   history.cpp
+  history_folder.cpp
+  regression_text.cpp
   html.cpp
   junit.cpp
   result_json.cpp

@@ -62,6 +62,17 @@ Json to_json(const PortFacts& port) {
           {"threads", port.device.threads > 0 ? Json(port.device.threads) : Json()}};
 }
 
+Json conditions_json(const Result& result) {
+  if (result.timing.kernel_seconds.empty()) return {};
+  const Conditions& conditions = result.conditions;
+  return {
+      {"busy", conditions.is_busy()},
+      {"throttled", conditions.throttled},
+      {"cold_cache", conditions.cold_cache},
+      {"waiting_share", std::round(1e4 * conditions.waiting_share) / 1e4},
+      {"probe_seconds", conditions.probe_seconds > 0 ? Json(conditions.probe_seconds) : Json()}};
+}
+
 Json to_json(const Result& result) {
   const Verdict& verdict = result.verdict;
   return {{"case", result.case_name},
@@ -87,6 +98,7 @@ Json to_json(const Result& result) {
           {"end_to_end_seconds", result.timing.end_to_end_seconds},
           {"sample_process", result.timing.sample_process},
           {"process_seconds", result.timing.process_seconds},
+          {"conditions", conditions_json(result)},
           {"limit", result.limit ? Json(result.limit->resource) : Json()},
           {"limit_fraction", result.limit ? Json(result.limit->fraction) : Json()},
           {"functions", to_json(result.functions)}};
@@ -112,7 +124,8 @@ std::string result_json(const Run& run) {
                   {"started", run.started},
                   {"build", {{"commit", run.commit}, {"compiler", run.compiler}}},
                   {"machine", to_json(run.machine)},
-                  {"sample_seed", run.sample_seed}};
+                  {"sample_seed", run.sample_seed},
+                  {"interleaving", or_null(run.interleaving)}};
   std::string text = "{\n";
   for (const auto& [key, value] : head.items())
     text += "  " + dump(key) + ": " + dump(value) + ",\n";

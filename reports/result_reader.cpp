@@ -1,11 +1,12 @@
 #include "reports/result_reader.hpp"
 
 #include <algorithm>
-#include <set>
+#include <optional>
 
 #include <nlohmann/json.hpp>
 
 #include "datasets/input_error.hpp"
+#include "datasets/parallel.hpp"
 #include "reports/formats.hpp"
 
 namespace braggbench {
@@ -13,22 +14,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct NewerFormat : InputError {
+  using InputError::InputError;
+};
+
 class ResultReader {
   using Json = nlohmann::json;
 
  public:
   static Run run_in(const std::string& text) {
     const Json file = Json::parse(text);
-    const int version = file.at("format_version").get<int>();
-    if (version != kResultFormatVersion) {
-      reject("its format_version is {}, and this release reads up to {}", version,
-             kResultFormatVersion);
-    }
+    require_known_format(file.at("format_version"));
     Run run;
     run.started = file.at("started");
     run.commit = file.at("build").at("commit");
     take(file.at("build"), "compiler", run.compiler);
     take(file, "sample_seed", run.sample_seed);
+    take(file, "interleaving", run.interleaving);
     run.machine = machine_in(file.at("machine"));
     for (const Json& port : file.value("ports", Json::array())) run.ports.push_back(port_in(port));
     if (!file.at("results").is_array()) reject("its results are not a list");
@@ -37,6 +39,16 @@ class ResultReader {
   }
 
  private:
+  static void require_known_format(const Json& version) {
+    if (!version.is_number() || version < kResultFormatVersion)
+      reject("{} is no format_version", version.dump());
+    if (version > kResultFormatVersion) {
+      throw NewerFormat(fmt::format(
+          "its format_version is {}, and this release reads up to {}; use a newer braggbench",
+          version.dump(), kResultFormatVersion));
+    }
+  }
+
   static bool has(const Json& object, const char* key) {
     return object.contains(key) && !object.at(key).is_null();
   }
@@ -115,6 +127,17 @@ class ResultReader {
     return verdict;
   }
 
+  static Conditions conditions_in(const Json& json) {
+    Conditions conditions;
+    take(json, "waiting_share", conditions.waiting_share);
+    take(json, "probe_seconds", conditions.probe_seconds);
+    take(json, "throttled", conditions.throttled);
+    take(json, "cold_cache", conditions.cold_cache);
+    if (conditions.waiting_share < 0 || conditions.waiting_share > 1)
+      reject("waiting_share is not between 0 and 1");
+    return conditions;
+  }
+
   static Result result_in(const Json& json) {
     Result result;
     result.case_name = json.at("case");
@@ -135,6 +158,7 @@ class ResultReader {
     take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
     take(json, "sample_process", result.timing.sample_process);
     take_seconds(json, "process_seconds", result.timing.process_seconds);
+    if (has(json, "conditions")) result.conditions = conditions_in(json.at("conditions"));
     if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
     for (const Json& function : json.value("functions", Json::array())) {
       result.functions.push_back({function.at("name"), function.at("registers"),
@@ -145,11 +169,34 @@ class ResultReader {
   }
 };
 
-std::set<fs::path> result_files_in(const fs::path& folder) {
-  std::set<fs::path> files;
+std::vector<fs::path> result_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
   for (const fs::path& path : fs::directory_iterator(folder)) {
-    if (path.extension() == ".json") files.insert(path);
+    if (path.extension() == ".json") files.push_back(path);
   }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+struct FileInFolder {
+  std::optional<Run> run;
+  std::string error;
+  bool is_newer = false;
+};
+
+// Parsing is most of the time that a long history takes.
+std::vector<FileInFolder> read_folder(const fs::path& folder) {
+  const std::vector<fs::path> paths = result_files_in(folder);
+  std::vector<FileInFolder> files(paths.size());
+  in_parallel(paths.size(), 16, [&](std::uint64_t n, std::size_t /*worker*/) {
+    try {
+      files[n].run = read_result(read_file(paths[n]));
+    } catch (const NewerFormat& error) {
+      files[n] = {std::nullopt, error.what(), true};
+    } catch (const InputError& error) {
+      files[n].error = error.what();
+    }
+  });
   return files;
 }
 
@@ -160,13 +207,16 @@ Run read_result(const InputFile& file) {
     return ResultReader::run_in(file.content);
   } catch (const nlohmann::json::exception& error) {
     reject("{} is no result file: {}", file.path.string(), error.what());
+  } catch (const NewerFormat& error) {
+    throw NewerFormat(fmt::format("{}: {}", file.path.string(), error.what()));
   } catch (const InputError& error) {
     reject("{}: {}", file.path.string(), error.what());
   }
 }
 
 std::vector<Run> read_results(const std::vector<fs::path>& files_or_folders,
-                              const std::function<void(const std::string&)>& warn) {
+                              const std::function<void(const std::string&)>& warn,
+                              OnNewerFormat on_newer) {
   std::vector<Run> runs;
   for (const fs::path& named : files_or_folders) {
     if (!fs::is_directory(named)) {
@@ -174,11 +224,12 @@ std::vector<Run> read_results(const std::vector<fs::path>& files_or_folders,
       continue;
     }
     const std::size_t before = runs.size();
-    for (const fs::path& path : result_files_in(named)) {
-      try {
-        runs.push_back(read_result(read_file(path)));
-      } catch (const InputError& error) {
-        warn(fmt::format("skipped: {}", error.what()));
+    for (FileInFolder& file : read_folder(named)) {
+      if (file.is_newer && on_newer == OnNewerFormat::refuse) reject("{}", file.error);
+      if (file.run) {
+        runs.push_back(std::move(*file.run));
+      } else {
+        warn("skipped: " + file.error);
       }
     }
     if (runs.size() == before) reject("{} holds no result file that can be read", named.string());

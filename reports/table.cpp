@@ -35,6 +35,12 @@ std::string TableLayout::row(const Result& result) const {
     line += fmt::format("    {}\n", printable(result.verdict.reason));
   for (const std::string& finding : result.diagnosis)
     line += fmt::format("    {}\n", printable(finding));
+  if (result.conditions.is_busy()) {
+    line +=
+        fmt::format("    the machine was busy: the port waited for a core {:.0f}% of the time\n",
+                    100 * result.conditions.waiting_share);
+  }
+  if (result.conditions.throttled) line += "    the processor was throttled, or its core shared\n";
   return line;
 }
 

@@ -12,7 +12,7 @@ struct TableLayout {
   bool with_process_times = false;
 
   [[nodiscard]] std::string heading() const;
-  // A second line gives the reason for anything but a pass.
+  // Further lines give the reason for anything but a pass, and what disturbed the timing.
   [[nodiscard]] std::string row(const Result& result) const;
 };
 

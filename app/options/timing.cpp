@@ -1,15 +1,37 @@
 #include "app/options/command_line.hpp"
 
 namespace braggbench::app {
+namespace {
+
+void add_interleaving(CLI::App& command, TimingArguments& to) {
+  CLI::Option* base =
+      add_repeatable(command, "--base", to.base_ports, "NAME_OR_PATH",
+                     "An earlier build of a port: time the two in turn, and compare them");
+  command.add_option("--base-json", to.base_json_file, "Write that build's result file")
+      ->type_name("FILE")
+      ->needs(base);
+}
+
+}  // namespace
 
 void add_timing(CLI::App& command, TimingOptions& timing) {
+  auto& to = static_cast<TimingArguments&>(timing);
   command
-      .add_option("--processes", timing.processes,
-                  "Processes in which to time each variant (default: 1)")
+      .add_option_function<int>(
+          "--processes", [&to](int count) { to.processes = count; },
+          "Time each variant in so many (default: until its interval is narrow or its time spent)")
       ->check(CLI::Range(1, 1000));
-  command
-      .add_option("--seconds", timing.seconds, "To spend on 3 to 30 samples in each (default: 1)")
+  command.add_option("--seconds", to.seconds, "To spend on each variant (default: 1)")
       ->check(above_zero());
+  command
+      .add_option("--min-effect", to.min_effect_percent,
+                  "The least change of time that matters (default: 5)")
+      ->type_name("PERCENT")
+      ->check(not_negative());
+  command.add_option("--history", to.history_folder, "Also add the result file to this folder")
+      ->type_name("DIR")
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  if (command.get_name() == "bench") add_interleaving(command, to);
 }
 
 }  // namespace braggbench::app

@@ -1,0 +1,149 @@
+#include "reports/regression_text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "bench/change_points.hpp"
+#include "reports/text.hpp"
+
+namespace braggbench {
+namespace {
+
+std::string as_line(std::string text) { return text.erase(text.find_last_not_of(' ') + 1) + "\n"; }
+
+std::string indented(const std::string& text) { return "    " + printable(text) + "\n"; }
+
+std::string duration_text(const std::vector<double>& samples) {
+  Result result;
+  result.timing.kernel_seconds = samples;
+  return ResultCells(result).kernel_time;
+}
+
+std::string percent_text(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
+
+std::string interval_text(const Ratio& ratio) {
+  return fmt::format("{:.3f} to {}", ratio.low,
+                     ratio.high < 100 ? fmt::format("{:.3f}", ratio.high) : "over 100");
+}
+
+std::string comparison_line(const std::array<std::string_view, 7>& cells) {
+  return as_line(fmt::format("{:<27} {:<22} {:>9} {:>9} {:>7}  {:<17} {}", printable(cells[0]),
+                             printable(cells[1]), cells[2], cells[3], cells[4], cells[5],
+                             cells[6]));
+}
+
+std::string comparison_row(const ComparedResult& pair) {
+  const Result& result = pair.next != nullptr ? *pair.next : *pair.base;
+  const auto time_of = [](const Result* side) {
+    return side == nullptr ? "" : duration_text(side->timing.main_seconds());
+  };
+  std::string row = comparison_line({result.case_name, ResultCells(result).target,
+                                     time_of(pair.base), time_of(pair.next),
+                                     pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "",
+                                     pair.ratio ? interval_text(*pair.ratio) : "",
+                                     kFindingNames.at(static_cast<std::size_t>(pair.finding))});
+  for (const std::string& note : pair.notes) row += indented(note);
+  return row;
+}
+
+std::string count_of_findings(const Comparison& comparison) {
+  std::string text;
+  for (std::size_t n = 0; n < kFindingNames.size(); ++n) {
+    if (const std::size_t count = comparison.count(static_cast<Finding>(n)); count > 0)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, kFindingNames.at(n));
+  }
+  return text.empty() ? "no results" : text;
+}
+
+std::string standing_of(const Series& series) {
+  if (!series.is_current) return "earlier inputs";
+  if (series.fails_now) return "fails";
+  const std::string since = series.baseline ? "its baseline" : "its best";
+  if (series.has_regressed)
+    return fmt::format("slower: {} from {}", percent_text(series.slowdown), since);
+  if (series.baseline) return fmt::format("{} from {}", percent_text(series.slowdown), since);
+  if (series.points.size() < 2 * kShortestLevel) return "too few runs";
+  return series.changes.empty() && !series.segments.front().drifts() ? "steady" : "";
+}
+
+std::string history_line(const std::array<std::string_view, 5>& cells) {
+  return as_line(fmt::format("{:<27} {:<22} {:>5} {:>9}  {}", printable(cells[0]),
+                             printable(cells[1]), cells[2], cells[3], cells[4]));
+}
+
+std::string change_lines(const ChangePoint& change, const Run& run) {
+  const std::string commits = change.old_commit == change.new_commit
+                                  ? "within commit " + change.new_commit
+                                  : "commits " + change.old_commit + ".." + change.new_commit;
+  std::string lines = indented(fmt::format(
+      "{}  change of {} ({} to {}), {}", run.started, percent_text(change.ratio.estimate),
+      percent_text(change.ratio.low), percent_text(change.ratio.high), commits));
+  for (const std::string& difference : change.also_changed)
+    lines += indented("    also " + difference);
+  if (change.accepted)
+    lines += indented("    accepted" + (change.accepted->empty() ? "" : ": " + *change.accepted));
+  return lines;
+}
+
+std::string series_rows(const Series& series, std::span<const Run> runs) {
+  const auto run_at = [&](std::size_t point) -> const Run& {
+    return runs[series.points[point].run];
+  };
+  std::string rows = history_line(
+      {series.case_name, series.variant.empty() ? series.port : series.port + ":" + series.variant,
+       std::to_string(series.points.size()),
+       series.segments.empty() ? "" : duration_text({series.segments.back().last_seconds}),
+       standing_of(series)});
+  for (std::size_t n = 0; n < series.segments.size(); ++n) {
+    const HistorySegment& segment = series.segments[n];
+    const Run& first = run_at(segment.first);
+    const Run& last = run_at(segment.last);
+    if (n > 0) rows += change_lines(series.changes[n - 1], first);
+    if (!segment.drifts()) continue;
+    rows += indented(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
+                                 percent_text(segment.last_seconds / segment.first_seconds),
+                                 segment.last - segment.first + 1, first.commit, last.commit));
+  }
+  if (series.failed_runs.empty()) return rows;
+  const Run& last_failure = runs[series.failed_runs.back()];
+  return rows +
+         indented(fmt::format("{}  the last of {} failed runs, commit {}", last_failure.started,
+                              series.failed_runs.size(), last_failure.commit));
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison) {
+  std::string text;
+  for (const std::string& difference : comparison.differences)
+    text += "different " + printable(difference) + "\n";
+  if (!text.empty()) text += "\n";
+  text += comparison_line({"case", "port", "base", "new", "ratio", "interval", "finding"});
+  for (const ComparedResult& pair : comparison.results) text += comparison_row(pair);
+  return text + fmt::format("\n{} ({}; least effect {:g}%; {:g}% confidence for all together)\n",
+                            count_of_findings(comparison),
+                            comparison.is_interleaved ? "interleaved" : "separate runs",
+                            comparison.min_effect_percent, 100 * (1 - kFalseAlarmRisk));
+}
+
+std::string history_text(const History& history, std::span<const Run> runs) {
+  std::string text;
+  const std::string* machine = nullptr;
+  std::size_t changes = 0;
+  std::size_t regressions = 0;
+  for (const Series& series : history.series) {
+    if (machine == nullptr || *machine != series.machine) {
+      text += fmt::format("{}{}\n{}", machine == nullptr ? "" : "\n", printable(series.machine),
+                          history_line({"case", "port", "runs", "now", "standing"}));
+      machine = &series.machine;
+    }
+    text += series_rows(series, runs);
+    changes += series.changes.size();
+    regressions += series.has_regressed ? 1 : 0;
+  }
+  return text + fmt::format("\nruns: {}, series: {}, change points: {}, open regressions: {}\n",
+                            runs.size(), history.series.size(), changes, regressions);
+}
+
+}  // namespace braggbench
