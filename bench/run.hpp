@@ -8,6 +8,7 @@
 
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
+#include "bench/statistics.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {
@@ -17,6 +18,21 @@ struct Timing {
   std::vector<double> end_to_end_seconds;
   std::vector<int> sample_process;      // which child process each of those came from
   std::vector<double> process_seconds;  // whole programs, from files to files
+
+  // What comparisons go by: kernel times, or a peer's, which has none.
+  [[nodiscard]] const std::vector<double>& main_seconds() const {
+    return kernel_seconds.empty() ? end_to_end_seconds : kernel_seconds;
+  }
+};
+
+// The state of the machine while a result was timed.
+struct Conditions {
+  double waiting_share = 0;  // of the time, for which the port was ready to run but had no core
+  double probe_seconds = 0;  // of a fixed loop between the samples; 0 on a GPU
+  bool throttled = false;
+  bool cold_cache = false;  // the inputs were evicted before each run
+
+  [[nodiscard]] bool is_busy() const { return waiting_share > 0.1; }
 };
 
 struct Result {
@@ -32,6 +48,7 @@ struct Result {
   Verdict verdict;
   std::vector<std::string> diagnosis;  // of a failure, in lines for people to read
   Timing timing;                       // empty unless the verdict is a pass
+  Conditions conditions;
   std::optional<Limit> limit;
   std::vector<DeviceFunction> functions;  // that the timed runs launched
 };
@@ -41,6 +58,7 @@ struct Run {
   std::string commit;   // of the program
   std::string compiler;
   std::uint64_t sample_seed = 0;
+  std::string interleaving;  // shared by two runs whose processes took turns; else empty
   Machine machine;
   std::vector<PortFacts> ports;
   std::vector<Result> results;
@@ -49,12 +67,13 @@ struct Run {
     return std::count_if(results.begin(), results.end(),
                          [&](const Result& result) { return result.verdict.status == status; });
   }
-};
 
-// Of at least one sample.
-inline double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-}
+  // Null if the run does not describe it.
+  [[nodiscard]] const PortFacts* port_named(const std::string& name) const {
+    const auto found = std::find_if(ports.begin(), ports.end(),
+                                    [&](const PortFacts& port) { return port.name == name; });
+    return found == ports.end() ? nullptr : &*found;
+  }
+};
 
 }  // namespace braggbench
