@@ -1,0 +1,41 @@
+#include "app/selftest.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/output_names.hpp"
+#include "datasets/files.hpp"
+#include "validate/faults/selftest_report.hpp"
+
+namespace braggbench::app {
+
+int selftest(const SelftestArguments& arguments) {
+  const std::vector<Case> cases = built_in_cases();
+  if (arguments.json_file) {
+    std::vector<std::filesystem::path> inputs;
+    inputs.reserve(cases.size());
+    for (const Case& source : cases) inputs.push_back(source.file.path());
+    require_distinct_outputs({*arguments.json_file}, inputs);
+  }
+
+  Selftest put_through_gate(cases, show_progress);
+  std::vector<FaultOutcome> outcomes;
+  std::size_t caught = 0;
+  fmt::print("{}", selftest_heading());
+  for (const Fault& fault : known_faults()) {
+    const FaultOutcome& outcome = outcomes.emplace_back(put_through_gate(fault));
+    caught += outcome.is_caught() ? 1 : 0;
+    clear_progress();
+    fmt::print("{}", selftest_rows(outcome));
+    std::fflush(stdout);
+  }
+  fmt::print("\n{} of {} faults caught\n", caught, outcomes.size());
+  std::fflush(stdout);
+  if (arguments.json_file) write_file(*arguments.json_file, selftest_json(outcomes));
+  return caught == outcomes.size() ? kSuccess : kDisagreement;
+}
+
+}  // namespace braggbench::app

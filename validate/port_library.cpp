@@ -11,6 +11,7 @@
 
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
+#include "validate/faults/faults.hpp"
 #include "validate/gemmi_port.hpp"
 #include "validate/reference_port.hpp"
 #include "validate/status.hpp"
@@ -19,6 +20,13 @@ namespace braggbench {
 namespace {
 
 namespace fs = std::filesystem;
+
+// They are part of the program, and run only when they are named.
+const std::map<std::string, const bb_port* (*)()>& built_in_ports() {
+  static const std::map<std::string, const bb_port* (*)()> ports{
+      {"faults", faults_port}, {"gemmi", gemmi_port}, {"reference", reference_port}};
+  return ports;
+}
 
 std::vector<fs::path> port_folders() {
   const char* search_path = std::getenv("BRAGGBENCH_PORT_PATH");
@@ -87,7 +95,7 @@ PortRequest::PortRequest(const std::string& text) : port(text) {
 }
 
 std::vector<PortFile> PortRequest::files() const {
-  if (port == "reference" || port == "gemmi") return {{port, {}}};
+  if (built_in_ports().contains(port)) return {{port, {}}};
   if (is_path(port)) {
     if (!fs::is_regular_file(port)) return {};
     return {{fs::path(port).stem(), fs::absolute(port).lexically_normal()}};
@@ -106,14 +114,14 @@ std::string PortRequest::explain_absence() const {
   if (std::find(names.begin(), names.end(), port) != names.end() || port.starts_with("kokkos-")) {
     return "it is not part of this build";
   }
-  names.emplace_back("reference");
+  for (const auto& [name, table] : built_in_ports()) names.push_back(name);
   for (const PortFile& file : installed_ports()) names.push_back(file.name);
   reject("--port: there is no port named '{}'{}", port, suggestion(port, names));
 }
 
 PortLibrary::PortLibrary(const PortFile& file) {
-  const auto built_in = file.name == "gemmi" ? gemmi_port : reference_port;
-  const bb_port* port = file.path.empty() ? built_in() : open_library(file.path);
+  const bb_port* port =
+      file.path.empty() ? built_in_ports().at(file.name)() : open_library(file.path);
   const std::string name = file.path;
   if (port->interface_version != BB_INTERFACE_VERSION) {
     reject("{} was built for port interface {}, but this program has interface {}", name,

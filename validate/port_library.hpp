@@ -12,7 +12,7 @@ namespace braggbench {
 
 struct PortFile {
   std::string name;
-  std::filesystem::path path;  // empty for "reference" and "gemmi", which are part of the program
+  std::filesystem::path path;  // empty for "reference", "gemmi" and "faults", which are built in
 };
 
 // Files named braggbench-port-NAME.so on BRAGGBENCH_PORT_PATH, in the installation and beside the

@@ -1,0 +1,17 @@
+add_library(braggbench_faults STATIC
+  background.cpp
+  direct_sum.cpp
+  faults.cpp
+  frame_device.cpp
+  integration.cpp
+  noise.cpp
+  simulation.cpp
+  simulation_plan.cpp
+  spot_finding.cpp)
+target_link_libraries(braggbench_faults PRIVATE braggbench_port_common)
+# ports/common is C++17, where a status may be compared with a double.
+set_source_files_properties(integration.cpp PROPERTIES
+  COMPILE_OPTIONS -Wno-deprecated-enum-float-conversion)
+
+target_sources(braggbench_validate PRIVATE selftest.cpp selftest_report.cpp)
+target_link_libraries(braggbench_validate PRIVATE braggbench_faults nlohmann_json::nlohmann_json)
