@@ -10,7 +10,7 @@ int bench(const HarnessArguments& arguments) {
   } else if (!arguments.peer.empty()) {
     options.peer = parse_peer(arguments.peer, arguments.peer_precision);
   }
-  return run_and_report(options, {arguments.json_file, {}, {}, {}},
+  return run_and_report(options, {arguments.json_file, {}, {}, {}, arguments.reproducer_folder},
                         {arguments.timing.base_json_file, arguments.timing.history_folder});
 }
 

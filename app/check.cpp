@@ -27,10 +27,12 @@ Submission read_exposure(const CheckArguments& arguments) {
   InputContext context;
   lend_direct_sum_solver(context, SolverChoice::cpu);
   Exposure exposure = build_exposure(recipe, context);
-  StoredImage image = read_stored_image(arguments.output_file, exposure.detector, arguments.dataset);
+  StoredImage image =
+      read_stored_image(arguments.output_file, exposure.detector, arguments.dataset);
   say_warnings(context.warnings());
 
-  Submission submission{{}, {{}, image.is_float32}, fmt::format("{} model", name_of(recipe.model)), "pixels"};
+  Submission submission{
+      {}, {{}, image.is_float32}, fmt::format("{} model", name_of(recipe.model)), "pixels"};
   submission.outputs.values.push_back(std::move(image.values));
   if (exposure.spots) submission.summands.push_back(problem_from(std::move(*exposure.spots)));
   if (exposure.background)
@@ -41,8 +43,10 @@ Submission read_exposure(const CheckArguments& arguments) {
 // The problem as a port gets it, and as `export` writes it.
 Submission read_for_problem(const CheckArguments& arguments, const Case& source) {
   BuiltCase built = build_case(source);
-  Submission submission{{}, read_outputs_for(*built.problem, arguments.output_file, arguments.dataset),
-                        source.kernel + " kernel", "elements"};
+  Submission submission{{},
+                        read_outputs_for(*built.problem, arguments.output_file, arguments.dataset),
+                        source.kernel + " kernel",
+                        "elements"};
   say_warnings(built.warnings);
   submission.summands.push_back(std::move(built.problem));
   return submission;
@@ -60,7 +64,8 @@ bool is_for_problem(const CheckArguments& arguments, const Case& source) {
           read_outputs(arguments.output_file));
 }
 
-int judge_and_print(const CheckArguments& arguments, const Submission& submission, JudgeOptions options) {
+int judge_and_print(const CheckArguments& arguments, const Submission& submission,
+                    JudgeOptions options) {
   std::vector<const Problem*> summands;
   summands.reserve(submission.summands.size());
   for (const auto& problem : submission.summands) summands.push_back(problem.get());

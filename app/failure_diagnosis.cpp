@@ -40,7 +40,8 @@ std::string request_for(const PortFile& file) {
   const std::vector<PortFile> installed = installed_ports();
   const auto is_it = [&](const PortFile& other) { return other.path == file.path; };
   if (file.path.empty() || std::any_of(installed.begin(), installed.end(), is_it)) {
-    return file.path.empty() ? file.name : std::find_if(installed.begin(), installed.end(), is_it)->name;
+    return file.path.empty() ? file.name
+                             : std::find_if(installed.begin(), installed.end(), is_it)->name;
   }
   return "." / file.path.lexically_proximate(std::filesystem::current_path());
 }
@@ -50,16 +51,18 @@ std::string describe(const Shrunk& shrunk) {
       "shrunk{}: {}; it {} {}", shrunk.is_finished ? "" : " as far as time allowed",
       shrunk.sizes.empty() ? "one of everything" : fmt::format("{}", fmt::join(shrunk.sizes, ", ")),
       shrunk.is_finished ? "needs" : "still has",
-      shrunk.features.empty() ? "no special feature" : fmt::format("{}", fmt::join(shrunk.features, ", ")));
+      shrunk.features.empty() ? "no special feature"
+                              : fmt::format("{}", fmt::join(shrunk.features, ", ")));
 }
 
 }  // namespace
 
 bool FailureDiagnosis::is_replay(const Result& result) const {
-  return std::any_of(selection_.cases.begin(), selection_.cases.end(), [&](const std::string& name) {
-    return std::filesystem::path(name).stem() == result.case_name && hdf5::is_hdf5_file(name) &&
-           !read_problem_label(name).target.empty();
-  });
+  return std::any_of(selection_.cases.begin(), selection_.cases.end(),
+                     [&](const std::string& name) {
+                       return std::filesystem::path(name).stem() == result.case_name &&
+                              hdf5::is_hdf5_file(name) && !read_problem_label(name).target.empty();
+                     });
 }
 
 void FailureDiagnosis::save(const std::filesystem::path& file, std::string_view content) const {

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "app/console.hpp"
+#include "app/failure_diagnosis.hpp"
+#include "app/random_summary.hpp"
 #include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
@@ -19,6 +21,12 @@ namespace braggbench::app {
 namespace {
 
 namespace fs = std::filesystem;
+
+fs::path reproducer_folder(const ReportFiles& files) {
+  if (!files.reproducers.empty()) return files.reproducers;
+  return (files.folder.empty() ? fs::path(HarnessArguments().folder) : files.folder) /
+         "reproducers";
+}
 
 // Of a folder that need not exist yet. Another job may be making it at this moment.
 void require_writable_folder(std::string_view option, const fs::path& folder) {
@@ -32,6 +40,7 @@ void require_writable_folder(std::string_view option, const fs::path& folder) {
 }
 
 void require_all_writable(const ReportFiles& files, const TrackingFiles& tracking) {
+  if (!files.reproducers.empty()) require_writable_folder("--reproducers", files.reproducers);
   if (!tracking.history_folder.empty())
     require_writable_folder("--history", tracking.history_folder);
   if (!files.folder.empty() && !fs::is_directory(files.folder)) {
@@ -109,13 +118,22 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {
+    if (is_random(result) && result.verdict.status == Status::pass) return;  // they are summed up
     clear_progress();
     fmt::print("{}{}", has_heading ? "" : table.heading(), table.row(result));
     std::fflush(stdout);
     has_heading = true;
   };
-  const HarnessOutcome outcome = run_harness(options, {say, show_progress, print_row, {}});
-  fmt::print("\n{}\n", summary_of(outcome.run));
+  FailureDiagnosis diagnose(options.selection, reproducer_folder(files));
+  RandomSummary random_summary;
+  const auto look_at_outputs = [&](auto&... validated) {
+    diagnose(validated...);
+    random_summary(validated...);
+  };
+  const HarnessOutcome outcome =
+      run_harness(options, {say, show_progress, print_row, look_at_outputs});
+  clear_progress();
+  fmt::print("{}\n{}\n", random_summary.table(), summary_of(outcome.run));
   write_reports(outcome, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;

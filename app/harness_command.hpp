@@ -13,6 +13,7 @@ struct ReportFiles {
   std::filesystem::path junit;
   std::filesystem::path html;
   std::filesystem::path folder;  // to be made for them, once there is something to write
+  std::filesystem::path reproducers;
 };
 
 // For later comparisons.

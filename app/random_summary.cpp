@@ -39,7 +39,8 @@ std::string RandomSummary::table() const {
     };
     text += fmt::format(kRow, names.first, printable(names.second), row.passed, row.failed,
                         figure(tightness.most_bound_used()), figure(tightness.error_caught_in(0)),
-                        figure(tightness.error_caught_in(0.5)), figure(tightness.error_caught_in(0.99)));
+                        figure(tightness.error_caught_in(0.5)),
+                        figure(tightness.error_caught_in(0.99)));
   }
   return text;
 }

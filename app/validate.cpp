@@ -34,7 +34,8 @@ int validate(const HarnessArguments& arguments) {
     const std::vector<std::string> names = random_case_names(arguments);
     options.selection.cases.insert(options.selection.cases.end(), names.begin(), names.end());
   }
-  return run_and_report(options, {arguments.json_file, arguments.junit_file, {}, {}, arguments.reproducer_folder});
+  return run_and_report(
+      options, {arguments.json_file, arguments.junit_file, {}, {}, arguments.reproducer_folder});
 }
 
 }  // namespace braggbench::app

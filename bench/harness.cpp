@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <ctime>
+#include <deque>
+#include <map>
+#include <span>
 
 #include <fmt/chrono.h>
 
 #include "datasets/input_error.hpp"
+#include "datasets/random/cases.hpp"
 #include "revision.hpp"
 #include "validate/kernels.hpp"
 
@@ -43,6 +47,26 @@ class CaseRun {
           Status::unsupported, fmt::format("the port has no {} kernel", source_.kernel))));
       record(std::move(result));
       if (variant.empty()) return;  // it stands for all of them
+    }
+  }
+
+  // Validates a group of cases of one kernel ahead of their turns, with a process for each variant.
+  static void validate_together(std::deque<CaseRun>& group, const SelectedPort& port) {
+    const CaseRun& first = group.front();
+    const Selection& selection = first.options_.selection;
+    for (const VariantFacts& variant : port.facts.variants) {
+      if (variant.kernel != first.source_.kernel || !port.includes(variant.name)) continue;
+      first.events_.on_progress(
+          fmt::format("{} on {}:{}", first.source_.name, port.facts.name, variant.name));
+      std::vector<JudgedProblem> problems;
+      for (CaseRun& member : group) {
+        member.build();
+        problems.push_back({member.built_.problem.get(), member.judge_.get()});
+      }
+      std::vector<Validation> validations =
+          validate_in_turn({&port.facts, variant, selection.device}, problems, selection.timeout_s);
+      for (std::size_t n = 0; n < group.size(); ++n)
+        group[n].validated_[{port.facts.name, variant.name}] = std::move(validations[n]);
     }
   }
 
@@ -158,8 +182,10 @@ class CaseRun {
   }
 
   void validate(const Target& target, Result& result) {
+    auto earlier = validated_.extract({target.port->name, target.variant.name});
     const Validation validation =
-        validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s);
+        earlier ? std::move(earlier.mapped())
+                : validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s);
     result.verdict = validation.verdict;
     if (events_.on_validated)
       events_.on_validated(target, *built_.problem, *judge_, validation, result);
@@ -202,10 +228,41 @@ class CaseRun {
   Run& run_;
   Run& base_run_;
   std::vector<std::pair<Target, std::size_t>> passed_bases_;  // with their places in its results
+  std::map<std::pair<std::string, std::string>, Validation> validated_;  // by port and variant
   BuiltCase built_;
   std::unique_ptr<Judge> judge_;
   std::unique_ptr<CaseOnDisk> on_disk_;
 };
+
+// Random problems are small and many, so those of one kernel share their processes.
+std::size_t group_size(std::span<const Case> cases) {
+  constexpr std::size_t kMostInGroup = 50;
+  const auto joins = [&](const Case& source) {
+    return source.is_in(kRandomSuite) && source.kernel == cases.front().kernel;
+  };
+  cases = cases.first(std::min(cases.size(), kMostInGroup));
+  return std::max<std::size_t>(std::find_if_not(cases.begin(), cases.end(), joins) - cases.begin(),
+                               1);
+}
+
+void run_group(std::span<const Case> cases, const std::vector<SelectedPort>& ports,
+               const HarnessOptions& options, const HarnessEvents& events,
+               HarnessOutcome& outcome) {
+  const Selection& selection = options.selection;
+  std::deque<CaseRun> group;
+  for (const Case& source : cases) group.emplace_back(source, options, events, outcome);
+  for (const SelectedPort& port : ports) {
+    if (group.size() > 1 && !port.facts.obstacle) CaseRun::validate_together(group, port);
+  }
+  for (std::size_t n = 0; n < cases.size(); ++n) {
+    const std::size_t results_before = outcome.run.results.size();
+    for (const SelectedPort& port : ports) {
+      if (takes_part(port) && runs_on(selection, cases[n], port.facts)) group[n].run_port(port);
+    }
+    if (options.peer && (outcome.run.results.size() > results_before || !selection.cases.empty()))
+      group[n].run_peer(*options.peer);
+  }
+}
 
 // A mistake in a user's case should show at once, not after the cases before it have run.
 void try_building(const std::vector<std::string>& named_cases) {
@@ -259,14 +316,10 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
   if (options.peer) run.ports.push_back(facts_of(*options.peer));
   run.machine = describe_machine(selection.machine_label, run.ports);
 
-  for (const Case& source : cases) {
-    CaseRun case_run(source, options, events, outcome);
-    const std::size_t results_before = run.results.size();
-    for (const SelectedPort& port : ports) {
-      if (takes_part(port) && runs_on(selection, source, port.facts)) case_run.run_port(port);
-    }
-    if (options.peer && (run.results.size() > results_before || !selection.cases.empty()))
-      case_run.run_peer(*options.peer);
+  for (std::span<const Case> left = cases; !left.empty();) {
+    const std::size_t count = group_size(left);
+    run_group(left.first(count), ports, options, events, outcome);
+    left = left.subspan(count);
   }
 
   for (const SelectedPort& port : ports) {

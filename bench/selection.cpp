@@ -146,7 +146,7 @@ std::vector<Case> select_cases(const Selection& selection, const std::vector<Sel
     if (!selection.kernels.empty() && !contains(selection.kernels, source.kernel)) return;
     for (const Case& earlier : cases) {
       if (earlier.name != source.name) continue;
-      if (std::filesystem::equivalent(earlier.file.path(), source.file.path())) return;
+      if (identity_of(earlier.file.path()) == identity_of(source.file.path())) return;
       reject("{} and {} are both named {}; give one another `name`", earlier.file.path().string(),
              source.file.path().string(), source.name);
     }

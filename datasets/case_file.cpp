@@ -57,14 +57,19 @@ Case read_case(const fs::path& path) {
     file.reject_key("format_version",
                     fmt::format("is newer than this release, which reads {}", kCaseFormatVersion));
   }
-  return {file.text("name", path.stem()), file.text("kernel", "simulation"),
-          file.text("description"),       file.text("data_origin"),
-          file.words("suites"), file, {}};
+  return {file.text("name", path.stem()),
+          file.text("kernel", "simulation"),
+          file.text("description"),
+          file.text("data_origin"),
+          file.words("suites"),
+          file,
+          {}};
 }
 
 Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
                 const fs::path& origin, ReadyProblem ready) {
-  return {std::move(name), std::move(kernel), {}, {}, std::move(suites), TomlSection({origin, ""}), std::move(ready)};
+  return {std::move(name),           std::move(kernel), {}, {}, std::move(suites),
+          TomlSection({origin, ""}), std::move(ready)};
 }
 
 std::vector<Case> built_in_cases() {

@@ -130,7 +130,8 @@ Recipe read_recipe(const Case& source) {
   if (source.kernel != "simulation" && source.kernel != "background") {
     reject("{} is a {} case, which describes no image", source.name, source.kernel);
   }
-  if (source.ready) reject("{} is a finished problem, not a description that flags can add to", source.name);
+  if (source.ready)
+    reject("{} is a finished problem, not a description that flags can add to", source.name);
   source.allow_only({"model", "flags", "panels", "sources", "mosaic_matrices", "reciprocal_rows",
                      "structure_factors", "mask", "background", "base_photons", "mtz_columns",
                      "spot_scale", "gauss_argchk", "gauss_floor"});

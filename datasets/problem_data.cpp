@@ -14,12 +14,11 @@ std::vector<T> copy_of(const T* first, std::uint64_t count) {
 
 Background copy_of(const bb_background& view) {
   const bb_detector& detector = *view.detector;
-  Background background{
-      {detector, copy_of(detector.panels, detector.panel_count),
-       copy_of(detector.mask, detector.pixel_count)},
-      {*view.beam, copy_of(view.beam->sources, view.beam->source_count)},
-      {},
-      copy_of(static_cast<const double*>(view.base.host), detector.pixel_count)};
+  Background background{{detector, copy_of(detector.panels, detector.panel_count),
+                         copy_of(detector.mask, detector.pixel_count)},
+                        {*view.beam, copy_of(view.beam->sources, view.beam->source_count)},
+                        {},
+                        copy_of(static_cast<const double*>(view.base.host), detector.pixel_count)};
   for (const bb_scatterer& one : std::span(view.scatterers, view.scatterer_count)) {
     background.scatterers.push_back(
         {{copy_of(one.nodes_per_A, one.node_count), copy_of(one.amplitudes, one.node_count)},

@@ -110,12 +110,11 @@ void describe_fields(const Fields& fields, DirectSum& sum) {
   using hdf5::column;
   Structure& structure = sum.structure;
   fields.field("fractionalise_per_A", structure.fractionalise_per_A);
-  fields.table("species", structure.species, column("a", &bb_species::a),
-               column("b_A2", &bb_species::b_A2), column("c", &bb_species::c),
-               column("f_prime", &bb_species::f_prime),
-               column("f_double_prime", &bb_species::f_double_prime),
-               column("atomic_number", &bb_species::atomic_number),
-               column("charge", &bb_species::charge));
+  fields.table(
+      "species", structure.species, column("a", &bb_species::a), column("b_A2", &bb_species::b_A2),
+      column("c", &bb_species::c), column("f_prime", &bb_species::f_prime),
+      column("f_double_prime", &bb_species::f_double_prime),
+      column("atomic_number", &bb_species::atomic_number), column("charge", &bb_species::charge));
   fields.table("atoms", structure.atoms, column("position_A", &bb_atom::position_A),
                column("occupancy", &bb_atom::occupancy), column("b_A2", &bb_atom::b_A2),
                column("u_A2", &bb_atom::u_A2), column("species", &bb_atom::species),
@@ -134,13 +133,12 @@ void describe_fields(const Fields& fields, SpotFindingData& data) {
   using hdf5::column;
   using Panel = bb_frame_panel;
   const Fields frames = fields.group("frames");
-  frames.table("panels", data.layout.panels, column("origin_mm", &Panel::origin_mm),
-               column("fast_step_mm", &Panel::fast_step_mm),
-               column("slow_step_mm", &Panel::slow_step_mm),
-               column("first_pixel", &Panel::first_pixel), column("fast_count", &Panel::fast_count),
-               column("slow_count", &Panel::slow_count),
-               column("least_trusted", &Panel::least_trusted),
-               column("most_trusted", &Panel::most_trusted));
+  frames.table(
+      "panels", data.layout.panels, column("origin_mm", &Panel::origin_mm),
+      column("fast_step_mm", &Panel::fast_step_mm), column("slow_step_mm", &Panel::slow_step_mm),
+      column("first_pixel", &Panel::first_pixel), column("fast_count", &Panel::fast_count),
+      column("slow_count", &Panel::slow_count), column("least_trusted", &Panel::least_trusted),
+      column("most_trusted", &Panel::most_trusted));
   frames.field("frame_count", data.layout.frame_count);
   describe_flag(frames, "is_sweep", data.layout.is_sweep);
   describe_flag(frames, "is_streamed", data.is_streamed);

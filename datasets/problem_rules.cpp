@@ -102,7 +102,8 @@ void check_rules(const Simulation& simulation) {
   for (const bb_source& source : simulation.beam.sources) {
     insist(source.table < simulation.crystal.tables.size(), "a source's table must exist");
     for (const auto& edge_A : simulation.crystal.settings.cell_A)
-      limits::require(2 * Vector3d(edge_A).norm() / source.wavelength_A, limits::kIndex, "an index");
+      limits::require(2 * Vector3d(edge_A).norm() / source.wavelength_A, limits::kIndex,
+                      "an index");
   }
   const bb_simulation& settings = simulation.settings;
   insist(std::max(settings.solid_angle_sampling, settings.absorption_sampling) <= BB_FIRST_SAMPLE &&

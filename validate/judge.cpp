@@ -50,8 +50,8 @@ Oracle sum_of(const Oracle& first, const Oracle& second) {
   return sum;
 }
 
-// The largest values, the least, and the first that are no numbers. A stray value shows among these,
-// wherever it is.
+// The largest values, the least, and the first that are no numbers. A stray value shows among
+// these, wherever it is.
 Elements extreme_values(const OutputView& output) {
   using Entry = std::pair<double, std::uint64_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> largest;
@@ -102,11 +102,12 @@ class Judge::Tally {
 
     const double share = one.share_of_bound();
     // A value that may be skipped whole says nothing about how tight the bounds are.
-    if (!one.is_right() || one.has_signal()) verdict_.bound_used = std::max(verdict_.bound_used, share);
+    if (!one.is_right() || one.has_signal())
+      verdict_.bound_used = std::max(verdict_.bound_used, share);
     if (one.is_right() || (verdict_.wrong++ > 0 && !(share > worst_share_))) return;
     worst_share_ = share;
-    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}", oracle.describe(one.element),
-                         one.found, one.expected.value, one.bound());
+    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}",
+                         oracle.describe(one.element), one.found, one.expected.value, one.bound());
   }
 
   [[nodiscard]] Verdict verdict(std::uint64_t elements, double l2_limit) const {
@@ -165,12 +166,14 @@ Elements Judge::choose_sample(const Oracle& oracle, std::uint64_t count) const {
   return sample;
 }
 
-void Judge::compare(const Candidate& candidate, std::size_t output, const std::function<void(const CheckedElement&)>& visit) {
+void Judge::compare(const Candidate& candidate, std::size_t output,
+                    const std::function<void(const CheckedElement&)>& visit) {
   const OutputView& found = candidate.outputs.at(output);
   const Oracle& oracle = oracles_[output];
   Expectation& expectation = expectations_[output];
   const auto show = [&](std::uint64_t element, const Estimate& expected) {
-    const double storage_error = candidate.stored_as_float32 ? 0x1p-24 * expected.largest_modulus() + 0x1p-149 : 0;
+    const double storage_error =
+        candidate.stored_as_float32 ? 0x1p-24 * expected.largest_modulus() + 0x1p-149 : 0;
     visit({element, found[element], expected.widened(storage_error)});
   };
   const std::uint64_t count = oracle.length.value_or(found.layout.count);
@@ -178,7 +181,8 @@ void Judge::compare(const Candidate& candidate, std::size_t output, const std::f
   const Elements& sample = expectation.sample;
   std::vector<Estimate>& sampled = expectation.sampled[candidate.precision];
   if (sampled.empty()) sampled = evaluate(oracle, candidate.precision, sample);
-  for (std::size_t n = 0; n < sample.size() && sample[n] < found.layout.count; ++n) show(sample[n], sampled[n]);
+  for (std::size_t n = 0; n < sample.size() && sample[n] < found.layout.count; ++n)
+    show(sample[n], sampled[n]);
   if (sample.size() == count) return;
 
   Elements extremes = extreme_values(found);
@@ -190,8 +194,7 @@ void Judge::compare(const Candidate& candidate, std::size_t output, const std::f
   std::erase_if(unknown, [&](auto element) { return known.contains(element); });
   const std::vector<Estimate> estimates = evaluate(oracle, candidate.precision, unknown);
   for (std::size_t n = 0; n < unknown.size(); ++n) known[unknown[n]] = estimates[n];
-  for (const std::uint64_t element : extremes)
-show(element, known[element]);
+  for (const std::uint64_t element : extremes) show(element, known[element]);
 }
 
 Verdict Judge::operator()(const Candidate& candidate) {
@@ -205,7 +208,8 @@ Verdict Judge::operator()(const Candidate& candidate) {
               {}};
     }
     if (auto verdict = find_non_numbers(found, oracles_[output])) return *verdict;
-    compare(candidate, output, [&](const CheckedElement& one) { tally.add(oracles_[output], one); });
+    compare(candidate, output,
+            [&](const CheckedElement& one) { tally.add(oracles_[output], one); });
     elements += found.layout.count;
   }
   const double l2_limit = kL2Limit.at(static_cast<std::size_t>(candidate.precision)) +

@@ -42,7 +42,8 @@ std::vector<Oracle> simulation_oracles(const Problem& problem) {
     elements.insert(elements.end(), edges.begin(), edges.end());
     return elements;
   };
-  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector), std::nullopt, view.detector}};
+  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector),
+           std::nullopt, view.detector}};
 }
 
 std::vector<Oracle> background_oracles(const Problem& problem) {
@@ -70,7 +71,8 @@ std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
                        index[2]);
   };
   return {{evaluator_of<reference::DirectSum>(view),
-           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe, std::nullopt, nullptr, kParts}};
+           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe, std::nullopt, nullptr,
+           kParts}};
 }
 
 }  // namespace
@@ -101,7 +103,8 @@ BuiltCase build_case(const Case& source, std::optional<Model> model) {
   }
   InputContext context(source.data_origin);
   lend_direct_sum_solver(context, SolverChoice::cpu);
-  std::unique_ptr<Problem> problem = source.ready ? source.ready(context) : build(source, model, context);
+  std::unique_ptr<Problem> problem =
+      source.ready ? source.ready(context) : build(source, model, context);
   const std::string settings = source.file.canonical_text(
       {"format_version", "name", "description", "suites", "data_origin"});
   std::vector<std::filesystem::path> files_read = context.paths_read();

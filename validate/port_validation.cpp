@@ -1,8 +1,49 @@
 #include "validate/port_validation.hpp"
 
+#include <algorithm>
+
 #include "validate/trial.hpp"
 
 namespace braggbench {
+namespace {
+
+// Solves problems in one child until one goes wrong. Returns where the next child should start.
+std::size_t solve_from(std::size_t first, const Target& target,
+                       const std::vector<JudgedProblem>& problems, double timeout_s,
+                       std::vector<Validation>& validations) {
+  const SharedMemory progress(sizeof(std::size_t));
+  std::size_t& current = *reinterpret_cast<std::size_t*>(progress.data());
+  try {
+    with_target(target, timeout_s, [&](const PortSession& session, const bb_variant& variant) {
+      for (std::size_t n = first; n < problems.size(); ++n) {
+        current = n;
+        Trial trial(session, variant, *problems[n].problem);
+        trial.execute(validations[n].outputs);
+        trial.execute(validations[n].other_outputs);
+      }
+      return Fields{};
+    });
+    return problems.size();
+  } catch (const PortError& error) {
+    const std::size_t last = std::clamp(current, first, problems.size() - 1);
+    if (error.status == Status::timeout && last > first)
+      return last;  // it had only part of the time
+    validations[last] = {verdict_of(error), {}, {}};
+    return last + 1;
+  }
+}
+
+void judge_both_runs(const Target& target, Judge& judge, Validation& validation) {
+  validation.verdict = judge(candidate_of(target, validation.outputs));
+  if (validation.verdict.status != Status::pass) return;
+  const Verdict again = judge(candidate_of(target, validation.other_outputs));
+  if (again.status == Status::pass) return;
+  validation.verdict = again;
+  validation.verdict.reason = "on the job's second run, " + again.reason;
+  std::swap(validation.outputs, validation.other_outputs);
+}
+
+}  // namespace
 
 Fields with_target(const Target& target, double timeout_s,
                    const std::function<Fields(const PortSession&, const bb_variant&)>& work) {
@@ -25,27 +66,24 @@ Candidate candidate_of(const Target& target, const GuardedOutputs& outputs) {
 
 Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
                            double timeout_s) {
-  GuardedOutputs first = outputs_for(problem);
-  GuardedOutputs second = outputs_for(problem);
-  try {
-    with_target(target, timeout_s, [&](const PortSession& session, const bb_variant& variant) {
-      Trial trial(session, variant, problem);
-      trial.execute(first);
-      trial.execute(second);
-      return Fields{};
-    });
-  } catch (const PortError& error) {
-    return {verdict_of(error), {}, {}};
+  return std::move(validate_in_turn(target, {{&problem, &judge}}, timeout_s).front());
+}
+
+std::vector<Validation> validate_in_turn(const Target& target,
+                                         const std::vector<JudgedProblem>& problems,
+                                         double timeout_s) {
+  std::vector<Validation> validations(problems.size());
+  for (std::size_t n = 0; n < problems.size(); ++n) {
+    validations[n].outputs = outputs_for(*problems[n].problem);
+    validations[n].other_outputs = outputs_for(*problems[n].problem);
   }
-  Verdict verdict = judge(candidate_of(target, first));
-  if (verdict.status == Status::pass) {
-    Verdict again = judge(candidate_of(target, second));
-    if (again.status != Status::pass) {
-      again.reason = "on the job's second run, " + again.reason;
-      return {again, std::move(second), std::move(first)};
-    }
+  for (std::size_t first = 0; first < problems.size();)
+    first = solve_from(first, target, problems, timeout_s, validations);
+  for (std::size_t n = 0; n < problems.size(); ++n) {
+    if (!validations[n].outputs.empty())
+      judge_both_runs(target, *problems[n].judge, validations[n]);
   }
-  return {verdict, std::move(first), std::move(second)};
+  return validations;
 }
 
 }  // namespace braggbench

@@ -32,4 +32,15 @@ struct Validation {
 Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
                            double timeout_s);
 
+struct JudgedProblem {
+  const Problem* problem;
+  Judge* judge;
+};
+
+// The same for many problems in one process, since opening a GPU takes longer than solving a small
+// one. After a crash, a new process goes on with the next.
+std::vector<Validation> validate_in_turn(const Target& target,
+                                         const std::vector<JudgedProblem>& problems,
+                                         double timeout_s);
+
 }  // namespace braggbench

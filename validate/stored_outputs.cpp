@@ -43,7 +43,8 @@ StoredOutputs read_hdf5_outputs(const Problem& problem, const std::filesystem::p
     StoredImage image = read_stored_image(path, *detector, dataset);
     return {{std::move(image.values)}, image.is_float32};
   }
-  if (dataset.empty()) reject("{} has no group /outputs; name a dataset with --dataset", path.string());
+  if (dataset.empty())
+    reject("{} has no group /outputs; name a dataset with --dataset", path.string());
   return read_one_output(path, dataset);
 }
 
@@ -53,7 +54,8 @@ StoredOutputs stored_outputs_of(const Candidate& candidate) {
   StoredOutputs stored{{}, candidate.stored_as_float32};
   for (const OutputView& output : candidate.outputs) {
     std::vector<double>& values = stored.values.emplace_back(output.layout.count);
-    for (std::uint64_t element = 0; element < values.size(); ++element) values[element] = output[element];
+    for (std::uint64_t element = 0; element < values.size(); ++element)
+      values[element] = output[element];
   }
   return stored;
 }

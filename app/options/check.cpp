@@ -6,10 +6,15 @@ namespace {
 
 void add_export(CommandLine& line) {
   auto& arguments = line.hold<ExportArguments>();
-  CLI::App& command = line.add("export", "Write a case's problem as HDF5, for another program to solve",
-      "export --case panels --out problem.h5", [&] { return export_case(arguments); });
-  command.add_option("--case", arguments.case_name, "A built-in case or a TOML file")->type_name("NAME_OR_FILE")->required();
-  command.add_option("--out", arguments.problem_file, "The problem file")->type_name("FILE")->required();
+  CLI::App& command =
+      line.add("export", "Write a case's problem as HDF5, for another program to solve",
+               "export --case panels --out problem.h5", [&] { return export_case(arguments); });
+  command.add_option("--case", arguments.case_name, "A built-in case or a TOML file")
+      ->type_name("NAME_OR_FILE")
+      ->required();
+  command.add_option("--out", arguments.problem_file, "The problem file")
+      ->type_name("FILE")
+      ->required();
 }
 
 }  // namespace
@@ -23,7 +28,10 @@ void add_check_commands(CommandLine& line) {
                  arguments.recipe.flags = line.nanobragg_flags();
                  return check(arguments);
                });
-  command.add_option("output", arguments.output_file, "A float image or other bare output, or an HDF5 file")->required();
+  command
+      .add_option("output", arguments.output_file,
+                  "A float image or other bare output, or an HDF5 file")
+      ->required();
   add_precision(command, "--precision", arguments.precision,
                 "The class to hold it to (default: mixed)");
   command.add_option("--dataset", arguments.dataset, "The output's path within an HDF5 file");

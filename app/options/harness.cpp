@@ -8,7 +8,8 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
   Selection& to = arguments.selection;
   add_repeatable(command, "--suite", to.suites, "SUITE",
                  "quick, standard, cpu or real (default: quick, then standard on a GPU or cpu)");
-  add_repeatable(command, "--case", to.cases, "NAME_OR_FILE", "A built-in case, a TOML file or a reproducer");
+  add_repeatable(command, "--case", to.cases, "NAME_OR_FILE",
+                 "A built-in case, a TOML file or a reproducer");
   add_repeatable(command, "--kernel", to.kernels, "KERNEL", "Only the cases of this kernel");
   add_repeatable(command, "--port", to.ports, "NAME_OR_PATH[:VARIANT]",
                  "Default: all that are available");
@@ -21,8 +22,10 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
       ->check(above_zero());
   command.add_option("--machine", to.machine_label, "Names this machine in the results");
   add_judging(command, arguments.judge);
-  command.add_option("--reproducers", arguments.reproducer_folder,
-                     "For the files that show a failure (default: reproducers in the results' folder)")->type_name("DIR");
+  command
+      .add_option("--reproducers", arguments.reproducer_folder,
+                  "For the files that show a failure (default: reproducers in the results' folder)")
+      ->type_name("DIR");
 }
 
 void add_list(CommandLine& line) {
@@ -53,8 +56,11 @@ void add_harness_commands(CommandLine& line) {
                                         "validate --suite quick --require cuda --junit junit.xml",
                                         [&] { return validate(arguments); });
   add_selection(validate_command, arguments);
-  validate_command.add_option("--random", arguments.random_count, "So many random problems for each kernel, from --seed")
-      ->type_name("N")->check(CLI::Range(1, 10000));
+  validate_command
+      .add_option("--random", arguments.random_count,
+                  "So many random problems for each kernel, from --seed")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10000));
   validate_command.add_option("--json", arguments.json_file, "Write the result file")
       ->type_name("FILE");
   validate_command.add_option("--junit", arguments.junit_file, "Write JUnit XML")

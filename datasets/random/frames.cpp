@@ -36,9 +36,9 @@ void draw_pixel_faults(Draws& draws, DetectorRecipe& detector) {
   }
   detector.most_trusted = draws.one_of({150, 65535, (1 << 20) - 1, INT32_MAX});
   // On and beside the ends of the trusted range, and where pixels leave a window's sums.
-  detector.hot_values = {detector.least_trusted,    detector.least_trusted - 1,
-                         detector.most_trusted,     detector.most_trusted - 1,
-                         (1 << 24) - 1,             1 << 24};
+  detector.hot_values = {detector.least_trusted, detector.least_trusted - 1,
+                         detector.most_trusted,  detector.most_trusted - 1,
+                         (1 << 24) - 1,          1 << 24};
   detector.hot_values.resize(draws.integer(1, 6));
 }
 

@@ -5,6 +5,7 @@ braggbench_add_tests(app
   experiment_list_test.cpp
   integrate_test.cpp
   manual_test.cpp
+  reproducer_test.cpp
   sfcalc_test.cpp)
 target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG)
 target_compile_definitions(test-app PRIVATE

@@ -1,4 +1,4 @@
 add_subdirectory(test_ports)
-braggbench_add_tests(validate gate_test.cpp judge_test.cpp)
+braggbench_add_tests(validate diagnosis_test.cpp gate_test.cpp judge_test.cpp problem_file_test.cpp)
 add_dependencies(test-validate braggbench_test_ports)
 add_subdirectory(faults)

@@ -57,10 +57,9 @@ struct Crop {
       counts[kRows] = std::max<std::size_t>(counts[kRows], panel.slow_count);
     }
     for (const Axis axis : {kPanels, kColumns, kRows}) {
-      ways.sizes.push_back({std::array{"panels", "columns", "rows"}[axis], counts[axis],
-                            [=](Data& data, std::size_t first, std::size_t end) {
-                              crop(data, axis, first, end);
-                            }});
+      ways.sizes.push_back(
+          {std::array{"panels", "columns", "rows"}[axis], counts[axis],
+           [=](Data& data, std::size_t first, std::size_t end) { crop(data, axis, first, end); }});
     }
   }
 

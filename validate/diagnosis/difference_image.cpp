@@ -82,7 +82,8 @@ std::string difference_png(const Evidence& evidence) {
   const std::uint64_t bin = (2 * side + kLongestSide - 1) / kLongestSide;
   const std::uint64_t across = (sheet.width() + bin - 1) / bin;
   const std::uint64_t down = (sheet.height() + bin - 1) / bin;
-  const std::uint64_t zoom = std::clamp<std::uint64_t>(kLongestSide / std::max(across, down), 1, 32);
+  const std::uint64_t zoom =
+      std::clamp<std::uint64_t>(kLongestSide / std::max(across, down), 1, 32);
 
   double largest = 0;
   for (const CheckedElement& one : evidence.checked)

@@ -64,8 +64,9 @@ std::optional<Evidence> gather_evidence(Judge& judge, const Candidate& candidate
     if (other_run != nullptr) evidence.other_run = other_run->outputs.at(output);
     std::vector<CheckedElement>& checked = evidence.checked;
     judge.compare(candidate, output, [&](const CheckedElement& one) { checked.push_back(one); });
-    std::sort(checked.begin(), checked.end(),
-              [](const CheckedElement& a, const CheckedElement& b) { return a.element < b.element; });
+    std::sort(checked.begin(), checked.end(), [](const CheckedElement& a, const CheckedElement& b) {
+      return a.element < b.element;
+    });
     std::copy_if(checked.begin(), checked.end(), std::back_inserter(evidence.wrong),
                  [](const CheckedElement& one) { return !one.is_right(); });
     if (!evidence.wrong.empty() || evidence.has_wrong_length()) return evidence;

@@ -14,7 +14,7 @@ struct Evidence {
   const Oracle* oracle = nullptr;
   OutputView found;
   std::optional<OutputView> other_run;  // of the same job
-  std::vector<CheckedElement> checked;      // by element, like the next
+  std::vector<CheckedElement> checked;  // by element, like the next
   std::vector<CheckedElement> wrong;
 
   [[nodiscard]] bool has_wrong_length() const {

@@ -129,8 +129,9 @@ Finding misplaced_pixels(const Evidence& evidence, const CheckedElements& tellin
              (by_columns ? to[0] * size[1] + to[1] : to[1] * size[0] + to[0]);
     });
   };
-  if (pixels_went([](Place at, Place) { return at; }, true) ||
-      pixels_went([](Place at, Place) { return Place{at[1], at[0]}; })) {
+  if (pixels_went([](Place at, Place) { return at; }, true) || pixels_went([](Place at, Place) {
+        return Place{at[1], at[0]};
+      })) {
     return "a transpose: fast and slow are swapped";
   }
   for (const int axis : {0, 1}) {
@@ -189,7 +190,8 @@ Finding some_columns(const Evidence& evidence) {
   const std::span<const char* const> columns = evidence.oracle->columns;
   if (columns.empty() || evidence.wrong.size() < kLeastEvidence) return {};
   std::set<std::string_view> wrong;
-  for (const CheckedElement& one : evidence.wrong) wrong.insert(columns[one.element % columns.size()]);
+  for (const CheckedElement& one : evidence.wrong)
+    wrong.insert(columns[one.element % columns.size()]);
   if (2 * wrong.size() > columns.size()) return {};
   return fmt::format("some columns: only {} wrong", fmt::join(wrong, ", "));
 }
@@ -216,12 +218,14 @@ Finding weak_values(const Evidence& evidence) {
   };
   const double limit = largest_in(evidence.wrong);
   const double largest = largest_in(evidence.checked);
-  const auto is_weak = [&](const CheckedElement& one) { return std::abs(one.expected.value) <= limit; };
+  const auto is_weak = [&](const CheckedElement& one) {
+    return std::abs(one.expected.value) <= limit;
+  };
   const bool has_one_unit = !evidence.oracle->length;
   if (!has_one_unit || limit > largest / 100 || !is_confined_to(evidence, is_weak)) return {};
   if (limit == 0) return "it is wrong only where 0 is expected";
-  return fmt::format("weak values only: none over {:.2g} is wrong, and the largest is {:.2g}", limit,
-                     largest);
+  return fmt::format("weak values only: none over {:.2g} is wrong, and the largest is {:.2g}",
+                     limit, largest);
 }
 
 }  // namespace

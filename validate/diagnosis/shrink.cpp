@@ -46,7 +46,8 @@ class Shrinker {
     return true;
   }
 
-  // Takes a half off either end, else a quarter, and so on. So a size that must exceed 32 ends at 33.
+  // Takes a half off either end, else a quarter, and so on. So a size that must exceed 32 ends
+  // at 33.
   bool cut_size(std::size_t number) {
     const auto size = simplifications_of(data_).sizes[number];
     for (std::size_t cut = size.count / 2; cut > 0; cut /= 2) {
@@ -75,8 +76,8 @@ class Shrinker {
 
 Shrunk shrink(ProblemData failing, const std::function<bool(const ProblemData&)>& fails,
               double most_seconds) {
-  return std::visit([&](auto& data) { return Shrinker(std::move(data), fails, most_seconds).run(); },
-                    failing);
+  return std::visit(
+      [&](auto& data) { return Shrinker(std::move(data), fails, most_seconds).run(); }, failing);
 }
 
 }  // namespace braggbench

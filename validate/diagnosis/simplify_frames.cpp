@@ -12,11 +12,13 @@ using FrameCrop = Crop<bb_frame_panel>;
 void crop_frames(IntegrationData& data, FrameCrop::Axis axis, std::size_t first, std::size_t end) {
   FrameLayout& layout = data.spot_finding.layout;
   std::vector<std::array<double, 2>> corners;  // of what is kept of each panel
-  const FrameCrop crop(layout.panels, axis, first, end, [&](bb_frame_panel& panel, double x, double y) {
-    store(Vector3d(panel.origin_mm) + x * Vector3d(panel.fast_step_mm) + y * Vector3d(panel.slow_step_mm),
-          panel.origin_mm);
-    corners.push_back({x, y});
-  });
+  const FrameCrop crop(layout.panels, axis, first, end,
+                       [&](bb_frame_panel& panel, double x, double y) {
+                         store(Vector3d(panel.origin_mm) + x * Vector3d(panel.fast_step_mm) +
+                                   y * Vector3d(panel.slow_step_mm),
+                               panel.origin_mm);
+                         corners.push_back({x, y});
+                       });
   crop.apply_to(data.spot_finding.pixels, layout.pixel_count());
   layout.panels = crop.panels;
 
@@ -27,8 +29,9 @@ void crop_frames(IntegrationData& data, FrameCrop::Axis axis, std::size_t first,
     const bb_frame_panel& panel = layout.panels[prediction.panel];
     prediction.x -= corners[prediction.panel][0];
     prediction.y -= corners[prediction.panel][1];
-    const double pixels_off = std::max({-prediction.x, -prediction.y, prediction.x - panel.fast_count,
-                                        prediction.y - panel.slow_count});
+    const double pixels_off =
+        std::max({-prediction.x, -prediction.y, prediction.x - panel.fast_count,
+                  prediction.y - panel.slow_count});
     if (pixels_off <= 1) kept.push_back(prediction);
   }
   data.predictions = std::move(kept);
@@ -82,10 +85,12 @@ Simplifications<IntegrationData> frame_ways(const SpotFindingData& frames) {
                [](IntegrationData& to) { to.spot_finding.is_streamed = false; });
   ways.feature("a gain", frames.criteria.gain != 1,
                [](IntegrationData& to) { to.spot_finding.criteria.gain = 1; });
-  add_pixel_feature(ways, "masked or untrusted pixels", frames,
-                    [](std::int32_t value, const bb_frame_panel& panel) { return value < panel.least_trusted; });
-  add_pixel_feature(ways, "overloads", frames,
-                    [](std::int32_t value, const bb_frame_panel& panel) { return value > panel.most_trusted; });
+  add_pixel_feature(
+      ways, "masked or untrusted pixels", frames,
+      [](std::int32_t value, const bb_frame_panel& panel) { return value < panel.least_trusted; });
+  add_pixel_feature(ways, "overloads", frames, [](std::int32_t value, const bb_frame_panel& panel) {
+    return value > panel.most_trusted;
+  });
   return ways;
 }
 
@@ -101,15 +106,19 @@ Simplifications<SpotFindingData> simplifications_of(const SpotFindingData& data)
   };
   const Simplifications<IntegrationData> shared = frame_ways(data);
   Simplifications<SpotFindingData> ways;
-  for (const auto& size : shared.sizes) ways.sizes.push_back({size.unit, size.count, on_frames(size.keep)});
-  for (const auto& feature : shared.features) ways.feature(feature.name, true, on_frames(feature.remove));
-  ways.feature("a sweep", data.layout.is_sweep, [](SpotFindingData& to) { to.layout.is_sweep = false; });
+  for (const auto& size : shared.sizes)
+    ways.sizes.push_back({size.unit, size.count, on_frames(size.keep)});
+  for (const auto& feature : shared.features)
+    ways.feature(feature.name, true, on_frames(feature.remove));
+  ways.feature("a sweep", data.layout.is_sweep,
+               [](SpotFindingData& to) { to.layout.is_sweep = false; });
   return ways;
 }
 
 Simplifications<IntegrationData> simplifications_of(const IntegrationData& data) {
   Simplifications<IntegrationData> ways = frame_ways(data.spot_finding);
-  ways.list("predictions", data, [](auto& in) -> auto& { return in.predictions; });
+  ways.list(
+      "predictions", data, [](auto& in) -> auto& { return in.predictions; });
   const FrameLayout& layout = data.spot_finding.layout;
   if (layout.frame_count > 1 && !layout.is_sweep) return ways;  // no two stills share a lattice
   const auto is_of_later_lattice = [](const bb_prediction& one) { return one.lattice > 0; };

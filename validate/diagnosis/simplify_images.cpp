@@ -41,12 +41,16 @@ void add_detector_ways(const Data& data, Simplifications<Data>& ways) {
 
 template <class Data>
 void add_beam_ways(const Data& data, Simplifications<Data>& ways) {
-  ways.list("sources", data, [](auto& in) -> auto& { return in.beam.sources; });
+  ways.list(
+      "sources", data, [](auto& in) -> auto& { return in.beam.sources; });
   const std::vector<bb_source>& sources = data.beam.sources;
-  const auto any_source = [&](auto has) { return std::any_of(sources.begin(), sources.end(), has); };
+  const auto any_source = [&](auto has) {
+    return std::any_of(sources.begin(), sources.end(), has);
+  };
   const Vector3d direction(sources.front().direction);
-  ways.feature("divergence",
-               any_source([&](const bb_source& one) { return Vector3d(one.direction) != direction; }),
+  ways.feature("divergence", any_source([&](const bb_source& one) {
+                 return Vector3d(one.direction) != direction;
+               }),
                [direction](Data& to) {
                  for (bb_source& source : to.beam.sources) store(direction, source.direction);
                });
@@ -62,15 +66,16 @@ void add_beam_ways(const Data& data, Simplifications<Data>& ways) {
 }
 
 void add_orientation_ways(const Crystal& crystal, Simplifications<Simulation>& ways) {
-  ways.sizes.push_back(
-      {"domains", crystal.domains.size() / 9, [](Simulation& to, std::size_t first, std::size_t end) {
-         const double* all = to.crystal.domains.data();
-         to.crystal.domains = std::vector(all + 9 * first, all + 9 * end);
-       }});
+  ways.sizes.push_back({"domains", crystal.domains.size() / 9,
+                        [](Simulation& to, std::size_t first, std::size_t end) {
+                          const double* all = to.crystal.domains.data();
+                          to.crystal.domains = std::vector(all + 9 * first, all + 9 * end);
+                        }});
   ways.sizes.push_back({"phi steps", crystal.settings.phi_count,
                         [](Simulation& to, std::size_t first, std::size_t end) {
                           bb_crystal& settings = to.crystal.settings;
-                          settings.first_phi_rad += static_cast<double>(first) * settings.phi_step_rad;
+                          settings.first_phi_rad +=
+                              static_cast<double>(first) * settings.phi_step_rad;
                           settings.phi_count = end - first;
                         }});
   const std::vector<double> unturned{1, 0, 0, 0, 1, 0, 0, 0, 1};
@@ -131,21 +136,24 @@ Simplifications<Background> simplifications_of(const Background& data) {
   Simplifications<Background> ways;
   add_detector_ways(data, ways);
   add_beam_ways(data, ways);
-  ways.list("scatterers", data, [](auto& in) -> auto& { return in.scatterers; });
+  ways.list(
+      "scatterers", data, [](auto& in) -> auto& { return in.scatterers; });
   ways.feature("a base image", !data.base.empty(), [](Background& to) { to.base.clear(); });
   return ways;
 }
 
 Simplifications<NoiseData> simplifications_of(const NoiseData& data) {
   Simplifications<NoiseData> ways;
-  ways.list("means", data, [](auto& in) -> auto& { return in.means; });
+  ways.list(
+      "means", data, [](auto& in) -> auto& { return in.means; });
   ways.feature("a seed of over 32 bits", data.stream.seed > UINT32_MAX,
                [](NoiseData& to) { to.stream.seed &= UINT32_MAX; });
   ways.feature("an image number", data.stream.image != 0,
                [](NoiseData& to) { to.stream.image = 0; });
   const auto drop_means = [&](const char* name, bool (*is_dropped)(double mean)) {
-    ways.feature(name, std::any_of(data.means.begin(), data.means.end(), is_dropped),
-                 [=](NoiseData& to) { std::replace_if(to.means.begin(), to.means.end(), is_dropped, 0); });
+    ways.feature(
+        name, std::any_of(data.means.begin(), data.means.end(), is_dropped),
+        [=](NoiseData& to) { std::replace_if(to.means.begin(), to.means.end(), is_dropped, 0); });
   };
   drop_means("means of 10 or more", [](double mean) { return mean >= 10; });
   drop_means("means below 10", [](double mean) { return mean > 0 && mean < 10; });

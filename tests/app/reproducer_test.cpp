@@ -1,0 +1,109 @@
+// From a failure to its replay, and from an exported problem to the verdict on its output.
+#include <gmock/gmock.h>
+
+#include "datasets/problem_file.hpp"
+#include "tests/support/problems.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/results.hpp"
+#include "validate/kernels.hpp"
+#include "validate/stored_outputs.hpp"
+#include "validate/trial.hpp"
+
+namespace braggbench::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string rest_of_line(const std::string& text, const std::string& start) {
+  const std::size_t from = text.find(start);
+  if (from == std::string::npos) return {};
+  return text.substr(from + start.size(), text.find('\n', from) - from - start.size());
+}
+
+TEST(Reproducer, IsShrunkAndReplaysByItsCommand) {
+  Workspace workspace;
+  const Outcome outcome = workspace.run(
+      "validate --random 30 --kernel simulation --port faults:attenuation-inverted --junit junit.xml --reproducers",
+      {"it's $here"});
+  ASSERT_EQ(outcome.status, 1) << outcome;
+  EXPECT_EQ(rest_of_line(outcome.out, "shrunk: "), "one of everything; it needs a thick sensor") << outcome;
+  EXPECT_THAT(workspace.read("junit.xml"), HasSubstr("it needs a thick sensor"));
+  EXPECT_THAT(workspace.read(rest_of_line(outcome.out, "difference image: ")), testing::StartsWith("\x89PNG"));
+
+  const Words files = workspace.file_names();
+  const std::string command = rest_of_line(outcome.out, "replay: ");
+  workspace.program = "/bin/sh";
+  workspace.environment = {{"PATH", braggbench_path().parent_path()}};
+  const Outcome replay = workspace.run("-c", {command});
+  EXPECT_EQ(replay.status, 1) << replay;
+  EXPECT_THAT(replay.out, HasSubstr("1 of 1 elements checked are out of bounds"));
+  EXPECT_EQ(workspace.file_names(), files);
+  EXPECT_EQ(workspace.run("-c", {command.substr(0, command.find("--port")) + "--port openmp"}).status, 0);
+}
+
+TEST(Reproducer, IsNotWrittenForAPass) {
+  const Workspace workspace;
+  EXPECT_EQ(workspace.run("validate --case one-pixel --port openmp").status, 0);
+  EXPECT_THAT(workspace.file_names(), testing::IsEmpty());
+}
+
+TEST(RandomProblems, AreTheSameAloneAndAmongOthers) {
+  const Workspace workspace;
+  const std::string command = "validate --port openmp:tuned --json ";
+  ASSERT_EQ(workspace.run(command + "all.json --random 3 --seed 9 --kernel noise").status, 0);
+  ASSERT_EQ(workspace.run(command + "one.json --case random-noise-9-2").status, 0);
+  const std::vector<ResultEntry> all = entries_of(workspace.read("all.json"));
+  ASSERT_EQ(all.size(), 3U);
+  EXPECT_EQ(all[1].input_hash, entries_of(workspace.read("one.json")).at(0).input_hash);
+  EXPECT_NE(all[1].input_hash, all[2].input_hash);
+}
+
+// Stands for a program that reads the problem file and cannot be linked.
+StoredOutputs solve_file(const std::filesystem::path& file) {
+  const std::unique_ptr<Problem> problem = problem_from(read_problem(file));
+  const WorkingPort port("reference", problem->kernel(), {});
+  const GuardedOutputs outputs = outputs_for(*problem);
+  Trial(port.session(), *port.variant_for(problem->kernel()), *problem).execute(outputs);
+  Candidate candidate;
+  for (const GuardedOutput& output : outputs) candidate.outputs.push_back(output.view());
+  return stored_outputs_of(candidate);
+}
+
+using ExportedCase = testing::TestWithParam<std::string>;
+
+TEST_P(ExportedCase, HasItsOutputJudged) {
+  const Workspace workspace;
+  ASSERT_EQ(workspace.run("export --out problem.h5 --case", {GetParam()}).status, 0);
+  StoredOutputs outputs = solve_file(workspace.path("problem.h5"));
+  const auto status_against = [&](const std::string& problem) {
+    workspace.write("out.h5", encode_problem(NoiseData(), {}, outputs));
+    return workspace.run("check out.h5 --precision fp64 --case", {problem}).status;
+  };
+  EXPECT_EQ(status_against("problem.h5"), 0);
+  EXPECT_EQ(status_against(GetParam()), 0);
+  std::vector<double>& last = outputs.values.back();
+  *std::max_element(last.begin(), last.end()) *= 1.001;
+  EXPECT_EQ(status_against("problem.h5"), 1);
+  outputs.values.push_back({1});
+  EXPECT_EQ(status_against("problem.h5"), 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(EachKernel, ExportedCase,
+                         testing::Values("panels", "background-panels", "noise-range", "sum-anomalous-copies",
+                                         "spots-sweep", "integrate-streamed-stills"));
+
+TEST(ExportedProblem, TakesBareOutputOfTheRightLength) {
+  const Workspace workspace;
+  ASSERT_EQ(workspace.run("export --out p.h5 --case sum-anomalous-copies").status, 0);
+  const std::vector<double> factors = solve_file(workspace.path("p.h5")).values.at(0);
+  workspace.write("f8", bytes_of(factors));
+  workspace.write("f4", bytes_of(std::vector<float>(factors.begin(), factors.end())));
+  workspace.write("short", bytes_of(factors).substr(8));
+  EXPECT_EQ(workspace.run("check f8 --case p.h5 --precision fp64").status, 0);
+  EXPECT_EQ(workspace.run("check f4 --case p.h5").status, 0);
+  EXPECT_EQ(workspace.run("check short --case p.h5").status, 2);
+  EXPECT_EQ(workspace.run("export --out p.h5 --case p.h5").status, 2);
+}
+
+}  // namespace
+}  // namespace braggbench::test
