@@ -102,7 +102,7 @@ constexpr Injection<BackgroundPlan> kBackgroundFaults[] = {
      }},
     {{"base-overwritten", "water-and-air", "The image replaces the base instead of adding to it"},
      [](BackgroundPlan& plan) { plan.base = {}; }},
-    {{"base-under-mask", "water-and-air", "Masked pixels keep the base image's value"},
+    {{"base-under-mask", "background-negative", "Masked pixels keep the base image's value"},
      [](BackgroundPlan& plan) { plan.mask_clears_base = false; }},
     {{"linear-curve", "water-and-air", "F is interpolated linearly", Precision::mixed},
      [](BackgroundPlan& plan) { plan.scattering = scattering_by_chords; }},
@@ -113,7 +113,7 @@ constexpr Injection<BackgroundPlan> kBackgroundFaults[] = {
          return scattering_of(scatterer, std::min(x_per_A, last_per_A));
        };
      }},
-    {{"curve-sign-lost", "background-past-table", "F^2 stands for F |F|"},
+    {{"curve-sign-lost", "background-negative", "F^2 stands for F |F|"},
      [](BackgroundPlan& plan) {
        plan.scattering = [](const bb_scatterer& scatterer, double x_per_A) {
          return std::pow(amplitude_at(scatterer, x_per_A), 2);

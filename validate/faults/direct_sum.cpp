@@ -245,7 +245,7 @@ constexpr Injection<DirectSumPlan> kDirectSumFaults[] = {
      [](DirectSumPlan& plan) {
        for (bb_atom& atom : plan.atoms) atom.occupancy = 1;
      }},
-    {{"hydrogens-dropped", "sum-triclinic", "Hydrogens are left out"},
+    {{"hydrogens-dropped", "sum-urea", "Hydrogens are left out"},
      [](DirectSumPlan& plan) {
        for (bb_atom& atom : plan.atoms) {
          if (plan.species[atom.species].atomic_number == 1) atom.occupancy = 0;
@@ -280,7 +280,7 @@ constexpr Injection<DirectSumPlan> kDirectSumFaults[] = {
          return lattice_sum(problem, {in_fp32(index.x), in_fp32(index.y), in_fp32(index.z)});
        };
      }},
-    {{"fast-math-phases", "sum-huge-cell", "Phases are rounded to fp32 before they are reduced",
+    {{"fast-math-phases", "sum-far-atoms", "Phases are rounded to fp32 before they are reduced",
       Precision::mixed},
      [](DirectSumPlan& plan) { plan.phase = phase_by_fast_math; }},
     {{"sine-table", "sum-triclinic", "Sines and cosines come from a table of 4,096",

@@ -159,7 +159,7 @@ void number_samples_in_32_bits(SimulationPlan& plan) {
 void replace_grating(SimulationPlan& plan, double (*grating)(double cells, double offset)) {
   if (plan.crystal().shape != BB_SQUARE) return;
   plan.lattice = [grating](const bb_crystal& crystal, Vec3 index) {
-    const Vec3 offset = index - nearest_node(index);
+    const Vec3 offset = offset_from_node(index);
     return grating(crystal.cell_count[0], offset.x) * grating(crystal.cell_count[1], offset.y) *
            grating(crystal.cell_count[2], offset.z);
   };
@@ -174,8 +174,9 @@ double grating_without_limit(double cells, double offset) {
   return std::sin(kPi * cells * offset) / std::sin(kPi * offset);
 }
 
-// Of the spots whose cores the middle source puts on the detector, it drops the one of least F.
+// Of the spots that the middle source puts on the detector, it drops the one of least F.
 void cull_weakest_spot(SimulationPlan& plan) {
+  constexpr double kReachSquared = 6;  // in rho^2, where a Gaussian has 5e-9 of its peak
   const bb_crystal& crystal = plan.crystal();
   if (crystal.shape != BB_GAUSS && crystal.shape != BB_TOPHAT) return;
   const bb_detector detector = plan.problem.detector.view();
@@ -186,7 +187,7 @@ void cull_weakest_spot(SimulationPlan& plan) {
   for (std::uint64_t element = 0; element < detector.pixel_count; ++element) {
     const Ray ray = ray_to(detector, pixel_at(detector, element), {});
     const Vec3 index = as_mat3(crystal.cell_A) * scattering_vector_per_A(ray, source);
-    if (rho_squared(crystal, index - nearest_node(index)) > 1) continue;
+    if (rho_squared(crystal, offset_from_node(index)) > kReachSquared) continue;
     const double amplitude = amplitude_at(table.amplitudes, box_of(table), node_near(index), 0);
     if (amplitude <= 0 || amplitude >= least) continue;
     least = amplitude;
@@ -222,7 +223,7 @@ constexpr Injection<SimulationPlan> kSimulationFaults[] = {
     {{"fp32-indices", "large-crystal", "h, k and l are rounded to fp32 before they are reduced",
       Precision::mixed},
      form_indices_in_fp32},
-    {{"fp32-curvature", "nanobragg-curved",
+    {{"fp32-curvature", "nanobragg-curved-fringes",
       "nanoBragg's curved detector is turned by fp32 sines and cosines", Precision::mixed},
      [](SimulationPlan& plan) { plan.trace = ray_turned_in_fp32; }},
     {{"table-clamped-to-size", "table-edge", "An index into F may be the table's size"},

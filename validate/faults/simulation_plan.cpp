@@ -93,12 +93,16 @@ class PixelSum {
 }  // namespace
 
 Node node_near(Vec3 index) {
-  const Vec3 node = nearest_node(index);
-  return {static_cast<int>(node.x), static_cast<int>(node.y), static_cast<int>(node.z)};
+  return {split(index.x).nearest, split(index.y).nearest, split(index.z).nearest};
+}
+
+Vec3 offset_from_node(Vec3 index) {
+  return {split(index.x).remainder, split(index.y).remainder, split(index.z).remainder};
 }
 
 Ray ray_to(const bb_detector& detector, Pixel pixel, SamplePoint point) {
-  return trace(detector, pixel, point);
+  if (!is_flat_and_thin(detector)) return trace(detector, pixel, point);
+  return trace_flat_and_thin(detector, detector.panels[pixel.panel], pixel.fast, pixel.slow, point);
 }
 
 double polarisation_factor(const bb_beam& beam, Vec3 incident, Vec3 scattered) {
@@ -113,7 +117,7 @@ double amplitude_of(const bb_crystal& crystal, const AmplitudeTable& table, Vec3
 }
 
 double lattice_factor_at(const bb_crystal& crystal, Vec3 index) {
-  return lattice_factor(crystal, index - nearest_node(index));
+  return lattice_factor(crystal, offset_from_node(index));
 }
 
 double with_pixel_factors(const SimulationScene& scene, Pixel pixel, double photons) {

@@ -19,6 +19,7 @@ struct AmplitudeTable {
 };
 
 Node node_near(Vec3 index);
+Vec3 offset_from_node(Vec3 index);
 
 // The right versions of the plan's parts.
 Ray ray_to(const bb_detector& detector, Pixel pixel, SamplePoint point);

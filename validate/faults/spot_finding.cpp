@@ -1,5 +1,6 @@
 // Faults of spot finding.
 #include <algorithm>
+#include <cmath>
 
 #include "ports/common/spot_finder.hpp"
 #include "validate/faults/catalogue.hpp"
@@ -131,6 +132,10 @@ constexpr Injection<SpotPlan> kSpotFaults[] = {
      [](SpotPlan& plan) { plan.criteria.gain = 1; }},
     {{"global-threshold-ignored", "spots-gain", "The global threshold is 0"},
      [](SpotPlan& plan) { plan.criteria.global_threshold = 0; }},
+    {{"global-threshold-included", "spots-gain", "A pixel just on the global threshold is strong"},
+     [](SpotPlan& plan) {
+       plan.criteria.global_threshold = std::nextafter(plan.criteria.global_threshold, 0);
+     }},
     {{"min-count-ignored", "spots-narrow-window", "Any two valid pixels make a window"},
      [](SpotPlan& plan) { plan.criteria.min_count = 2; }},
     {{"window-not-clipped", "spots-many-panels", "A window runs on into the next row"},
@@ -153,7 +158,12 @@ constexpr Injection<SpotPlan> kSpotFaults[] = {
      [](SpotPlan& plan) { plan.frames.is_sweep = 1; }},
     {{"least-size-excluded", "spots-modules", "A spot of just the least size is dropped"},
      [](SpotPlan& plan) { ++plan.criteria.min_spot_size; }},
-    {{"large-spots-kept", "spots-sweep", "The greatest size of a spot is ignored"},
+    {{"greatest-size-excluded", "spots-on-the-limits",
+      "A spot of just the greatest size is dropped"},
+     [](SpotPlan& plan) { --plan.criteria.max_spot_size; }},
+    {{"greatest-size-fixed", "spots-on-the-limits", "The greatest size of a spot is always 1,000"},
+     [](SpotPlan& plan) { plan.criteria.max_spot_size = 1000; }},
+    {{"large-spots-kept", "spots-rings", "The greatest size of a spot is ignored"},
      [](SpotPlan& plan) { plan.criteria.max_spot_size = BB_MOST_SPOT_SIZE; }},
     {{"off-centre-peaks-kept", "spots-rings", "A spot that peaks far from its centroid is kept"},
      [](SpotPlan& plan) { plan.device.replace<ChooseSpots>(choose_by_size_alone); }},
