@@ -9,6 +9,8 @@ add_library(braggbench_faults STATIC
   simulation_plan.cpp
   spot_finding.cpp)
 target_link_libraries(braggbench_faults PRIVATE braggbench_port_common)
+# As in a port: the headers of two kernels may use one name.
+set_target_properties(braggbench_faults PROPERTIES UNITY_BUILD OFF)
 # ports/common is C++17, where a status may be compared with a double.
 set_source_files_properties(integration.cpp PROPERTIES
   COMPILE_OPTIONS -Wno-deprecated-enum-float-conversion)
