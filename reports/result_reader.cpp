@@ -147,7 +147,6 @@ class ResultReader {
     if (has(json, "precision"))
       result.precision = named<Precision>(json.at("precision"), kPrecisionNames);
     take(json, "suites", result.suites);
-    take(json, "diagnosis", result.diagnosis);
     take(json, "input_hash", result.input_hash);
     take(json, "model_override", result.model_override);
     take(json, "nominal_work", result.work.count);
