@@ -8,7 +8,7 @@ namespace braggbench::app {
 
 struct ReportArguments {
   std::vector<std::string> results;
-  std::string page_file;
+  std::string out_file;
 };
 
 int report(const ReportArguments& arguments);

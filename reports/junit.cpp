@@ -40,8 +40,8 @@ std::string junit_xml(const Run& run) {
 )",
                      run.results.size(), run.count(Status::fail),
                      run.count(Status::crash) + run.count(Status::timeout),
-                     run.count(Status::unsupported) + run.count(Status::unavailable), run.started,
-                     cases);
+                     run.count(Status::unsupported) + run.count(Status::unavailable),
+                     escape_markup(run.started), cases);
 }
 
 }  // namespace braggbench

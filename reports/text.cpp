@@ -26,12 +26,24 @@ std::size_t character_length(std::string_view text) {
 }
 
 std::string median_time(const std::vector<double>& samples) {
-  if (samples.empty()) return {};
-  const double seconds = median(samples);
-  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
-  if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
-  if (seconds >= 0.9995e-4) return fmt::format("{:.3g} ms", 1e3 * seconds);
-  return fmt::format("{:.3g} us", 1e6 * seconds);
+  return samples.empty() ? "" : time_text(median(samples));
+}
+
+// Whether the character at `at` would start a list or a rule, or make an address into a link.
+bool is_markdown_in_its_place(std::string_view text, std::size_t at) {
+  const std::string_view before = text.substr(0, at);
+  const std::string_view after = text.substr(at + 1);
+  const bool ends_number = before.find_first_not_of("0123456789") == std::string_view::npos &&
+                           (after.empty() || after.front() == ' ');
+  switch (text[at]) {
+    case '-':
+    case '+':
+    case '=': return before.empty();
+    case ')': return ends_number;
+    case '.': return ends_number || before.ends_with("www");
+    case ':': return after.starts_with("//");
+    default: return false;
+  }
 }
 
 }  // namespace
@@ -62,8 +74,36 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
+std::string escape_markdown(std::string_view text) {
+  std::string plain = printable(text);
+  plain.erase(0, plain.find_first_not_of(' '));  // indented text would be code
+  std::string escaped;
+  for (std::size_t at = 0; at < plain.size(); ++at) {
+    const std::string_view letter(&plain[at], 1);
+    if (letter.find_first_of("\\`*_~[]|#$@") == 0 || is_markdown_in_its_place(plain, at))
+      escaped += '\\';
+    escaped += letter.find_first_of("&<>") == 0 ? escape_markup(letter) : std::string(letter);
+  }
+  return escaped;
+}
+
+std::string time_text(double seconds) {
+  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
+  if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
+  if (seconds >= 0.9995e-4) return fmt::format("{:.3g} ms", 1e3 * seconds);
+  return fmt::format("{:.3g} us", 1e6 * seconds);
+}
+
+std::string target_name(const Result& result) {
+  return result.variant.empty() ? result.port : result.port + ":" + result.variant;
+}
+
+std::string title_of(const Result& result) {
+  return result.case_name + " on " + target_name(result);
+}
+
 ResultCells::ResultCells(const Result& result)
-    : target(result.variant.empty() ? result.port : result.port + ":" + result.variant),
+    : target(target_name(result)),
       kernel_time(median_time(result.timing.kernel_seconds)),
       end_to_end_time(median_time(result.timing.end_to_end_seconds)),
       process_time(median_time(result.timing.process_seconds)) {

@@ -15,6 +15,22 @@ std::string printable(std::string_view text);
 // For HTML and XML, in text and in attributes.
 std::string escape_markup(std::string_view text);
 
+// For GitHub's and GitLab's Markdown, in a paragraph, a list or a table.
+std::string escape_markdown(std::string_view text);
+
+// In the unit that fits, to three figures.
+std::string time_text(double seconds);
+
+// port:variant
+std::string target_name(const Result& result);
+// "case on port:variant"
+std::string title_of(const Result& result);
+
+// The times of such cases say little.
+inline bool is_only_quick(const Result& result) {
+  return result.suites.size() == 1 && result.suites.front() == "quick";
+}
+
 // A result in the words that the terminal table and the page share. Cells may be empty.
 struct ResultCells {
   explicit ResultCells(const Result& result);

@@ -1,0 +1,4 @@
+target_sources(braggbench_reports PRIVATE
+  ../current_runs.cpp
+  ../markdown.cpp
+  ../verdict_matrix.cpp)

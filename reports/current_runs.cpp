@@ -1,0 +1,60 @@
+#include "reports/current_runs.hpp"
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+namespace braggbench {
+namespace {
+
+constexpr std::size_t kMostRunsShown = 12;
+
+// What later runs have said on one machine.
+class LaterResults {
+ public:
+  // Whether the run says anything that they do not.
+  bool add(const Run& run) {
+    bool is_news = false;
+    for (const Result& result : run.results) {
+      const Key key{result.case_name, result.port, result.variant};
+      is_news |= judged_.insert(key).second;
+      if (is_failure(result.verdict.status)) timed_or_failed_.insert(key);
+      if (!result.timing.end_to_end_seconds.empty() || !result.timing.kernel_seconds.empty())
+        is_news |= timed_or_failed_.insert(key).second;
+    }
+    return is_news;
+  }
+
+ private:
+  using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+  std::set<Key> judged_;
+  std::set<Key> timed_or_failed_;
+};
+
+}  // namespace
+
+CurrentRuns::CurrentRuns(std::span<const Run> runs) {
+  std::map<std::string, LaterResults> by_machine;
+  std::vector<const Run*> earlier;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    const auto [later, is_last] = by_machine.try_emplace(run->machine.label);
+    if (later->second.add(*run) || is_last) (is_last ? shown : earlier).push_back(&*run);
+  }
+  shown.insert(shown.end(), earlier.begin(), earlier.end());
+  const std::size_t current = shown.size();
+  if (current < runs.size()) {
+    note = fmt::format("Later runs have replaced every result of {} of the {} runs. ",
+                       runs.size() - current, runs.size());
+  }
+  if (current > kMostRunsShown) {
+    shown.resize(kMostRunsShown);
+    note += fmt::format("Of {} runs with current results, only {} are shown. ", current,
+                        kMostRunsShown);
+  }
+  if (!note.empty()) note.pop_back();
+}
+
+}  // namespace braggbench
