@@ -1,8 +1,13 @@
 add_library(braggbench_bench STATIC
+  cache_sweep.cpp
   ceilings.cpp
+  change_points.cpp
+  disturbances.cpp
   harness.cpp
   machine.cpp
   peer.cpp
+  sampler.cpp
   selection.cpp
+  statistics.cpp
   timing.cpp)
 target_link_libraries(braggbench_bench PUBLIC braggbench_validate PRIVATE benchmark::benchmark)
