@@ -14,6 +14,7 @@
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
 #include "reports/text.hpp"
+#include "reports/viewer/gallery.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -71,14 +72,14 @@ void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
   for (const std::string& name : selection.base_ports) protect("port", name);
 }
 
-void write_reports(const HarnessOutcome& outcome, const ReportFiles& files,
+void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const ReportFiles& files,
                    const TrackingFiles& tracking) {
   const Run& run = outcome.run;
   if (!files.folder.empty()) fs::create_directories(files.folder);
   OutputFiles outputs;
   if (!files.json.empty()) outputs.add(files.json, result_json(run));
   if (!files.junit.empty()) outputs.add(files.junit, junit_xml(run));
-  if (!files.html.empty()) outputs.add(files.html, html_page(run));
+  if (!files.html.empty()) outputs.add(files.html, html_page(run, gallery.pictures(run)));
   if (!tracking.base_json.empty()) outputs.add(tracking.base_json, result_json(outcome.base));
   outputs.commit();
   if (!files.html.empty()) say(fmt::format("the report is in {}", files.html.string()));
@@ -114,9 +115,15 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
     std::fflush(stdout);
     has_heading = true;
   };
-  const HarnessOutcome outcome = run_harness(options, {say, show_progress, print_row, {}});
+  Gallery gallery(say);
+  const auto on_validated = [&](const Target& target, const Problem& problem, Judge&,
+                                const Validation& validation, Result& result) {
+    if (!files.html.empty()) gallery.consider(target, problem, validation, result);
+  };
+  const HarnessOutcome outcome =
+      run_harness(options, {say, show_progress, print_row, on_validated});
   fmt::print("\n{}\n", summary_of(outcome.run));
-  write_reports(outcome, files, tracking);
+  write_reports(outcome, gallery, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;
   fmt::print("\n");

@@ -9,14 +9,30 @@
 namespace braggbench::app {
 namespace {
 
-using ReportWriter = std::string (*)(std::span<const Run>);
+using ReportWriter = std::function<std::string(std::span<const Run>)>;
 
-ReportWriter report_writer_for(const std::filesystem::path& out) {
-  const std::string ending = extension_of(out);
+// Those of each folder, as `history` reads them.
+Baselines baselines_beside(const std::vector<std::string>& results) {
+  Baselines all;
+  for (const std::string& folder : results) {
+    if (!std::filesystem::is_directory(folder)) continue;
+    const Baselines own = baselines_in(folder);
+    all.baselines.insert(all.baselines.end(), own.baselines.begin(), own.baselines.end());
+    all.accepted.insert(all.accepted.end(), own.accepted.begin(), own.accepted.end());
+  }
+  return all;
+}
+
+ReportWriter report_writer_for(const ReportArguments& arguments) {
+  const std::string ending = extension_of(arguments.out_file);
   if (ending == ".md") return markdown_summary;
-  if (ending == ".html" || ending == ".htm" || ending.empty())
-    return [](std::span<const Run> runs) { return html_page(runs); };
-  reject("--out: {} must end in .html or .md", out.string());
+  if (ending == ".csv") return csv_table;
+  if (ending == ".json") return benchmark_json;
+  if (ending != ".html" && ending != ".htm" && !ending.empty())
+    reject("--out: {} must end in .html, .md, .csv or .json", arguments.out_file);
+  return [&](std::span<const Run> runs) {
+    return html_page(runs, {}, baselines_beside(arguments.results));
+  };
 }
 
 // A result file may be damaged, or from a later release, or stand under another name. So JSON is
@@ -37,7 +53,7 @@ void refuse_to_replace_result(const std::filesystem::path& out) {
 int report(const ReportArguments& arguments) {
   const std::filesystem::path out = arguments.out_file;
   if (out.empty()) reject("--out: the name is empty");
-  const ReportWriter writer = report_writer_for(out);
+  const ReportWriter writer = report_writer_for(arguments);
   for (const std::string& result : arguments.results) {
     if (identity_of(result) == identity_of(out)) reject("--out would replace {}", result);
   }

@@ -10,7 +10,6 @@ add_library(braggbench_reports STATIC
   junit.cpp
   result_json.cpp
   result_reader.cpp
-  run_section.cpp
   study.cpp
   study_section.cpp
   table.cpp

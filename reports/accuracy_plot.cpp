@@ -82,8 +82,8 @@ std::string accuracy_plots(const Study& study) {
     html += element("span", family, fmt::format("key port{}", colour));
   html += "</p>\n";
   for (const auto& [processor, cases] : by_processor) {
-    html +=
-        "<figure>" + element("figcaption", processor) + R"(<svg viewBox="0 0 490 295">)" + grid();
+    html += "<figure class=\"accuracy\">" + element("figcaption", processor) +
+            R"(<svg viewBox="0 0 490 295">)" + grid();
     for (const auto& [name, results] : cases) html += points_of(results, colours);
     html += "</svg></figure>\n";
   }

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "bench/run.hpp"
+#include "reports/baselines.hpp"
+#include "reports/viewer/picture.hpp"
 
 namespace braggbench {
 
@@ -15,8 +17,14 @@ std::string junit_xml(const Run& run);
 
 // These take runs oldest first. docs/reports.md describes them.
 std::string markdown_summary(std::span<const Run> runs);
-// One file that needs no network.
-std::string html_page(std::span<const Run> runs);
-inline std::string html_page(const Run& run) { return html_page(std::span(&run, 1)); }
+std::string csv_table(std::span<const Run> runs);
+// Google Benchmark's format. It refuses runs of several machines, or with no time.
+std::string benchmark_json(std::span<const Run> runs);
+// One file that needs no network. With pictures, there need be no run.
+std::string html_page(std::span<const Run> runs, std::span<const Picture> pictures = {},
+                      const Baselines& baselines = {});
+inline std::string html_page(const Run& run, std::span<const Picture> pictures = {}) {
+  return html_page(std::span(&run, 1), pictures);
+}
 
 }  // namespace braggbench

@@ -1,4 +1,4 @@
-// Pieces of the HTML page. Everything that users wrote reaches it through `element`.
+// Pieces of the HTML page. Everything that users wrote reaches it through `escape_markup`.
 #pragma once
 
 #include <span>
@@ -13,9 +13,15 @@
 
 namespace braggbench::html {
 
-// A file of reports/page, as a format string.
+// A file of reports/page.
 inline std::string page_part(const char* name) {
   return read_file(installation_root() / "share/braggbench/page" / name).content;
+}
+
+// The same, with markup in the place of each {name}.
+template <class... NamedArguments>
+std::string filled(const char* name, const NamedArguments&... markup) {
+  return fmt::format(fmt::runtime(page_part(name)), markup...);
 }
 
 inline std::string element(std::string_view tag, std::string_view text,
@@ -24,19 +30,19 @@ inline std::string element(std::string_view tag, std::string_view text,
                      style.empty() ? "" : fmt::format(" class=\"{}\"", style), escape_markup(text));
 }
 
-inline std::string row_of(const std::vector<std::string>& texts, std::string_view tag = "td") {
-  std::string row;
-  for (const std::string& text : texts) row += element(tag, text);
-  return "<tr>" + row + "</tr>\n";
+inline std::string cells_of(const std::vector<std::string>& texts, std::string_view tag = "td") {
+  std::string cells;
+  for (const std::string& text : texts) cells += element(tag, text);
+  return cells;
 }
 
-// The attribute that hides a section with no rows.
+inline std::string row_of(const std::vector<std::string>& texts, std::string_view tag = "td") {
+  return "<tr>" + cells_of(texts, tag) + "</tr>\n";
+}
+
+// The attribute that hides a part with no rows.
 inline std::string_view hidden_without(const std::string& rows) {
   return rows.empty() ? " hidden" : "";
 }
-
-std::string run_section(const Run& run);
-// Empty unless several ports or processors were timed.
-std::string study_section(std::span<const Run> runs);
 
 }  // namespace braggbench::html

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
+
+#include "reports/text.hpp"
 
 namespace braggbench {
 namespace {
@@ -18,6 +19,12 @@ std::string processor_of(const Machine& machine, const PortFacts& port) {
   name += machine.cpu;
   return threads == 0 ? name
                       : fmt::format("{}, {} thread{}", name, threads, threads == 1 ? "" : "s");
+}
+
+Study::Processors processors_in(const Study::ByProcessor& task) {
+  Study::Processors processors;
+  for (const auto& [processor, ports] : task) processors.insert(processor);
+  return processors;
 }
 
 double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std::string& processor,
@@ -55,12 +62,10 @@ Study::Study(std::span<const Run> runs) {
   std::map<std::tuple<StudyTask, std::string, std::string>, const Result*> latest;
   for (const Run& run : runs) {
     for (const Result& result : run.results) {
-      if (result.suites == std::vector<std::string>{"quick"}) continue;
-      const auto port =
-          std::find_if(run.ports.begin(), run.ports.end(),
-                       [&](const PortFacts& facts) { return facts.name == result.port; });
+      if (is_only_quick(result)) continue;
+      const PortFacts* port = run.port_named(result.port);
       const std::string processor =
-          port == run.ports.end() ? run.machine.label : processor_of(run.machine, *port);
+          port == nullptr ? run.machine.label : processor_of(run.machine, *port);
       const Result*& entry =
           latest[{{result.variant, result.case_name, result.input_hash}, processor, result.port}];
       if (seconds_of(result) || is_failure(result.verdict.status)) {
@@ -76,15 +81,26 @@ Study::Study(std::span<const Run> runs) {
   }
 }
 
-std::vector<Study::Portability> Study::portabilities() const {
-  std::set<std::string> processors;
-  for (const auto& [task, by_processor] : tasks_) {
-    for (const auto& [processor, ports] : by_processor) processors.insert(processor);
+std::vector<Study::Processors> Study::processor_groups() const {
+  std::set<Processors> sets;
+  for (const auto& [task, by_processor] : tasks_) sets.insert(processors_in(by_processor));
+  std::vector<Processors> groups;
+  for (const Processors& set : sets) {
+    const auto holds_it = [&](const Processors& other) {
+      return other != set && std::includes(other.begin(), other.end(), set.begin(), set.end());
+    };
+    if (std::none_of(sets.begin(), sets.end(), holds_it)) groups.push_back(set);
   }
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const Processors& a, const Processors& b) { return a.size() > b.size(); });
+  return groups;
+}
+
+std::vector<Study::Portability> Study::portabilities(const Processors& processors) const {
   std::map<std::string, std::vector<const ByProcessor*>> shared;
   std::set<std::pair<std::string, std::string>> entrants;
   for (const auto& [task, by_processor] : tasks_) {
-    if (by_processor.size() < processors.size()) continue;
+    if (processors_in(by_processor) != processors) continue;
     shared[task.variant].push_back(&by_processor);
     for (const auto& [processor, ports] : by_processor) {
       for (const auto& [port, result] : ports) entrants.emplace(task.variant, family_of(port));

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ class Study {
  public:
   using ByPort = std::map<std::string, const Result*>;
   using ByProcessor = std::map<std::string, ByPort>;
+  using Processors = std::set<std::string>;
 
   // The runs must outlive it. A later result replaces an earlier one, and so does a later failure.
   // The `quick` suite is left out, as its times say nothing.
@@ -38,7 +40,7 @@ class Study {
   struct Portability {
     std::string variant;
     std::string family;
-    std::size_t cases = 0;  // that were timed on every processor
+    std::size_t cases = 0;  // that were timed on every processor of the group
     // By processor: the best port's time over this one's, as a geometric mean over those cases. It
     // is 0 where the port did not pass them all.
     std::map<std::string, double> efficiencies;
@@ -47,7 +49,10 @@ class Study {
     [[nodiscard]] double over_all() const;
     [[nodiscard]] double where_it_runs() const;
   };
-  [[nodiscard]] std::vector<Portability> portabilities() const;
+  // The sets of processors that share a task and lie in no larger such set, largest first.
+  [[nodiscard]] std::vector<Processors> processor_groups() const;
+  // Of one of those groups.
+  [[nodiscard]] std::vector<Portability> portabilities(const Processors& processors) const;
 
  private:
   std::map<StudyTask, ByProcessor> tasks_;

@@ -2,6 +2,7 @@
 
 #include "reports/accuracy_plot.hpp"
 #include "reports/markup.hpp"
+#include "reports/sections.hpp"
 
 namespace braggbench::html {
 namespace {
@@ -34,7 +35,7 @@ std::string time_table(const Study& study, const std::string& variant, const Col
                   element("h4", variant), processors, ports);
   for (const auto& [task, results] : study.tasks()) {
     if (task.variant != variant) continue;
-    html += "<tr>" + element("td", task.case_name);
+    html += "<tr class=\"named\">" + element("td", task.case_name);
     for (const auto& [processor, names] : columns) {
       for (const std::string& port : names) html += time_cell(results, processor, port);
     }
@@ -43,10 +44,10 @@ std::string time_table(const Study& study, const std::string& variant, const Col
   return html + "</table>\n";
 }
 
-std::string portability_rows(const Study& study) {
+std::string portability_table(const Study& study, const Study::Processors& processors) {
   const auto figure = [](double value) { return value == 0 ? "0" : fmt::format("{:.2f}", value); };
   std::string html;
-  for (const Study::Portability& row : study.portabilities()) {
+  for (const Study::Portability& row : study.portabilities(processors)) {
     std::vector<std::string> heading{"Variant", "Port", "Cases", "P over all", "P where it runs"};
     std::vector<std::string> cells{row.variant, row.family, std::to_string(row.cases),
                                    figure(row.over_all()), figure(row.where_it_runs())};
@@ -56,7 +57,7 @@ std::string portability_rows(const Study& study) {
     }
     html += (html.empty() ? row_of(heading, "th") : "") + row_of(cells);
   }
-  return html;
+  return "<table class=\"figures\">\n" + html + "</table>\n";
 }
 
 std::string source_rows(std::span<const Run> runs) {
@@ -88,13 +89,13 @@ std::string study_section(std::span<const Run> runs) {
   if (entrants.size() < 2) return {};
   std::string times;
   for (const auto& [variant, columns] : by_variant) times += time_table(study, variant, columns);
-  const std::string portability = portability_rows(study);
+  std::string portability;
+  for (const Study::Processors& group : study.processor_groups())
+    portability += portability_table(study, group);
   const std::string sources = source_rows(runs);
-  return fmt::format(fmt::runtime(page_part("study.html")), fmt::arg("times", times),
-                     fmt::arg("portability", portability),
-                     fmt::arg("unshared_hidden", portability.empty() ? "" : " hidden"),
-                     fmt::arg("plots", accuracy_plots(study)), fmt::arg("sources", sources),
-                     fmt::arg("sources_hidden", hidden_without(sources)));
+  return filled("study.html", fmt::arg("times", times), fmt::arg("portability", portability),
+                fmt::arg("plots", accuracy_plots(study)), fmt::arg("sources", sources),
+                fmt::arg("sources_hidden", hidden_without(sources)));
 }
 
 }  // namespace braggbench::html

@@ -87,6 +87,15 @@ std::string escape_markdown(std::string_view text) {
   return escaped;
 }
 
+std::string escape_csv(std::string_view text) {
+  const std::string plain = printable(text);
+  const std::size_t start = plain.find_first_not_of(' ');
+  if (start == std::string::npos) return {};
+  std::string field = plain.find_first_of("=+-@") == start ? "\"'" : "\"";
+  for (const char letter : plain) field.append(letter == '"' ? 2 : 1, letter);
+  return field + '"';
+}
+
 std::string time_text(double seconds) {
   if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
   if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);

@@ -18,6 +18,9 @@ std::string escape_markup(std::string_view text);
 // For GitHub's and GitLab's Markdown, in a paragraph, a list or a table.
 std::string escape_markdown(std::string_view text);
 
+// Quoted, and after an apostrophe if a spreadsheet would take it for a formula.
+std::string escape_csv(std::string_view text);
+
 // In the unit that fits, to three figures.
 std::string time_text(double seconds);
 

@@ -1,4 +1,21 @@
 target_sources(braggbench_reports PRIVATE
+  ../benchmark_json.cpp
+  ../csv.cpp
   ../current_runs.cpp
+  ../history_plot.cpp
+  ../history_section.cpp
+  ../machine_section.cpp
   ../markdown.cpp
-  ../verdict_matrix.cpp)
+  ../time_interval.cpp
+  ../time_section.cpp
+  ../verdict_matrix.cpp
+  ../verdict_section.cpp
+  frame_sketch.cpp
+  gallery.cpp
+  image_subject.cpp
+  panel_layout.cpp
+  picture.cpp
+  picture_section.cpp
+  reflections_subject.cpp
+  sketch.cpp
+  spots_subject.cpp)

@@ -104,7 +104,7 @@ TEST(Markup, KeepsUsersTextAsText) {
   const braggbench::Run run = run_saying(kAwkwardText);
   for (const std::string& markup : {html_page(run), junit_xml(run)}) {
     EXPECT_THAT(markup, HasSubstr(kEscapedText));
-    for (const char* raw : {"<script", "\"x\"", "'q'", " & "}) {
+    for (const char* raw : {"<script>alert", "\"x\"", "'q'", " & "}) {
       EXPECT_THAT(markup, Not(HasSubstr(raw)));
     }
   }

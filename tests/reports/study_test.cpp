@@ -54,7 +54,7 @@ std::vector<Run> two_machines() {
 
 TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
   const auto runs = two_machines();
-  const auto rows = Study(runs).portabilities();
+  const auto rows = Study(runs).portabilities({"A", "B"});
   ASSERT_EQ(rows.size(), 2);
   EXPECT_EQ(rows[0].family, "cuda");
   EXPECT_EQ(rows[0].over_all(), 0);
@@ -67,7 +67,7 @@ TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
 TEST(Study, DropsAPortsTimeOnceItFails) {
   auto runs = two_machines();
   runs.push_back(run_on("B", {{"y", "kokkos-hip", 0}}));
-  EXPECT_EQ(Study(runs).portabilities().at(1).over_all(), 0);
+  EXPECT_EQ(Study(runs).portabilities({"A", "B"}).at(1).over_all(), 0);
 }
 
 TEST(Study, ForgetsAFailureOnceThePortPassesAgain) {
@@ -89,7 +89,14 @@ TEST(Report, RefusesANegativeTime) {
 TEST(Study, NeverComparesDifferentInputs) {
   auto runs = two_machines();
   for (Result& result : runs[1].results) result.input_hash = "other";
-  EXPECT_THAT(Study(runs).portabilities(), testing::IsEmpty());
+  EXPECT_THAT(Study(runs).processor_groups(), ElementsAre(ElementsAre("A"), ElementsAre("B")));
+}
+
+TEST(Study, KeepsItsTableWhenOneRunSharesNoCase) {
+  auto runs = two_machines();
+  runs.push_back(run_on("0", {{"z", "hip", 1}}));
+  EXPECT_THAT(Study(runs).processor_groups(), ElementsAre(ElementsAre("A", "B"), ElementsAre("0")));
+  EXPECT_THAT(html_page(runs), HasSubstr("<td>kokkos</td><td>2</td><td>0.40</td>"));
 }
 
 TEST(Study, ShowsRatiosAndKeepsNamesAsText) {

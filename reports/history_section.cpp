@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "reports/history_plot.hpp"
+#include "reports/markup.hpp"
+#include "reports/sections.hpp"
+
+namespace braggbench::html {
+namespace {
+
+constexpr std::size_t kMostCharts = 150;
+constexpr std::size_t kMostEventsListed = 4;
+
+// In the order of the page.
+enum class Concern { regressed, eventful, steady, retired };
+
+Concern concern_of(const Series& series) {
+  if (series.has_regressed) return Concern::regressed;
+  if (!series.is_current) return Concern::retired;
+  const bool drifts = std::any_of(series.segments.begin(), series.segments.end(),
+                                  [](const HistorySegment& segment) { return segment.drifts(); });
+  return drifts || !series.changes.empty() || !series.failed_runs.empty() ? Concern::eventful
+                                                                          : Concern::steady;
+}
+
+std::string percent_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
+
+std::string change_words(const ChangePoint& change, const Run& first_after) {
+  std::string text =
+      fmt::format("{} ({} to {}) on {}, {}", percent_change(change.ratio.estimate),
+                  percent_change(change.ratio.low), percent_change(change.ratio.high),
+                  first_after.started.substr(0, 10),
+                  change.old_commit == change.new_commit
+                      ? "within commit " + change.new_commit
+                      : fmt::format("commits {}..{}", change.old_commit, change.new_commit));
+  if (!change.also_changed.empty())
+    text += fmt::format(". Also changed: {}", fmt::join(change.also_changed, "; "));
+  if (change.accepted)
+    text += change.accepted->empty() ? ". Accepted" : ". Accepted: " + *change.accepted;
+  return text;
+}
+
+// Newest first.
+std::string event_list(const Series& series, std::span<const Run> runs) {
+  const auto run_at = [&](std::size_t point) -> const Run& {
+    return runs[series.points.at(point).run];
+  };
+  std::vector<std::pair<std::size_t, std::string>> events;
+  for (const ChangePoint& change : series.changes)
+    events.emplace_back(change.point, change_words(change, run_at(change.point)));
+  for (const HistorySegment& segment : series.segments) {
+    if (!segment.drifts()) continue;
+    events.emplace_back(segment.last,
+                        fmt::format("Drift of {} from {} to {}",
+                                    percent_change(segment.last_seconds / segment.first_seconds),
+                                    run_at(segment.first).started.substr(0, 10),
+                                    run_at(segment.last).started.substr(0, 10)));
+  }
+  std::sort(events.rbegin(), events.rend());
+  std::string html;
+  for (std::size_t n = 0; n < std::min(events.size(), kMostEventsListed); ++n)
+    html += element("li", events[n].second);
+  if (events.size() > kMostEventsListed)
+    html += element("li", fmt::format("and {} earlier", events.size() - kMostEventsListed));
+  return html.empty() ? "" : "<ul>" + html + "</ul>";
+}
+
+std::string series_badge(const Series& series) {
+  if (!series.is_current) return element("span", "old inputs", "summary unavailable");
+  if (!series.has_regressed) return {};
+  return element("span", series.fails_now ? "fails" : percent_change(series.slowdown),
+                 "summary fail");
+}
+
+std::string series_chart(const Series& series, std::span<const Run> runs) {
+  const std::string target = series.port + (series.variant.empty() ? "" : ":" + series.variant);
+  const std::string runs_text = fmt::format("{} \u00B7 {} runs", series.machine,
+                                            series.points.size() + series.failed_runs.size());
+  return fmt::format(
+      "<figure class=\"chart named\"><figcaption>{}{}<br>{}</figcaption>{}{}</figure>\n",
+      series_badge(series), element("strong", series.case_name + " on " + target),
+      element("span", runs_text, "context"), history_plot(series, runs), event_list(series, runs));
+}
+
+}  // namespace
+
+std::string history_section(std::span<const Run> runs, const Baselines& baselines) {
+  if (runs.size() < 2) return {};
+  History history = analyse_history(runs, baselines);
+  std::vector<Series>& all = history.series;
+  std::erase_if(all,
+                [](const Series& one) { return one.points.size() + one.failed_runs.size() < 2; });
+  if (all.empty()) return {};
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Series& a, const Series& b) { return concern_of(a) < concern_of(b); });
+  std::string eventful;
+  std::string steady;
+  for (const Series& series : std::span(all).first(std::min(all.size(), kMostCharts)))
+    (concern_of(series) < Concern::steady ? eventful : steady) += series_chart(series, runs);
+
+  const auto count = [&](Concern concern) {
+    return std::count_if(all.begin(), all.end(),
+                         [&](const Series& series) { return concern_of(series) == concern; });
+  };
+  std::string counts =
+      fmt::format("Of {} series in {} runs, {} regressed and {} more changed.", all.size(),
+                  runs.size(), count(Concern::regressed), count(Concern::eventful));
+  if (all.size() > kMostCharts)
+    counts +=
+        fmt::format(" The first {} are drawn; braggbench history reports on all.", kMostCharts);
+  for (const std::string& warning : history.warnings) counts += " Warning: " + warning;
+  return filled("history.html", fmt::arg("counts", escape_markup(counts)),
+                fmt::arg("eventful", eventful), fmt::arg("steady", steady),
+                fmt::arg("steady_attribute", eventful.empty() ? " open" : hidden_without(steady)));
+}
+
+}  // namespace braggbench::html

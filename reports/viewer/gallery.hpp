@@ -1,0 +1,43 @@
+// Chooses and draws a run's pictures while its outputs still exist, in bounded time and bytes.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bench/run.hpp"
+#include "reports/viewer/picture.hpp"
+#include "validate/port_validation.hpp"
+
+namespace braggbench {
+
+class Gallery {
+ public:
+  // A picture that cannot be drawn costs the run no more than a warning.
+  explicit Gallery(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
+
+  // For HarnessEvents::on_validated. Passes have a budget of their own, so they cannot use up that
+  // of the failures which come after them.
+  void consider(const Target& target, const Problem& problem, const Validation& validation,
+                const Result& result);
+
+  // Failures first. An output that passed, but whose port then failed while timed, is left out.
+  [[nodiscard]] std::vector<Picture> pictures(const Run& run) const;
+
+ private:
+  struct Shelf {
+    std::size_t pictures_left;
+    std::size_t bytes_left;
+    std::size_t most_of_a_kind;
+    double work_each;
+    std::map<std::pair<std::string, std::string>, std::size_t> kinds{};
+    std::vector<Picture> pictures{};
+  };
+
+  std::function<void(const std::string&)> warn_;
+  Shelf failures_{8, 8'000'000, 2, kPictureWork};
+  Shelf passes_{8, 3'000'000, 1, kPictureWork / 10};
+};
+
+}  // namespace braggbench
