@@ -16,6 +16,7 @@
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
 #include "reports/text.hpp"
+#include "reports/viewer/gallery.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -80,14 +81,14 @@ void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
   for (const std::string& name : selection.base_ports) protect("port", name);
 }
 
-void write_reports(const HarnessOutcome& outcome, const ReportFiles& files,
+void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const ReportFiles& files,
                    const TrackingFiles& tracking) {
   const Run& run = outcome.run;
   if (!files.folder.empty()) fs::create_directories(files.folder);
   OutputFiles outputs;
   if (!files.json.empty()) outputs.add(files.json, result_json(run));
   if (!files.junit.empty()) outputs.add(files.junit, junit_xml(run));
-  if (!files.html.empty()) outputs.add(files.html, html_page(run));
+  if (!files.html.empty()) outputs.add(files.html, html_page(run, gallery.pictures(run)));
   if (!tracking.base_json.empty()) outputs.add(tracking.base_json, result_json(outcome.base));
   outputs.commit();
   if (!files.html.empty()) say(fmt::format("the report is in {}", files.html.string()));
@@ -126,15 +127,18 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   };
   FailureDiagnosis diagnose(options.selection, reproducer_folder(files));
   RandomSummary random_summary;
-  const auto look_at_outputs = [&](auto&... validated) {
-    diagnose(validated...);
-    random_summary(validated...);
+  Gallery gallery(say);
+  const auto look_at_outputs = [&](const Target& target, const Problem& problem, Judge& judge,
+                                   const Validation& validation, Result& result) {
+    diagnose(target, problem, judge, validation, result);
+    random_summary(target, problem, judge, validation, result);
+    if (!files.html.empty()) gallery.consider(target, problem, validation, result);
   };
   const HarnessOutcome outcome =
       run_harness(options, {say, show_progress, print_row, look_at_outputs});
   clear_progress();
   fmt::print("{}\n{}\n", random_summary.table(), summary_of(outcome.run));
-  write_reports(outcome, files, tracking);
+  write_reports(outcome, gallery, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;
   fmt::print("\n");

@@ -1,22 +1,65 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/output_names.hpp"
 #include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"
 
 namespace braggbench::app {
+namespace {
+
+using ReportWriter = std::function<std::string(std::span<const Run>)>;
+
+// Those of each folder, as `history` reads them.
+Baselines baselines_beside(const std::vector<std::string>& results) {
+  Baselines all;
+  for (const std::string& folder : results) {
+    if (!std::filesystem::is_directory(folder)) continue;
+    const Baselines own = baselines_in(folder);
+    all.baselines.insert(all.baselines.end(), own.baselines.begin(), own.baselines.end());
+    all.accepted.insert(all.accepted.end(), own.accepted.begin(), own.accepted.end());
+  }
+  return all;
+}
+
+ReportWriter report_writer_for(const ReportArguments& arguments) {
+  const std::string ending = extension_of(arguments.out_file);
+  if (ending == ".md") return markdown_summary;
+  if (ending == ".csv") return csv_table;
+  if (ending == ".json") return benchmark_json;
+  if (ending != ".html" && ending != ".htm" && !ending.empty())
+    reject("--out: {} must end in .html, .md, .csv or .json", arguments.out_file);
+  return [&](std::span<const Run> runs) {
+    return html_page(runs, {}, baselines_beside(arguments.results));
+  };
+}
+
+// A result file may be damaged, or from a later release, or stand under another name. So JSON is
+// replaced only if it is an export.
+void refuse_to_replace_result(const std::filesystem::path& out) {
+  if (!std::filesystem::is_regular_file(out)) return;
+  const std::string content = read_file(out).content;
+  const std::size_t start = content.find_first_not_of(" \t\r\n");
+  if (start == std::string::npos) return;
+  const bool is_json = content[start] == '{' || extension_of(identity_of(out)) == ".json";
+  const bool is_export = content.find("\"benchmarks\":") != std::string::npos &&
+                         content.find("\"format_version\":") == std::string::npos;
+  if (is_json && !is_export) reject("--out would replace {}, which may be a result", out.string());
+}
+
+}  // namespace
 
 int report(const ReportArguments& arguments) {
-  const std::filesystem::path page = arguments.page_file;
-  if (page.empty()) reject("--out: the name is empty");
-  if (page.extension() == ".json") reject("--out: {} would not be a result file", page.string());
+  const std::filesystem::path out = arguments.out_file;
+  if (out.empty()) reject("--out: the name is empty");
+  const ReportWriter writer = report_writer_for(arguments);
   for (const std::string& result : arguments.results) {
-    if (identity_of(result) == identity_of(page)) reject("--out would replace {}", result);
+    if (identity_of(result) == identity_of(out)) reject("--out would replace {}", result);
   }
-  require_writable(page);
-  write_file(page,
-             html_page(read_results({arguments.results.begin(), arguments.results.end()}, say)));
+  require_writable(out);
+  refuse_to_replace_result(out);
+  write_file(out, writer(read_results({arguments.results.begin(), arguments.results.end()}, say)));
   return kSuccess;
 }
 
