@@ -21,6 +21,7 @@ add_subdirectory(validate)
 add_subdirectory(bench)
 add_subdirectory(reports)
 add_subdirectory(app)
+include(cmake/Package.cmake)
 include(cmake/Bundle.cmake)
 
 if(BRAGGBENCH_TESTS)

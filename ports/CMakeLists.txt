@@ -23,3 +23,10 @@ endif()
 if(BRAGGBENCH_HIP)
   add_subdirectory(hip)
 endif()
+
+# The example is a project of its own. Here it only meets our warnings and linters.
+if(BRAGGBENCH_TESTS)
+  add_library(braggbench_example OBJECT example/direct_sum.cpp)
+  target_link_libraries(braggbench_example PRIVATE braggbench_settings)
+  set_target_properties(braggbench_example PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
+endif()
