@@ -1,0 +1,117 @@
+// What an outsider does with an installation.
+#include <cstdlib>
+
+#include <gmock/gmock.h>
+
+#include "tests/support/manual.hpp"
+#include "tests/support/program.hpp"
+
+namespace braggbench::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+class Package : public testing::Test {
+ protected:
+  Package() {
+    const std::string tools = fs::path(CMAKE_PROGRAM).parent_path();
+    workspace.program = "/usr/bin/env";
+    workspace.environment = {
+        {"HOME", workspace.path("")}, {"PATH", tools + ":" + std::getenv("PATH")},
+        {"CC", C_COMPILER},           {"CFLAGS", C_FLAGS},
+        {"CMAKE_GENERATOR", "Ninja"}, {"CMAKE_PREFIX_PATH", workspace.path("another place")}};
+    workspace.link("build", installation_root());
+  }
+
+  [[nodiscard]] Outcome shell(const std::string& script) const {
+    return workspace.run("bash -c", {script});
+  }
+
+  void install_and_move() const {
+    const Outcome outcome = shell("cmake --install build --prefix here && mv here 'another place'");
+    ASSERT_EQ(outcome.status, 0) << outcome;
+  }
+
+  // Configures and builds the workspace as a C project.
+  [[nodiscard]] Outcome build_project(const std::string& commands) const {
+    workspace.write("CMakeLists.txt",
+                    "cmake_minimum_required(VERSION 3.22)\n"
+                    "project(outside LANGUAGES C)\n" +
+                        commands);
+    return shell("cmake -S . -B outside && cmake --build outside");
+  }
+
+  Workspace workspace;
+};
+
+TEST_F(Package, TheGuideWorksAsPrintedAndOnlyItsWrongPortsFail) {
+  const std::string guide = "docs/writing-a-port.md";
+  workspace.environment.erase("CMAKE_PREFIX_PATH");
+  workspace.write("mine.c", listing_in(guide, "c"));
+  std::string script = "trap 'echo \"$? $BASH_COMMAND\" >>~/failed' ERR\n";
+  for (const std::string& command : commands_in(guide)) script += command + "\n";
+  const Outcome outcome = shell(script);
+
+  EXPECT_EQ(workspace.read("failed"),
+            "8 ctest --test-dir my-port/build --output-on-failure\n"
+            "1 braggbench validate --port ./mine.so --case noise-range\n")
+      << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("\n8 passed"));
+  EXPECT_THAT(outcome.out, HasSubstr("100% tests passed, 0 tests failed out of 1"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("sum-anomalous-copies +example:serial +fail"));
+  EXPECT_THAT(outcome.out, HasSubstr("is 0, expected"));
+}
+
+TEST_F(Package, AProgramInCCallsTheReference) {
+  install_and_move();
+  workspace.write("atom.c", listing_in("docs/ports.md", "c"));
+  const Outcome built = build_project(listing_in("docs/ports.md", "cmake"));
+  ASSERT_EQ(built.status, 0) << built;
+  const Outcome outcome = shell("outside/atom");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(outcome.out, "F = 4.243 + 4.243 i\n");  // 6 exp(2 pi i / 8)
+}
+
+TEST_F(Package, OffersOnlyCHeadersAndOneSymbolAndDoesNotListTheExample) {
+  install_and_move();
+  const Outcome headers = shell(R"(cd 'another place/include/braggbench' &&
+      find . -type f -exec "$CC" -x c -std=c99 -pedantic-errors -fsyntax-only -I . {} +)");
+  EXPECT_EQ(headers.status, 0) << headers;
+  EXPECT_EQ(shell("nm -D --defined-only another*/lib/braggbench/lib*.so | cut -d ' ' -f 3").out,
+            "bb_reference_port\n");
+  const Outcome ports = shell("another*/bin/braggbench list ports");
+  EXPECT_THAT(ports.out, HasSubstr("openmp"));
+  EXPECT_THAT(ports.out, Not(HasSubstr("example")));
+}
+
+TEST_F(Package, AValidationTakesAFileAndFailsIfItCheckedNothing) {
+  install_and_move();
+  const Outcome built = build_project(R"(
+      find_package(braggbench 0.1 REQUIRED)
+      enable_testing()
+      set(port "../another place/lib/braggbench/braggbench-port-openmp.so")
+      braggbench_add_validation(NAME some PORT ${port} OPTIONS --case noise-one-pixel)
+      braggbench_add_validation(NAME none PORT ${port} OPTIONS --case square --kernel noise)
+      braggbench_add_validation(NAME plain PORT ${port}))");
+  ASSERT_EQ(built.status, 0) << built;
+  EXPECT_EQ(shell("ctest --test-dir outside --no-tests=error -R some").status, 0);
+  const Outcome none = shell("ctest --test-dir outside --output-on-failure -R none");
+  EXPECT_NE(none.status, 0);
+  EXPECT_THAT(none.out, HasSubstr("nothing was checked"));
+  EXPECT_THAT(shell("ctest --test-dir outside -N -V -R plain").out,
+              HasSubstr(R"("--suite" "quick")"));
+}
+
+TEST_F(Package, AValidationRefusesOptionsThatItWouldLose) {
+  install_and_move();
+  const Outcome outcome = build_project(R"(
+      find_package(braggbench REQUIRED)
+      braggbench_add_validation(NAME full PORT mine.so --full))");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("braggbench_add_validation takes"));
+}
+
+}  // namespace
+}  // namespace braggbench::test
