@@ -134,6 +134,7 @@ INSTANTIATE_TEST_SUITE_P(Faults, GateOnFault,
                                          Fault{"crash", "crash", "signal 6"},
                                          // A sanitizer's own exit handler may change the reason.
                                          Fault{"exit", "crash", ""},
+                                         Fault{"exit-on-release", "crash", "ended the process"},
                                          Fault{"decline-too-late", "crash", "run failed"},
                                          Fault{"error", "crash", "fell off the bus"}),
                          [](const testing::TestParamInfo<Fault>& fault) {
@@ -158,11 +159,39 @@ TEST_F(Gate, EndsTheProcessesThatAPortLeaves) {
   expect_no_process_left(outcome.err);
 }
 
-TEST_F(Gate, KeepsWhatAPortPrintsOutOfTheTable) {
-  const Outcome outcome = bench("--case first.toml --port faulty:print");
+TEST_F(Gate, ReportsOnceOnAPortWhoseForkedCopyExits) {
+  const Outcome outcome = bench("--case first.toml --case second.toml --port faulty:fork-and-exit");
   EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.out, Not(HasSubstr("chatter")));
-  EXPECT_THAT(outcome.err, HasSubstr("chatter"));
+  EXPECT_EQ(entries.size(), 2U);
+  EXPECT_EQ(outcome.out.find("first"), outcome.out.rfind("first")) << outcome;
+}
+
+TEST_F(Gate, JudgesAPortAndNotItsForkedCopy) {
+  const Outcome right = workspace.run("validate --case first.toml --port faulty:wrong-in-copy");
+  EXPECT_EQ(right.status, 0) << right;
+  const Outcome wrong = workspace.run("validate --case first.toml --port faulty:right-in-copy");
+  EXPECT_EQ(wrong.status, 1) << wrong;
+  EXPECT_THAT(wrong.out, HasSubstr("out of bounds"));
+}
+
+TEST_F(Gate, KeepsWhatAPortPrintsOutOfTheTableAndTheResult) {
+  workspace.environment["ON_LOADING"] = "print";
+  for (const std::string& port : Words{"faulty:print", test_port("loading-port.so")}) {
+    const Outcome outcome = bench("--case first.toml --port", {port});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.out + workspace.read("result.json"), Not(HasSubstr("chatter")));
+    EXPECT_THAT(outcome.err, HasSubstr("chatter"));
+  }
+}
+
+TEST_F(Gate, FailsAPortThatExitsWhileItIsLoadedAndGoesOn) {
+  workspace.environment["ON_LOADING"] = "exit";
+  const Outcome outcome =
+      bench("--case first.toml --port", {test_port("loading-port.so"), "--port", "plain"});
+  EXPECT_EQ(outcome.status, 1) << outcome;
+  ASSERT_EQ(entries.size(), 2U);
+  EXPECT_EQ(entries[0].status, "crash");
+  EXPECT_EQ(entries[1].status, "pass");
 }
 
 TEST_F(Gate, LeavesNoProcessAndNoFileWhenInterrupted) {
@@ -237,6 +266,32 @@ TEST_F(Gate, RefusesWhatIsNotAPort) {
     EXPECT_EQ(outcome.status, 2) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr(file.filename().string() + " is not a port"));
     EXPECT_TRUE(entries.empty());
+  }
+}
+
+TEST_F(Gate, RefusesAnIncompleteTable) {
+  for (const auto& [fault, message] : {std::pair{"no-table", "is not a port"},
+                                       {"no-size", "is not a port"},
+                                       {"no-variants", "is not a port"},
+                                       {"no-version", "built for port interface 0"},
+                                       {"no-run", "one of its four functions"}}) {
+    workspace.environment["ON_LOADING"] = fault;
+    const Outcome outcome = bench("--case first.toml --port", {test_port("loading-port.so")});
+    EXPECT_EQ(outcome.status, 2) << fault << ": " << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr(message)) << fault;
+    EXPECT_TRUE(entries.empty());
+  }
+}
+
+TEST_F(Gate, RefusesTheSameLibrariesToSimulate) {
+  const Words files_before = workspace.file_names();
+  for (const auto& [library, message] : {std::pair{"not-a-port.so", "is not a port"},
+                                         {"future-port.so", "built for port interface 2"}}) {
+    const Outcome outcome =
+        workspace.run("simulate --case first.toml --port", {test_port(library)});
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_EQ(workspace.file_names(), files_before);
   }
 }
 

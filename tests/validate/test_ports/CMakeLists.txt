@@ -15,5 +15,6 @@ endfunction()
 
 braggbench_add_test_port(braggbench-port-plain plain.c thomson.c)
 braggbench_add_test_port(braggbench-port-faulty faulty.c thomson.c)
+braggbench_add_test_port(loading-port loading.c thomson.c)
 braggbench_add_test_port(future-port future.c)
 braggbench_add_test_port(not-a-port thomson.c)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/validate/test_ports/thomson.h"
@@ -104,6 +105,9 @@ static bb_status crash(bb_job* job, bb_text* reason) { abort(); }
 
 static bb_status exit_quietly(bb_job* job, bb_text* reason) { exit(0); }
 
+/* Its outputs are right and complete by then. */
+static void exit_on_release(bb_job* job) { _exit(0); }
+
 static bb_status decline_too_late(bb_job* job, bb_text* reason) { return BB_UNSUPPORTED; }
 
 static bb_status report_an_error(bb_job* job, bb_text* reason) {
@@ -130,6 +134,37 @@ static bb_status leave_a_process(bb_job* job, bb_text* reason) {
   return thomson_run(job, reason);
 }
 
+static bb_status fork_and_exit(bb_job* job, bb_text* reason) {
+  const pid_t copy = fork();
+  if (copy == 0) exit(0);
+  waitpid(copy, NULL, 0);
+  return thomson_run(job, reason);
+}
+
+/* The first run leaves a copy that will return into the harness with another answer, as after an
+ * exec that failed. It waits for `release`, so that it would have the last word. */
+static int copy_may_return[2];
+
+static bb_status fork_and_return(bb_job* job, double factor, double factor_in_copy) {
+  static int is_copy = 0;
+  if (job->runs == 0) {
+    char byte = 0;
+    if (pipe(copy_may_return) != 0) return BB_ERROR;
+    is_copy = fork() == 0;
+    if (is_copy && read(copy_may_return[0], &byte, 1) != 1) return BB_ERROR;
+  }
+  return run_scaling_a_pixel(job, is_copy ? factor_in_copy : factor);
+}
+
+static bb_status wrong_in_copy(bb_job* job, bb_text* reason) { return fork_and_return(job, 1, 2); }
+
+static bb_status right_in_copy(bb_job* job, bb_text* reason) { return fork_and_return(job, 2, 1); }
+
+static void release_after_copy(bb_job* job) {
+  if (write(copy_may_return[1], "", 1) == 1) wait(NULL);
+  thomson_release(job);
+}
+
 static bb_status hang(bb_job* job, bb_text* reason) {
   leave_a_process(job, reason);
   announce(getpid());
@@ -151,10 +186,14 @@ static bb_variant variants[] = {
     {.name = "download-more", .download = download_more},
     {.name = "crash", .run = crash},
     {.name = "exit", .run = exit_quietly},
+    {.name = "exit-on-release", .release = exit_on_release},
     {.name = "decline-too-late", .run = decline_too_late},
     {.name = "error", .run = report_an_error},
     {.name = "print", .run = print},
     {.name = "fork", .run = leave_a_process},
+    {.name = "fork-and-exit", .run = fork_and_exit},
+    {.name = "wrong-in-copy", .run = wrong_in_copy, .release = release_after_copy},
+    {.name = "right-in-copy", .run = right_in_copy, .release = release_after_copy},
     {.name = "hang", .run = hang},
     {.name = "right", .bind_output = bind_output}};
 
@@ -170,7 +209,7 @@ const bb_port* bb_get_port(void) {
     variant->upload = thomson_upload;
     if (variant->run == NULL) variant->run = thomson_run;
     if (variant->download == NULL) variant->download = thomson_download;
-    variant->release = thomson_release;
+    if (variant->release == NULL) variant->release = thomson_release;
     pointers[n] = variant;
   }
   static const bb_port kPort = {.struct_size = sizeof kPort,
