@@ -56,7 +56,9 @@ class Gate : public testing::Test {
  protected:
   Gate() {
     workspace.environment = {{"BRAGGBENCH_PORT_PATH", test_port("")}};
-    const std::string flags = "flags = '-cell 9 9 9 90 90 90 -default_F 5 -nopolar -oversample 1 ";
+    // Outside `quick`, each timed run would spend seconds on measuring the processor's ceilings.
+    const std::string flags =
+        "suites = ['quick']\nflags = '-cell 9 9 9 90 90 90 -default_F 5 -nopolar -oversample 1 ";
     workspace.write("first.toml", flags + "-detpixels_f 9 -detpixels_s 5 -pixel 2'");
     workspace.write("second.toml", flags + "-detpixels 4'");
   }
