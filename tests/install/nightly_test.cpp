@@ -19,6 +19,7 @@ class Nightly : public testing::Test {
         {"PATH", braggbench_path().parent_path().string() + ":" + std::getenv("PATH")},
         {"BRAGGBENCH_PORT_PATH", installation_root() / "test-ports"}};
     workspace.write("small.toml",
+                    "suites = ['quick']\n"
                     "flags = '-cell 9 9 9 90 90 90 -default_F 5 -nopolar -oversample 1 "
                     "-detpixels 4'");
   }
