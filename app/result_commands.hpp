@@ -27,7 +27,7 @@ int report_comparison(const Run& base, const Run& next, double min_effect_percen
 
 struct ReportArguments {
   std::vector<std::string> results;
-  std::string page_file;
+  std::string out_file;
 };
 
 int report(const ReportArguments& arguments);
