@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "validate/status.hpp"
 
@@ -18,7 +19,9 @@ std::string text_of(const bb_text& text) {
 template <class Function, class... Arguments>
 void call(std::string_view step, Function function, Arguments... arguments) {
   bb_text reason{};
+  const pid_t caller = getpid();
   const bb_status status = function(arguments..., &reason);
+  if (getpid() != caller) _exit(0);  // the port forked, and its copy must not reach the outputs
   if (status == BB_OK) return;
   const std::string why = reason.text[0] == '\0' ? "no reason given" : text_of(reason);
   if (status == BB_UNAVAILABLE && step == "open") throw PortError(Status::unavailable, why);
