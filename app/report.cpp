@@ -2,13 +2,16 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "app/result_commands.hpp"
+#include "datasets/hdf5.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"
+#include "reports/viewer/reproducer_pictures.hpp"
 
 namespace braggbench::app {
 namespace {
 
+using Paths = std::vector<std::filesystem::path>;
 using ReportWriter = std::function<std::string(std::span<const Run>)>;
 
 // Those of each folder, as `history` reads them.
@@ -23,16 +26,20 @@ Baselines baselines_beside(const std::vector<std::string>& results) {
   return all;
 }
 
-ReportWriter report_writer_for(const ReportArguments& arguments) {
+ReportWriter report_writer_for(const ReportArguments& arguments, const Paths& reproducers) {
   const std::string ending = extension_of(arguments.out_file);
+  if (ending == ".html" || ending == ".htm" || ending.empty()) {
+    return [&](std::span<const Run> runs) {
+      return html_page(runs, pictures_of_reproducers(reproducers, say),
+                       baselines_beside(arguments.results));
+    };
+  }
+  if (!reproducers.empty())
+    reject("{} is no result file, and only a page can show it", reproducers.front().string());
   if (ending == ".md") return markdown_summary;
   if (ending == ".csv") return csv_table;
   if (ending == ".json") return benchmark_json;
-  if (ending != ".html" && ending != ".htm" && !ending.empty())
-    reject("--out: {} must end in .html, .md, .csv or .json", arguments.out_file);
-  return [&](std::span<const Run> runs) {
-    return html_page(runs, {}, baselines_beside(arguments.results));
-  };
+  reject("--out: {} must end in .html, .md, .csv or .json", arguments.out_file);
 }
 
 // A result file may be damaged, or from a later release, or stand under another name. So JSON is
@@ -53,13 +60,16 @@ void refuse_to_replace_result(const std::filesystem::path& out) {
 int report(const ReportArguments& arguments) {
   const std::filesystem::path out = arguments.out_file;
   if (out.empty()) reject("--out: the name is empty");
-  const ReportWriter writer = report_writer_for(arguments);
-  for (const std::string& result : arguments.results) {
-    if (identity_of(result) == identity_of(out)) reject("--out would replace {}", result);
+  Paths results;
+  Paths reproducers;
+  for (const std::string& name : arguments.results) {
+    if (identity_of(name) == identity_of(out)) reject("--out would replace {}", name);
+    (hdf5::is_hdf5_file(name) ? reproducers : results).emplace_back(name);
   }
+  const ReportWriter writer = report_writer_for(arguments, reproducers);
   require_writable(out);
   refuse_to_replace_result(out);
-  write_file(out, writer(read_results({arguments.results.begin(), arguments.results.end()}, say)));
+  write_file(out, writer(read_results(results, say)));
   return kSuccess;
 }
 

@@ -58,6 +58,6 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
 void add_device(CLI::App& command, DeviceChoice& device);
 void add_judging(CLI::App& command, JudgeOptions& judge);
 void add_recipe(CLI::App& command, RecipeArguments& to);
-void add_timing(CLI::App& command, TimingOptions& timing);
+void add_timing(CLI::App& command, TimingArguments& to);
 
 }  // namespace braggbench::app

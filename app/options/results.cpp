@@ -43,7 +43,7 @@ void add_result_commands(CommandLine& line) {
   CLI::App& command =
       line.add("report", "Show result files on one page, or export them",
                "report reports/results --out study.html", [&] { return report(arguments); });
-  command.add_option("results", arguments.results, "Result files, or folders of them")
+  command.add_option("results", arguments.results, "Result files, folders of them, or reproducers")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->required();
   command

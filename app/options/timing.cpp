@@ -14,8 +14,7 @@ void add_interleaving(CLI::App& command, TimingArguments& to) {
 
 }  // namespace
 
-void add_timing(CLI::App& command, TimingOptions& timing) {
-  auto& to = static_cast<TimingArguments&>(timing);
+void add_timing(CLI::App& command, TimingArguments& to) {
   command
       .add_option_function<int>(
           "--processes", [&to](int count) { to.processes = count; },

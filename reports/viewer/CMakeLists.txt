@@ -1,15 +1,4 @@
 target_sources(braggbench_reports PRIVATE
-  ../benchmark_json.cpp
-  ../csv.cpp
-  ../current_runs.cpp
-  ../history_plot.cpp
-  ../history_section.cpp
-  ../machine_section.cpp
-  ../markdown.cpp
-  ../time_interval.cpp
-  ../time_section.cpp
-  ../verdict_matrix.cpp
-  ../verdict_section.cpp
   frame_sketch.cpp
   gallery.cpp
   image_subject.cpp
@@ -17,5 +6,6 @@ target_sources(braggbench_reports PRIVATE
   picture.cpp
   picture_section.cpp
   reflections_subject.cpp
+  reproducer_pictures.cpp
   sketch.cpp
   spots_subject.cpp)

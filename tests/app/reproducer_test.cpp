@@ -41,6 +41,18 @@ TEST(Reproducer, IsShrunkAndReplaysByItsCommand) {
   EXPECT_EQ(workspace.run("-c", {command.substr(0, command.find("--port")) + "--port openmp"}).status, 0);
 }
 
+TEST(Reproducer, IsShownOnAPage) {
+  const Workspace workspace;
+  for (const std::string fault : {"half-pixel", "lost-update"}) {
+    const Outcome outcome = workspace.run("validate --suite quick --port", {"faults:" + fault});
+    const std::string file = rest_of_line(outcome.out, "replay: braggbench validate --case ");
+    const Words reproducer{file.substr(0, file.find(' '))};
+    ASSERT_EQ(workspace.run("report --out page.html", reproducer).status, 0) << outcome;
+    EXPECT_THAT(workspace.read("page.html"), HasSubstr("Go to the fault"));
+    EXPECT_EQ(workspace.run("report --out table.csv", reproducer).status, 2);
+  }
+}
+
 TEST(Reproducer, IsNotWrittenForAPass) {
   const Workspace workspace;
   EXPECT_EQ(workspace.run("validate --case one-pixel --port openmp").status, 0);

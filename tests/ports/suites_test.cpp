@@ -52,6 +52,23 @@ INSTANTIATE_TEST_SUITE_P(Ports, KokkosPort,
                          testing::Values("kokkos-serial", "kokkos-openmp", "kokkos-cuda"),
                          port_label);
 
+using RandomProblem = OnPort;
+
+TEST_P(RandomProblem, RaisesNoFalseAlarm) {
+  const Workspace workspace;
+  const Outcome outcome =
+      workspace.run("validate --random 36 --seed 7 --json result.json --port", {GetParam()});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  const std::vector<ResultEntry> entries = entries_of(workspace.read("result.json"));
+  const auto is_pass = [](const ResultEntry& entry) { return entry.status == "pass"; };
+  EXPECT_GE(std::count_if(entries.begin(), entries.end(), is_pass), 15 * 34);  // 15 variants
+}
+
+INSTANTIATE_TEST_SUITE_P(Ports, RandomProblem,
+                         testing::Values("openmp", "kokkos-serial", "kokkos-openmp", "cuda", "hip",
+                                         "kokkos-cuda"),
+                         port_label);
+
 using RealData = OnPort;
 
 TEST_P(RealData, Passes) {
