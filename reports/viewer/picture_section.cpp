@@ -100,9 +100,10 @@ std::string data_of(const Picture::Marks& marks) {
 
 template <class T>
 std::string data_list(const std::vector<T>& items) {
-  std::string text;
-  for (const T& item : items) text += (text.empty() ? "" : ",") + data_of(item);
-  return "[" + text + "]";
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const T& item : items) texts.push_back(data_of(item));
+  return fmt::format("[{}]", fmt::join(texts, ","));
 }
 
 std::string picture_data(const Picture& picture) {

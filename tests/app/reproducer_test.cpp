@@ -23,12 +23,15 @@ std::string rest_of_line(const std::string& text, const std::string& start) {
 TEST(Reproducer, IsShrunkAndReplaysByItsCommand) {
   Workspace workspace;
   const Outcome outcome = workspace.run(
-      "validate --random 30 --kernel simulation --port faults:attenuation-inverted --junit junit.xml --reproducers",
+      "validate --random 30 --kernel simulation --port faults:attenuation-inverted --junit "
+      "junit.xml --reproducers",
       {"it's $here"});
   ASSERT_EQ(outcome.status, 1) << outcome;
-  EXPECT_EQ(rest_of_line(outcome.out, "shrunk: "), "one of everything; it needs a thick sensor") << outcome;
+  EXPECT_EQ(rest_of_line(outcome.out, "shrunk: "), "one of everything; it needs a thick sensor")
+      << outcome;
   EXPECT_THAT(workspace.read("junit.xml"), HasSubstr("it needs a thick sensor"));
-  EXPECT_THAT(workspace.read(rest_of_line(outcome.out, "difference image: ")), testing::StartsWith("\x89PNG"));
+  EXPECT_THAT(workspace.read(rest_of_line(outcome.out, "difference image: ")),
+              testing::StartsWith("\x89PNG"));
 
   const Words files = workspace.file_names();
   const std::string command = rest_of_line(outcome.out, "replay: ");
@@ -38,7 +41,8 @@ TEST(Reproducer, IsShrunkAndReplaysByItsCommand) {
   EXPECT_EQ(replay.status, 1) << replay;
   EXPECT_THAT(replay.out, HasSubstr("1 of 1 elements checked are out of bounds"));
   EXPECT_EQ(workspace.file_names(), files);
-  EXPECT_EQ(workspace.run("-c", {command.substr(0, command.find("--port")) + "--port openmp"}).status, 0);
+  EXPECT_EQ(
+      workspace.run("-c", {command.substr(0, command.find("--port")) + "--port openmp"}).status, 0);
 }
 
 TEST(Reproducer, IsShownOnAPage) {
@@ -101,8 +105,9 @@ TEST_P(ExportedCase, HasItsOutputJudged) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EachKernel, ExportedCase,
-                         testing::Values("panels", "background-panels", "noise-range", "sum-anomalous-copies",
-                                         "spots-sweep", "integrate-streamed-stills"));
+                         testing::Values("panels", "background-panels", "noise-range",
+                                         "sum-anomalous-copies", "spots-sweep",
+                                         "integrate-streamed-stills"));
 
 TEST(ExportedProblem, TakesBareOutputOfTheRightLength) {
   const Workspace workspace;

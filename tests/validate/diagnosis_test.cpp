@@ -50,7 +50,8 @@ class TwoPanels : public testing::Test {
   }
 
   const SimulationProblem problem{two_panels()};
-  const std::vector<double> right_image = solve(WorkingPort("reference", "simulation", {}), problem);
+  const std::vector<double> right_image =
+      solve(WorkingPort("reference", "simulation", {}), problem);
   std::vector<double> image = right_image;
   Judge judge{problem, {}};
 };
@@ -82,9 +83,8 @@ TEST_F(TwoPanels, ShowWhereTheirPixelsWent) {
 
 TEST_F(TwoPanels, ShowWhichPartIsWrong) {
   const auto spoilt_if = [&](auto is_spoilt) {
-    return patterns_of([&](int p, int i, int j) {
-      return right(p, i, j) * (is_spoilt(p, i, j) ? 2 + i + j : 1);
-    });
+    return patterns_of(
+        [&](int p, int i, int j) { return right(p, i, j) * (is_spoilt(p, i, j) ? 2 + i + j : 1); });
   };
   EXPECT_THAT(spoilt_if([](int p, int, int) { return p == 0; }),
               Contains("one panel: only panel 0 is wrong"));
@@ -117,10 +117,11 @@ TEST_F(TwoPanels, ListTheWorstFirstAndNameTheClassThatWouldPass) {
   image[30] *= 1 + 1e-9;
   image[kWidth * kHeight + 2] *= 1 + 1e-6;
   const Candidate candidate = as_candidate(image);
-  EXPECT_THAT(explain(judge, candidate, gather_evidence(judge, candidate).value()),
-              ElementsAre(AllOf(HasSubstr("expected"), HasSubstr("found"), HasSubstr("bound")),
-                          StartsWith("pixel (2, 0) of panel 1"), StartsWith("pixel (6, 1) of panel 0"),
-                          HasSubstr("it would pass as mixed")));
+  EXPECT_THAT(
+      explain(judge, candidate, gather_evidence(judge, candidate).value()),
+      ElementsAre(AllOf(HasSubstr("expected"), HasSubstr("found"), HasSubstr("bound")),
+                  StartsWith("pixel (2, 0) of panel 1"), StartsWith("pixel (6, 1) of panel 0"),
+                  HasSubstr("it would pass as mixed")));
 }
 
 TEST(Tightness, CountsOnlyEvenRangesThatExcludeZero) {
@@ -137,7 +138,9 @@ TEST(Tightness, CountsOnlyEvenRangesThatExcludeZero) {
   EXPECT_EQ(tightness.error_caught_in(1), 1.0 / 4);
 }
 
-ProblemData data_of_case(const std::string& name) { return data_of(*build_case(find_case(name)).problem); }
+ProblemData data_of_case(const std::string& name) {
+  return data_of(*build_case(find_case(name)).problem);
+}
 
 TEST(Shrinking, EndsAtTheLeastSizeAndFeaturesThatFail) {
   const Simulation large = simulation_from(
@@ -163,7 +166,8 @@ TEST(Shrinking, CropsWithoutMovingWhatIsLeft) {
     return testing::Value(solve(port, *problem_from(data)),
                           Contains(testing::DoubleNear(brightest, 1e-9 * brightest)));
   };
-  EXPECT_EQ(std::get<Simulation>(shrink(whole, has_brightest, 600).data).detector.pixel_count(), 1U);
+  EXPECT_EQ(std::get<Simulation>(shrink(whole, has_brightest, 600).data).detector.pixel_count(),
+            1U);
 }
 
 // Otherwise a port would be blamed for a problem that breaks its interface's promises.
@@ -176,7 +180,8 @@ TEST(Shrinking, OffersOnlyValidProblems) {
         EXPECT_NO_THROW(require_valid(data));
         return ++trials % 3 == number % 3;
       };
-      EXPECT_TRUE(shrink(data_of_case(random_case_name(kernel, 5, number)), fails_now_and_then, 600).is_finished);
+      EXPECT_TRUE(shrink(data_of_case(random_case_name(kernel, 5, number)), fails_now_and_then, 600)
+                      .is_finished);
     }
   }
 }

@@ -52,7 +52,8 @@ TEST(ProblemFile, HoldsEveryQuickCase) {
     if (!source.is_in("quick")) continue;
     const std::string bytes = encode_problem(data_of(*build_case(source).problem), {});
     workspace.write("problem.h5", bytes);
-    EXPECT_TRUE(encode_problem(read_problem(workspace.path("problem.h5")), {}) == bytes) << source.name;
+    EXPECT_TRUE(encode_problem(read_problem(workspace.path("problem.h5")), {}) == bytes)
+        << source.name;
   }
 }
 
@@ -71,10 +72,13 @@ TEST(ProblemFile, IsRefusedIfItBreaksAPromiseToPorts) {
     change(bad);
     return encode_problem(bad, {});
   };
-  expect_refusal_of(changed([](Simulation& bad) { bad.beam.sources[0].table = 1; }), "table must exist");
+  expect_refusal_of(changed([](Simulation& bad) { bad.beam.sources[0].table = 1; }),
+                    "table must exist");
   expect_refusal_of(changed([](Simulation& bad) { bad.detector.mask = {1}; }), "mask");
-  expect_refusal_of(changed([](Simulation& bad) { bad.crystal.tables[0].count[2] = 9; }), "an amplitude for each index");
-  expect_refusal_of(changed([](Simulation& bad) { bad.settings.scale = NAN; }), "/problem/scale holds NaN");
+  expect_refusal_of(changed([](Simulation& bad) { bad.crystal.tables[0].count[2] = 9; }),
+                    "an amplitude for each index");
+  expect_refusal_of(changed([](Simulation& bad) { bad.settings.scale = NAN; }),
+                    "/problem/scale holds NaN");
   expect_refusal_of(encode_problem(good, {}).substr(0, 3000), "cut short");
 }
 

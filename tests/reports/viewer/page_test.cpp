@@ -74,8 +74,9 @@ TEST(Report, HeedsTheChangesThatAFolderAccepts) {
   const Workspace workspace;
   for (const braggbench::Run& run : history_with_a_step(40, 1))
     workspace.write(run.commit + ".json", result_json(run));
-  workspace.write("baselines.toml",
-                  "format_version = 1\n[[accepted]]\ncommit = \"c24\"\nreason = \"<more> terms\"\n");
+  workspace.write(
+      "baselines.toml",
+      "format_version = 1\n[[accepted]]\ncommit = \"c24\"\nreason = \"<more> terms\"\n");
   const Outcome outcome = workspace.run("report . --out page.html");
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(workspace.read("page.html"), HasSubstr("0 regressed and 1 more changed"));
