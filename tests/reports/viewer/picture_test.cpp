@@ -26,6 +26,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
+constexpr std::span<const braggbench::Run> no_runs;
+
 // A case with the reference's outputs, for a test to spoil.
 struct SolvedCase {
   explicit SolvedCase(const std::string& name) : problem(build_case(find_case(name)).problem) {
@@ -114,7 +116,7 @@ TEST(Picture, HasADearReferenceOnlyRoundThePixelOfTheVerdict) {
   EXPECT_THAT(picture.sheets.at(1).patches, ElementsAre(FieldsAre(1, 14, 28, 5, 5)));
   EXPECT_THAT(wrong_dots(picture, 0), IsEmpty());
   EXPECT_THAT(wrong_dots(picture, 1), ElementsAre(2 * 5 + 4));
-  EXPECT_THAT(html_page({}, std::vector{picture}), HasSubstr("shown only in the framed window"));
+  EXPECT_THAT(html_page(no_runs, std::vector{picture}), HasSubstr("shown only in the framed window"));
 }
 
 TEST(Picture, OfALargeImageHasFewDotsAndLosesNoStrayPixel) {
@@ -183,7 +185,7 @@ TEST(Picture, SurvivesOutputsOfNonsense) {
     SolvedCase solved(name);
     for (const double nonsense : {double{NAN}, -1.0, 1e300}) {
       for (auto& values : solved.outputs) values.assign(values.size(), nonsense);
-      const std::string page = html_page({}, std::vector{solved.picture()});
+      const std::string page = html_page(no_runs, std::vector{solved.picture()});
       EXPECT_THAT(page, HasSubstr("Go to the fault")) << name;
       for (const char* word : {",nan", ":nan", "-nan]", ",inf", ":inf"})
         EXPECT_EQ(occurrences(page, word), 0) << name << word;
@@ -194,7 +196,7 @@ TEST(Picture, SurvivesOutputsOfNonsense) {
 TEST(Picture, KeepsItsTitleAndReasonAsText) {
   Picture picture = SolvedCase("one-pixel").picture();
   picture.title = picture.verdict.reason = "</script><b>";
-  const std::string page = html_page({}, std::vector{picture});
+  const std::string page = html_page(no_runs, std::vector{picture});
   EXPECT_EQ(occurrences(page, "&lt;/script&gt;&lt;b&gt;"), 3);
   EXPECT_THAT(page, Not(HasSubstr("<b>")));
 }
