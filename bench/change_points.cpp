@@ -30,6 +30,18 @@ double noise_of(Values values) {
   return robust_spread({differences.begin() + 1, differences.end()}) / std::sqrt(2.0);
 }
 
+// Theil and Sen's slope, from the pairs that lie on one side of a step.
+double slope_within(Values before, Values after) {
+  std::vector<double> slopes;
+  for (const Values side : {before, after}) {
+    for (std::size_t last = 1; last < side.size(); ++last) {
+      for (std::size_t first = 0; first < last; ++first)
+        slopes.push_back((side[last] - side[first]) / static_cast<double>(last - first));
+    }
+  }
+  return median(std::move(slopes));
+}
+
 struct FittedLine {
   explicit FittedLine(Values values) {
     const auto count = static_cast<double>(values.size());
@@ -37,14 +49,11 @@ struct FittedLine {
     double moment = 0;
     for (std::size_t n = 0; n < values.size(); ++n)
       moment += (static_cast<double>(n) - (count - 1) / 2) * values[n];
-    const double slope = moment / (count * (count * count - 1) / 12);
-    rise = slope * (count - 1);
-    explained_squares = slope * moment;
+    rise = 12 * moment / (count * (count + 1));
   }
 
   double mean = 0;
   double rise = 0;  // from the first value to the last
-  double explained_squares = 0;
 };
 
 class Segmenter {
@@ -131,8 +140,8 @@ class Segmenter {
     const Values before = values_.subspan(begin, cut - begin);
     const Values after = values_.subspan(cut, end - cut);
     const LogEstimate size = trimmed_difference(before, after);
-    const FittedLine line(Values(smooth_).subspan(begin, end - begin));
-    const bool is_sudden = gain_at(begin, cut, end) > line.explained_squares + 4 * noise_ * noise_;
+    const double drift = slope_within(before, after) * static_cast<double>(end - begin) / 2;
+    const bool is_sudden = drift / size.value < 0.5;
     return {{cut, size},
             std::abs(size.value) >= least_size_ && is_sudden &&
                 size.p_value() < risk_ / static_cast<double>(values_.size()) &&

@@ -43,8 +43,9 @@ bool is_confined_to(const Evidence& evidence, Predicate is_in_place) {
          those(evidence.checked, is_elsewhere).size() >= kLeastEvidence;
 }
 
-bool would_be_right(double value, const CheckedElement& one) {
-  const double slack = 1e-6 * std::abs(one.expected.value);  // a fault also rounds otherwise
+// A fault also rounds otherwise, and so does undoing it.
+bool would_be_right(double value, const CheckedElement& one, double rounding = 0) {
+  const double slack = 1e-6 * std::abs(one.expected.value) + rounding;
   return value >= one.expected.low - slack && value <= one.expected.high + slack;
 }
 
@@ -85,7 +86,7 @@ Finding wrong_values(const Evidence& evidence) {
     return all_wrong_are(evidence, [&](const CheckedElement& one) {
       // What is left must also be small beside the error, or any small error would fit.
       const double rest = correct(one.found) - one.expected.value;
-      return would_be_right(correct(one.found), one) &&
+      return would_be_right(correct(one.found), one, 1e-12 * std::abs(one.found)) &&
              std::abs(rest) <= 2 * one.bound() + std::abs(one.error()) / 100;
     });
   };
@@ -182,7 +183,8 @@ Finding panel_edge(const Evidence& evidence) {
     const auto [panel, fast, slow] = reference::locate(*detector, one.element);
     return std::min({fast, slow, panel->fast_count - 1 - fast, panel->slow_count - 1 - slow}) < 2;
   };
-  if (detector == nullptr || !is_confined_to(evidence, is_at_edge)) return {};
+  if (detector == nullptr || evidence.wrong.size() < kLeastEvidence) return {};
+  if (!is_confined_to(evidence, is_at_edge)) return {};
   return "the edge: only the two outermost rows and columns of a panel are wrong";
 }
 
@@ -224,6 +226,7 @@ Finding weak_values(const Evidence& evidence) {
   const bool has_one_unit = !evidence.oracle->length;
   if (!has_one_unit || limit > largest / 100 || !is_confined_to(evidence, is_weak)) return {};
   if (limit == 0) return "it is wrong only where 0 is expected";
+  if (evidence.wrong.size() < kLeastEvidence) return {};
   return fmt::format("weak values only: none over {:.2g} is wrong, and the largest is {:.2g}",
                      limit, largest);
 }

@@ -35,7 +35,7 @@ TEST(Page, StartsWithTheVerdictsAndLeavesOutEmptySections) {
   const std::string page = html_page(run_numbered(0, {result_taking("a", {1, 2, 4}), failure}));
   std::vector<std::size_t> places;
   for (const char* part :
-       {"class=\"matrix\"", "only the last row", "358 ms \u2013 11.2 s<", "<h2>Machines"})
+       {"class=\"matrix\"", "only the last row", "357 ms \u2013 11.2 s<", "<h2>Machines"})
     places.push_back(page.find(part));
   EXPECT_THAT(places, testing::Each(testing::Ne(std::string::npos)));
   EXPECT_TRUE(std::is_sorted(places.begin(), places.end()));
