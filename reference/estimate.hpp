@@ -12,6 +12,7 @@ struct Estimate {
   double value = 0;  // the reference's own answer
   double low = 0;
   double high = 0;
+  bool is_tied = false;  // the range covers both sides of a discontinuity
 
   static Estimate exact(double value) { return {value, value, value}; }
   static Estimate within(double value, double error) {
@@ -19,16 +20,19 @@ struct Estimate {
   }
 
   [[nodiscard]] double largest_modulus() const { return std::max(std::abs(low), std::abs(high)); }
-  [[nodiscard]] Estimate widened(double error) const { return {value, low - error, high + error}; }
+  [[nodiscard]] Estimate widened(double error) const {
+    return {value, low - error, high + error, is_tied};
+  }
   // On a discontinuity either side is right.
   [[nodiscard]] Estimate or_else(const Estimate& other) const {
-    return {value, std::min(low, other.low), std::max(high, other.high)};
+    return {value, std::min(low, other.low), std::max(high, other.high), true};
   }
 
   Estimate& operator+=(const Estimate& other) {
     value += other.value;
     low += other.low;
     high += other.high;
+    is_tied = is_tied || other.is_tied;
     return *this;
   }
 };
@@ -38,7 +42,7 @@ inline Estimate operator+(Estimate left, const Estimate& right) { return left +=
 inline Estimate operator*(const Estimate& a, const Estimate& b) {
   const auto [low, high] =
       std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-  return {a.value * b.value, low, high};
+  return {a.value * b.value, low, high, a.is_tied || b.is_tied};
 }
 
 inline Estimate operator*(double factor, const Estimate& x) { return Estimate::exact(factor) * x; }
@@ -46,7 +50,7 @@ inline Estimate operator*(double factor, const Estimate& x) { return Estimate::e
 inline Estimate squared(const Estimate& x) {
   const double least = std::max({x.low, -x.high, 0.0});
   const double most = x.largest_modulus();
-  return {x.value * x.value, least * least, most * most};
+  return {x.value * x.value, least * least, most * most, x.is_tied};
 }
 
 // The outcome of a comparison whose operands are rounded.

@@ -24,7 +24,7 @@ class FirstMatch {
   [[nodiscard]] Estimate result() const {
     const Estimate found = range_.value_or(Estimate{});
     const Estimate range = settled_ ? found : found.or_else(Estimate{});
-    return {value_.value_or(0), range.low, range.high};
+    return {value_.value_or(0), range.low, range.high, range.is_tied};
   }
 
  private:

@@ -8,7 +8,7 @@ void Tightness::add(const CheckedElement& one) {
   const reference::Estimate& expected = one.expected;
   const auto [narrower, wider] =
       std::minmax({expected.high - expected.value, expected.value - expected.low});
-  if (wider == 0 || !one.has_signal() || wider > 1.1 * narrower) return;
+  if (expected.is_tied || wider == 0 || !one.has_signal() || wider > 1.1 * narrower) return;
   ++bounded_elements_;
   most_bound_used_ = std::max(most_bound_used_, one.share_of_bound());
   ++counts_by_quarter_octave_[static_cast<int>(

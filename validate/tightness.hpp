@@ -10,8 +10,8 @@ namespace braggbench {
 
 class Tightness {
  public:
-  // Leaves out what is exact or may be 0, and lopsided ranges: on a discontinuity a port uses all
-  // of its bound by design.
+  // Leaves out what is exact or may be 0, ties and lopsided ranges: on a discontinuity or under a
+  // floor, a port uses all of its bound by design.
   void add(const CheckedElement& one);
 
   [[nodiscard]] bool is_all_exact() const { return bounded_elements_ == 0; }

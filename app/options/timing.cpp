@@ -7,6 +7,10 @@ void add_interleaving(CLI::App& command, TimingArguments& to) {
   CLI::Option* base =
       add_repeatable(command, "--base", to.base_ports, "NAME_OR_PATH",
                      "An earlier build of a port: time the two in turn, and compare them");
+  // Timing ends sooner where it can, and a busy node needs many pairs.
+  base->each([&command, &to](const std::string&) {
+    if (command.count("--seconds") == 0) to.seconds = 10;
+  });
   command.add_option("--base-json", to.base_json_file, "Write that build's result file")
       ->type_name("FILE")
       ->needs(base);
@@ -20,7 +24,9 @@ void add_timing(CLI::App& command, TimingArguments& to) {
           "--processes", [&to](int count) { to.processes = count; },
           "Time each variant in so many (default: until its interval is narrow or its time spent)")
       ->check(CLI::Range(1, 1000));
-  command.add_option("--seconds", to.seconds, "To spend on each variant (default: 1)")
+  command
+      .add_option("--seconds", to.seconds,
+                  "The most to spend on each variant (default: 1, or 10 with --base)")
       ->check(above_zero());
   command
       .add_option("--min-effect", to.min_effect_percent,

@@ -130,6 +130,7 @@ TEST(Tightness, CountsOnlyEvenRangesThatExcludeZero) {
   tightness.add({0, 5, Estimate::exact(5)});
   tightness.add({1, 0, {1, 0, 2}});
   tightness.add({2, 9, {1, 0.999, 9}});
+  tightness.add({2, 9, Estimate::exact(8).or_else(Estimate::within(8, 1))});
   EXPECT_TRUE(tightness.is_all_exact());
   tightness.add({3, 64.25, Estimate::within(64, 1)});
   tightness.add({4, 8, Estimate::within(8, 2)});
