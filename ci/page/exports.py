@@ -21,9 +21,7 @@ def check_all(samples: Samples) -> None:
 
 
 def check_markdown(summary: Path) -> None:
-    extensions = [
-        f"--extension={name}" for name in ["table", "autolink", "strikethrough"]
-    ]
+    extensions = ["-e", "table", "-e", "autolink", "-e", "strikethrough"]
     html = subprocess.check_output(
         ["cmark-gfm", "--unsafe", *extensions, summary], text=True
     )
