@@ -116,7 +116,8 @@ TEST(Picture, HasADearReferenceOnlyRoundThePixelOfTheVerdict) {
   EXPECT_THAT(picture.sheets.at(1).patches, ElementsAre(FieldsAre(1, 14, 28, 5, 5)));
   EXPECT_THAT(wrong_dots(picture, 0), IsEmpty());
   EXPECT_THAT(wrong_dots(picture, 1), ElementsAre(2 * 5 + 4));
-  EXPECT_THAT(html_page(no_runs, std::vector{picture}), HasSubstr("shown only in the framed window"));
+  EXPECT_THAT(html_page(no_runs, std::vector{picture}),
+              HasSubstr("shown only in the framed window"));
 }
 
 TEST(Picture, OfALargeImageHasFewDotsAndLosesNoStrayPixel) {
