@@ -47,6 +47,7 @@ std::string event_list(const Series& series, std::span<const Run> runs) {
     return runs[series.points.at(point).run];
   };
   std::vector<std::pair<std::size_t, std::string>> events;
+  events.reserve(series.changes.size() + series.segments.size());
   for (const ChangePoint& change : series.changes)
     events.emplace_back(change.point, change_words(change, run_at(change.point)));
   for (const HistorySegment& segment : series.segments) {

@@ -45,6 +45,7 @@ std::optional<Picture::Place> pixel_named_in(const std::string& reason, const Pi
   unsigned y = 0;
   unsigned panel = 0;
   if (start == std::string::npos ||
+      // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the judge wrote them
       std::sscanf(&reason[start], "pixel (%u, %u) of panel %u", &x, &y, &panel) < 2 ||
       panel >= picture.panels.size()) {
     return std::nullopt;

@@ -60,7 +60,7 @@ const bb_port* bb_get_port() {
   if (library == nullptr || percent == nullptr) return nullptr;
   inner = reinterpret_cast<decltype(&bb_get_port)>(dlsym(library, "bb_get_port"))();
   if (inner->struct_size != sizeof(bb_port)) return nullptr;
-  extra_share = std::atof(percent) / 100;
+  extra_share = std::strtod(percent, nullptr) / 100;
 
   static std::array<bb_variant, kMostVariants> variants;
   static std::array<const bb_variant*, kMostVariants> list;

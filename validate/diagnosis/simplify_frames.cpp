@@ -97,7 +97,7 @@ Simplifications<IntegrationData> frame_ways(const SpotFindingData& frames) {
 }  // namespace
 
 Simplifications<SpotFindingData> simplifications_of(const SpotFindingData& data) {
-  const auto on_frames = [](auto change) {
+  const auto on_frames = [](const auto& change) {
     return [change](SpotFindingData& to, auto... range) {
       IntegrationData whole{std::move(to), {}, 0};
       change(whole, range...);
