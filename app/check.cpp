@@ -59,7 +59,8 @@ bool is_for_problem(const CheckArguments& arguments, const Case& source) {
     return false;
   }
   const bool makes_image = source.kernel == "simulation" || source.kernel == "background";
-  return source.ready || !makes_image ||
+  // No image of `simulate` holds the base.
+  return source.ready || !makes_image || source.file.has("base_photons") ||
          (arguments.dataset.empty() && hdf5::is_hdf5_file(arguments.output_file) &&
           read_outputs(arguments.output_file));
 }

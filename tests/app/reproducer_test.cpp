@@ -109,6 +109,15 @@ INSTANTIATE_TEST_SUITE_P(EachKernel, ExportedCase,
                                          "sum-anomalous-copies", "spots-sweep",
                                          "integrate-streamed-stills"));
 
+TEST(ExportedProblem, KeepsItsBaseWhenTheCaseIsNamed) {
+  const Workspace workspace;
+  ASSERT_EQ(workspace.run("export --out p.h5 --case background-negative").status, 0);
+  workspace.write("f8", bytes_of(solve_file(workspace.path("p.h5")).values.at(0)));
+  EXPECT_EQ(workspace.run("check f8 --case background-negative --precision fp64").status, 0);
+  ASSERT_EQ(workspace.run("simulate --case background-negative").status, 0);
+  EXPECT_EQ(workspace.run("check floatimage.bin --case background-negative").status, 1);
+}
+
 TEST(ExportedProblem, TakesBareOutputOfTheRightLength) {
   const Workspace workspace;
   ASSERT_EQ(workspace.run("export --out p.h5 --case sum-anomalous-copies").status, 0);
