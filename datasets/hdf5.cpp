@@ -12,9 +12,9 @@
 namespace braggbench::hdf5 {
 namespace {
 
-Handle text_type() {
+Handle text_type(std::size_t bytes = H5T_VARIABLE) {
   Handle type(H5Tcopy(H5T_C_S1));
-  checked(H5Tset_size(type.id(), H5T_VARIABLE));
+  checked(H5Tset_size(type.id(), bytes));
   checked(H5Tset_cset(type.id(), H5T_CSET_UTF8));
   return type;
 }
@@ -129,6 +129,11 @@ Node Node::add_group(const std::string& name) const {
 Node Node::add(const std::string& name, const std::string& text) const {
   const char* characters = text.c_str();
   return Node(write_dataset(id(), name, text_type().id(), &characters, {}));
+}
+
+void Node::add_fixed_text(const std::string& name, const std::string& text) const {
+  const Handle type = text_type(text.size() + 1);
+  write_dataset(id(), name, type.id(), text.c_str(), {});
 }
 
 template <class T>

@@ -55,6 +55,8 @@ class Node {
 
   [[nodiscard]] Node add_group(const std::string& name) const;
   Node add(const std::string& name, const std::string& text) const;
+  // HDF5 can crash or hang on a damaged string of variable length, which `add` writes.
+  void add_fixed_text(const std::string& name, const std::string& text) const;
   Node add(const std::string& name, double number) const { return add(name, &number, {}); }
   // Arrays of images are compressed with deflate, which every reader has.
   template <class T>

@@ -42,9 +42,17 @@ Handle FieldReader::open(const std::string& name) const {
 std::string FieldReader::text(const char* name) const {
   const Handle dataset = open(name);
   const Handle type(H5Dget_type(dataset.id()));
-  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) <= 0 ||
+  if (H5Tget_class(type.id()) != H5T_STRING ||
       H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id()) != 1) {
-    reject("{}{} must be one string of variable length", path_, name);
+    reject("{}{} must be one string", path_, name);
+  }
+  if (H5Tis_variable_str(type.id()) <= 0) {
+    const std::size_t bytes = H5Tget_size(type.id());
+    limits::require(static_cast<double>(bytes), limits::kStoredArrayBytes,
+                    fmt::format("bytes in {}{}", path_, name));
+    std::string text(bytes, '\0');
+    checked(H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()));
+    return text.substr(0, text.find('\0'));
   }
   char* characters = nullptr;
   checked(H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT,

@@ -63,13 +63,13 @@ std::string encode_problem(ProblemData data, const ProblemLabel& label,
   const auto lock = hdf5::hold_library();
   const hdf5::MemoryFile file;
   file.add("format_version", &kProblemFormatVersion, {});
-  file.add("kernel", std::string(kKernelNames.at(data.index())));
-  file.add("suites", fmt::format("{}", fmt::join(label.suites, " ")));
+  file.add_fixed_text("kernel", std::string(kKernelNames.at(data.index())));
+  file.add_fixed_text("suites", fmt::format("{}", fmt::join(label.suites, " ")));
   const hdf5::FieldWriter problem(file.add_group("problem"));
   std::visit([&](auto& alternative) { describe_fields(problem, alternative); }, data);
   if (!label.target.empty()) {
-    file.add("target", label.target);
-    file.add("precision", label.precision);
+    file.add_fixed_text("target", label.target);
+    file.add_fixed_text("precision", label.precision);
   }
   if (!outputs.values.empty()) {
     const hdf5::Node group = file.add_group("outputs");
