@@ -36,7 +36,26 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
   ProcessSamples samples;
 };
 
+// The library takes its defaults from the environment, which may be set for another program.
+void reset_benchmark_flags() {
+  // It keeps a pointer to the first.
+  static std::vector<std::string> words{"braggbench",
+                                        "--benchmark_list_tests=false",
+                                        "--benchmark_out=",
+                                        "--benchmark_report_aggregates_only=false",
+                                        "--benchmark_display_aggregates_only=false",
+                                        "--benchmark_format=console",
+                                        "--benchmark_out_format=json",
+                                        "--benchmark_min_warmup_time=0"};
+  std::vector<char*> arguments(words.size());
+  std::transform(words.begin(), words.end(), arguments.begin(),
+                 [](std::string& word) { return word.data(); });
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+}
+
 ProcessSamples take_samples(const std::function<StepSeconds()>& sample, int count) {
+  reset_benchmark_flags();
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
   benchmark::RegisterBenchmark("run",
                                [&](benchmark::State& state) {

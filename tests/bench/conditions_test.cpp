@@ -76,6 +76,17 @@ TEST(Conditions, TellRisingTimesFromNoise) {
   EXPECT_GE(flags, 180);
 }
 
+TEST(Sampling, IgnoresTheEnvironmentOfGoogleBenchmark) {
+  Workspace workspace;
+  workspace.environment = {{"BENCHMARK_REPORT_AGGREGATES_ONLY", "1"},
+                           {"BENCHMARK_LIST_TESTS", "1"},
+                           {"BENCHMARK_OUT", "theirs.json"}};
+  const Outcome outcome =
+      workspace.run("bench --case one-pixel --port openmp:tuned --seconds 0.01");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(workspace.file_names(), testing::IsEmpty());
+}
+
 TEST(ColdCache, IsForKernelsThatReadAnImageOnce) {
   const Workspace workspace;
   const Outcome outcome = workspace.run(
