@@ -72,9 +72,11 @@ void FailureDiagnosis::save(const std::filesystem::path& file, std::string_view 
 
 std::string FailureDiagnosis::replay_command(const Target& target, const JudgeOptions& options,
                                              const std::filesystem::path& file) const {
+  std::string port = request_for(target.port->file);
+  const std::string& variant = target.variant.name;
+  if (PortRequest(port + ":" + variant).variant == variant) port += ":" + variant;  // not "a/b"
   std::string command =
-      fmt::format("braggbench validate --case {} --port {}", for_shell(file),
-                  for_shell(request_for(target.port->file) + ":" + target.variant.name));
+      fmt::format("braggbench validate --case {} --port {}", for_shell(file), for_shell(port));
   if (target.device.device != 0) command += fmt::format(" --device {}", target.device.device);
   if (target.device.threads != 0) command += fmt::format(" --threads {}", target.device.threads);
   if (selection_.timeout_s != Selection().timeout_s)
