@@ -46,8 +46,10 @@ std::vector<ComparedResult> match_results(const Run& base, const Run& next) {
     if (first != last) unmatched.erase(first);
   }
   std::erase_if(pairs, [](const ComparedResult& pair) {
-    return !has_passed(pair.base) && !has_failed(pair.base) && !has_passed(pair.next) &&
-           !has_failed(pair.next);
+    // A port that could not be loaded has no variant that might vanish.
+    const bool base_counts =
+        has_passed(pair.base) || (has_failed(pair.base) && !pair.base->variant.empty());
+    return !base_counts && !has_passed(pair.next) && !has_failed(pair.next);
   });
   return pairs;
 }

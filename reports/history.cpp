@@ -35,26 +35,46 @@ Series& series_for(std::vector<Series>& of_variant, const Run& run, const Result
   return series;
 }
 
+void add_result(std::vector<Series>& of_variant, std::span<const Run> runs, std::size_t run,
+                const Result& result) {
+  const bool failed = is_failure(result.verdict.status);
+  if (!failed && result.verdict.status != Status::pass) {
+    if (!of_variant.empty() && !of_variant.back().vanished_run)
+      of_variant.back().vanished_run = run;
+    return;
+  }
+  Series& series = series_for(of_variant, runs[run], result);
+  series.fails_now = failed;
+  series.vanished_run.reset();
+  if (failed) series.failed_runs.push_back(run);
+  const Timing& timing = result.timing;
+  if (failed || timing.main_seconds().empty()) return;
+  const double seconds = median(timing.main_seconds());
+  series.points.push_back(
+      {run, seconds,
+       timing.end_to_end_seconds.empty() ? seconds : median(timing.end_to_end_seconds)});
+}
+
 std::vector<Series> gather_series(std::span<const Run> runs) {
   using Name = std::string_view;
   std::map<std::tuple<Name, Name, Name, Name>, std::vector<Series>> by_variant;
+  std::map<std::pair<Name, Name>, std::size_t> last_run_of_case;
   for (std::size_t n = 0; n < runs.size(); ++n) {
     for (const Result& result : runs[n].results) {
-      const bool failed = is_failure(result.verdict.status);
-      if (!failed && result.verdict.status != Status::pass) continue;
-      Series& series = series_for(
-          by_variant[{runs[n].machine.label, result.case_name, result.port, result.variant}],
-          runs[n], result);
-      series.fails_now = failed;
-      const std::vector<double>& samples = result.timing.main_seconds();
-      if (failed) series.failed_runs.push_back(n);
-      if (!failed && !samples.empty()) series.points.push_back({n, median(samples)});
+      const Name machine = runs[n].machine.label;
+      add_result(by_variant[{machine, result.case_name, result.port, result.variant}], runs, n,
+                 result);
+      last_run_of_case[{machine, result.case_name}] = n;
     }
   }
   std::vector<Series> all;
   for (auto& [name, of_variant] : by_variant) {
     for (Series& series : of_variant) {
       series.is_current = &series == &of_variant.back();
+      // A port that cannot be loaded states no names, so its later passes join another series.
+      series.is_retired =
+          series.variant.empty() && series.fails_now &&
+          series.failed_runs.back() < last_run_of_case.at({series.machine, series.case_name});
       if (!series.points.empty() || !series.failed_runs.empty()) all.push_back(std::move(series));
     }
   }
@@ -99,6 +119,12 @@ double slowdown_of(const Series& series) {
   return slowdown;
 }
 
+Series end_to_end_of(Series series) {
+  series.is_end_to_end = true;
+  for (HistoryPoint& point : series.points) point.seconds = point.end_to_end_seconds;
+  return series;
+}
+
 class HistoryAnalysis {
  public:
   HistoryAnalysis(std::span<const Run> runs, const Baselines& baselines, double min_effect_percent)
@@ -115,8 +141,10 @@ class HistoryAnalysis {
     }
     for (const CommitMark& mark : baselines_.baselines) place_baseline(mark, series);
     series.slowdown = slowdown_of(series);
-    series.has_regressed =
-        series.is_current && (series.fails_now || series.slowdown >= least_ratio_);
+    retire_if_accepted(series);
+    series.is_current = series.is_current && !series.is_retired;
+    series.has_regressed = series.is_current && (series.fails_now || series.vanished_run ||
+                                                 series.slowdown >= least_ratio_);
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
@@ -160,6 +188,16 @@ class HistoryAnalysis {
     return change;
   }
 
+  void retire_if_accepted(Series& series) {
+    if (!series.vanished_run && !series.fails_now) return;
+    const Run& end = runs_[series.vanished_run ? *series.vanished_run : series.failed_runs.back()];
+    for (const CommitMark& mark : baselines_.accepted) {
+      if (!is_marked(mark, series, end)) continue;
+      series.is_retired = true;
+      used_.insert(&mark);
+    }
+  }
+
   // The commit's first run, since later ones may show a change of the machine.
   void place_baseline(const CommitMark& mark, Series& series) {
     for (std::size_t n = 0; n < series.points.size(); ++n) {
@@ -182,9 +220,17 @@ History analyse_history(std::span<const Run> runs, const Baselines& baselines,
                         double min_effect_percent) {
   std::vector<Series> all = gather_series(runs);
   HistoryAnalysis analysis(runs, baselines, min_effect_percent);
-  for (Series& series : all)
-    analysis.analyse(series, kFalseAlarmRisk / static_cast<double>(all.size()));
-  return {std::move(all), analysis.warnings()};
+  const double risk = kFalseAlarmRisk / static_cast<double>(2 * all.size());
+  std::vector<Series> listed;
+  for (Series& series : all) {
+    Series whole = end_to_end_of(series);
+    analysis.analyse(series, risk);
+    analysis.analyse(whole, risk);
+    const bool has_moved_work = whole.has_regressed && !series.has_regressed;
+    listed.push_back(std::move(series));
+    if (has_moved_work) listed.push_back(std::move(whole));
+  }
+  return {std::move(listed), analysis.warnings()};
 }
 
 }  // namespace braggbench

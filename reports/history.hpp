@@ -15,7 +15,8 @@ namespace braggbench {
 
 struct HistoryPoint {
   std::size_t run = 0;  // among those analysed, which give its date and commit
-  double seconds = 0;   // the median kernel time
+  double seconds = 0;   // the median kernel time, unless the series is end to end
+  double end_to_end_seconds = 0;
 };
 
 // From here on, `first`, `last` and `point` count a series' points.
@@ -47,6 +48,7 @@ struct Series {
   std::string port;
   std::string variant;
   std::string input_hash;
+  bool is_end_to_end = false;  // listed only if that time has regressed and the kernel's has not
 
   std::vector<HistoryPoint> points;  // oldest first; none if it only ever failed
   std::vector<std::size_t> failed_runs;
@@ -54,11 +56,13 @@ struct Series {
   std::vector<HistorySegment> segments;
   std::optional<std::size_t> baseline;  // the point that the user named
 
-  bool is_current = true;  // false once the case's inputs have changed
+  bool is_current = true;   // false once the case's inputs have changed, or it is retired
+  bool is_retired = false;  // it ended in a failure or vanished, and that no longer counts
   bool fails_now = false;
+  std::optional<std::size_t> vanished_run;  // since which it has been unsupported or unavailable
   // The present level over the baseline, or else over the best level so far, less accepted changes.
   double slowdown = 1;
-  bool has_regressed = false;  // it is current, and fails now or has slowed by the least effect
+  bool has_regressed = false;  // it is current, and fails, has vanished or has slowed
 };
 
 struct History {

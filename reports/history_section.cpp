@@ -68,16 +68,19 @@ std::string event_list(const Series& series, std::span<const Run> runs) {
 }
 
 std::string series_badge(const Series& series) {
-  if (!series.is_current) return element("span", "old inputs", "summary unavailable");
+  if (!series.is_current)
+    return element("span", series.is_retired ? "retired" : "old inputs", "summary unavailable");
   if (!series.has_regressed) return {};
+  if (series.vanished_run) return element("span", "vanished", "summary fail");
   return element("span", series.fails_now ? "fails" : percent_change(series.slowdown),
                  "summary fail");
 }
 
 std::string series_chart(const Series& series, std::span<const Run> runs) {
   const std::string target = series.port + (series.variant.empty() ? "" : ":" + series.variant);
-  const std::string runs_text = fmt::format("{} \u00B7 {} runs", series.machine,
-                                            series.points.size() + series.failed_runs.size());
+  const std::string runs_text = fmt::format("{} \u00B7 {} runs{}", series.machine,
+                                            series.points.size() + series.failed_runs.size(),
+                                            series.is_end_to_end ? " \u00B7 end to end" : "");
   return fmt::format(
       "<figure class=\"chart named\"><figcaption>{}{}<br>{}</figcaption>{}{}</figure>\n",
       series_badge(series), element("strong", series.case_name + " on " + target),

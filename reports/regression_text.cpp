@@ -57,11 +57,14 @@ std::string count_of_findings(const Comparison& comparison) {
 }
 
 std::string standing_of(const Series& series) {
-  if (!series.is_current) return "earlier inputs";
+  if (!series.is_current) return series.is_retired ? "retired" : "earlier inputs";
+  if (series.vanished_run) return "vanished";
   if (series.fails_now) return "fails";
   const std::string since = series.baseline ? "its baseline" : "its best";
-  if (series.has_regressed)
-    return fmt::format("slower: {} from {}", percent_text(series.slowdown), since);
+  if (series.has_regressed) {
+    return fmt::format("slower{}: {} from {}", series.is_end_to_end ? " end to end" : "",
+                       percent_text(series.slowdown), since);
+  }
   if (series.baseline) return fmt::format("{} from {}", percent_text(series.slowdown), since);
   if (series.points.size() < 2 * kShortestLevel) return "too few runs";
   return series.changes.empty() && !series.segments.front().drifts() ? "steady" : "";
@@ -104,6 +107,11 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
     rows += indented(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
                                  percent_text(segment.last_seconds / segment.first_seconds),
                                  segment.last - segment.first + 1, first.commit, last.commit));
+  }
+  if (series.vanished_run) {
+    const Run& run = runs[*series.vanished_run];
+    rows += indented(
+        fmt::format("{}  unsupported or unavailable since commit {}", run.started, run.commit));
   }
   if (series.failed_runs.empty()) return rows;
   const Run& last_failure = runs[series.failed_runs.back()];

@@ -132,6 +132,15 @@ TEST_F(CompareRuns, FailsOnABrokenOrVanishedResultButNotOnANewOne) {
   EXPECT_EQ(run_compare().status, 1);
 }
 
+TEST_F(CompareRuns, DoesNotMissAPortThatCouldNotBeLoaded) {
+  Result& crash = base.results.emplace_back();
+  crash.port = "libmine";
+  crash.verdict.status = Status::crash;
+  EXPECT_EQ(compare_runs(base, next, 5).count(Finding::vanished), 0U);
+  crash.variant = "tuned";
+  EXPECT_EQ(compare_runs(base, next, 5).count(Finding::vanished), 1U);
+}
+
 TEST_F(CompareRuns, NeverComparesDifferentInputs) {
   next = seeded_run(noise, 3, 0.005);
   next.results[0].input_hash = "2";

@@ -132,6 +132,48 @@ TEST_F(NightlyHistory, FailsWhileTheLatestResultDoes) {
   EXPECT_EQ(history().status, 0);
 }
 
+TEST_F(NightlyHistory, ForgetsAPortThatCouldNotBeLoadedOnceALaterRunHasTheCase) {
+  add_nights(3, 1);
+  Result& crash = runs.back().results[0];
+  crash.verdict.status = Status::crash;
+  crash.port = "libmine";
+  crash.variant.clear();
+  EXPECT_EQ(history().status, 1);
+  EXPECT_THAT(markdown_summary(runs), HasSubstr("libmine"));
+  add_nights(1, 1);
+  EXPECT_EQ(history().status, 0);
+  EXPECT_THAT(markdown_summary(runs), testing::Not(HasSubstr("libmine")));
+}
+
+TEST_F(NightlyHistory, FailsOnAVanishedResultUntilThatIsAccepted) {
+  add_nights(5, 1);
+  runs[3].results[0].verdict.status = runs[4].results[0].verdict.status = Status::unsupported;
+  const Outcome outcome = history();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("unavailable since commit commit003"));
+  EXPECT_EQ(history("[[accepted]]\ncommit = 'commit003'").status, 0);
+}
+
+TEST_F(NightlyHistory, RetiresAFailedVariantOnlyAtTheCommitThatIsAccepted) {
+  add_nights(3, 1);
+  runs.back().results[0].verdict.status = Status::fail;
+  const std::string accepted = "[[accepted]]\ncommit = 'commit002'";
+  EXPECT_EQ(history(accepted).status, 0);
+  add_nights(1, 1);
+  runs.back().results[0].verdict.status = Status::fail;
+  EXPECT_EQ(history(accepted).status, 1);
+}
+
+TEST_F(NightlyHistory, CountsWorkThatMovedIntoTheUpload) {
+  add_nights(16, 1);
+  for (std::size_t n = 0; n < runs.size(); ++n)
+    runs[n].results[0].timing.end_to_end_seconds = {n < 8 ? 2.0 : 3.0};
+  const Outcome outcome = history();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("slower end to end: +50.0%"));
+  EXPECT_EQ(history("[[accepted]]\ncommit = 'commit008'").status, 0);
+}
+
 TEST_F(NightlyHistory, NamesAndSkipsADamagedFileButRefusesANewerOne) {
   add_nights(3, 1);
   workspace.write("nights/cut.json", result_json(runs[0]).substr(0, 200));
