@@ -4,6 +4,7 @@ project(braggbench VERSION 0.1.0 LANGUAGES C CXX)
 option(BRAGGBENCH_CUDA "Build the CUDA port if nvcc is found" ON)
 option(BRAGGBENCH_KOKKOS "Build the Kokkos port if Kokkos is found" ON)
 option(BRAGGBENCH_HIP "Build the HIP port" OFF)
+option(BRAGGBENCH_MPI "Let campaigns use MPI if it is found" ON)
 option(BRAGGBENCH_TESTS "Build the tests" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

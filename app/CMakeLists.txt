@@ -2,6 +2,7 @@ add_subdirectory(options)
 
 add_executable(braggbench
   bench.cpp
+  campaign.cpp
   check.cpp
   compare.cpp
   console.cpp
@@ -22,7 +23,7 @@ add_executable(braggbench
   sfcalc.cpp
   simulate.cpp
   validate.cpp)
-target_link_libraries(braggbench PRIVATE braggbench_options braggbench_reports)
+target_link_libraries(braggbench PRIVATE braggbench_campaign braggbench_options braggbench_reports)
 # RPATH, unlike RUNPATH, also serves the libraries that our libraries need.
 target_link_options(braggbench PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(braggbench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -11,3 +11,4 @@ add_library(braggbench_bench STATIC
   statistics.cpp
   timing.cpp)
 target_link_libraries(braggbench_bench PUBLIC braggbench_validate PRIVATE benchmark::benchmark)
+add_subdirectory(campaign)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/campaign/figures.hpp"
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
@@ -50,7 +51,8 @@ struct Result {
   Timing timing;                       // empty unless the verdict is a pass
   Conditions conditions;
   std::optional<Limit> limit;
-  std::vector<DeviceFunction> functions;  // that the timed runs launched
+  std::vector<DeviceFunction> functions;    // that the timed runs launched
+  std::optional<CampaignFigures> campaign;  // only if it passed
 };
 
 struct Run {

@@ -10,6 +10,7 @@ build_packages=(
 )
 test_packages=(
   clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck
+  libopenmpi-dev openmpi-bin
 )
 slow_test_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)
 

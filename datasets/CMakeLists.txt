@@ -85,3 +85,4 @@ set_source_files_properties(mmcif.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17
 # It must be the first to include gemmi's MTZ header, to switch the writer on.
 set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)
+add_subdirectory(campaign)

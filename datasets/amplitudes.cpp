@@ -16,6 +16,8 @@
 namespace braggbench {
 namespace {
 
+constexpr int kIndexMargin = 3;  // in indices: for interpolation, and for what a coarse grid misses
+
 AmplitudeFile read_amplitudes(const std::string& name, const Recipe& recipe,
                               InputContext& context) {
   const InputFile file = context.read(name);
@@ -34,12 +36,11 @@ StructureFactors generate(const GeneratedAmplitudes& recipe, const Eigen::Aligne
   Miller low{};
   Miller high{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    constexpr int kMargin = 3;  // for interpolation, and for what the coarse grid misses
     const auto component = static_cast<Eigen::Index>(axis);
     low[axis] = recipe.box ? (*recipe.box)[2 * axis]
-                           : static_cast<int>(std::floor(seen.min()[component])) - kMargin;
+                           : static_cast<int>(std::floor(seen.min()[component])) - kIndexMargin;
     high[axis] = recipe.box ? (*recipe.box)[2 * axis + 1]
-                            : static_cast<int>(std::ceil(seen.max()[component])) + kMargin;
+                            : static_cast<int>(std::ceil(seen.max()[component])) + kIndexMargin;
   }
   StructureFactors table = filled_box(low, high, 0, "structure_factors");
   for_each_index(table, [&](const Miller& index) {
@@ -134,6 +135,19 @@ Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
   Eigen::AlignedBox3d seen;
   probe_indices(simulation, [&](const Vector3d& index) { seen.extend(index); });
   return seen;
+}
+
+// |h| = |a . q| <= |a| |q|
+std::array<int, 6> box_for_any_orientation(const Simulation& simulation) {
+  const Matrix3d cell_A = reference::as_matrix(&simulation.crystal.settings.cell_A[0][0]);
+  const Matrix3d reciprocal_per_A = cell_A.inverse();
+  double reach_per_A = 0;
+  probe_indices(simulation, [&](const Vector3d& index) {
+    reach_per_A = std::max(reach_per_A, (reciprocal_per_A * index).norm());
+  });
+  const Eigen::Array3i most =
+      (reach_per_A * cell_A.rowwise().norm()).array().ceil().cast<int>() + kIndexMargin;
+  return {-most[0], most[0], -most[1], most[1], -most[2], most[2]};
 }
 
 void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& sources,

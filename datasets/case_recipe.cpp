@@ -134,7 +134,7 @@ Recipe read_recipe(const Case& source) {
     reject("{} is a finished problem, not a description that flags can add to", source.name);
   source.allow_only({"model", "flags", "panels", "sources", "mosaic_matrices", "reciprocal_rows",
                      "structure_factors", "mask", "background", "base_photons", "mtz_columns",
-                     "spot_scale", "gauss_argchk", "gauss_floor"});
+                     "spot_scale", "gauss_argchk", "gauss_floor", "pulses"});
   Recipe recipe;
   const std::string model = file.text("model", "physical");
   if (std::find(kModelNames.begin(), kModelNames.end(), model) == kModelNames.end()) {

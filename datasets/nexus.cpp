@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "datasets/geometry.hpp"
-#include "datasets/hdf5.hpp"
+#include "datasets/nexus_experiment.hpp"
 #include "datasets/panel_stack.hpp"
 
 namespace braggbench {
@@ -20,16 +19,6 @@ constexpr double kThinSensorM = 1e-9;
 
 Node add_group(const Node& parent, const std::string& name, const std::string& nexus_class) {
   return parent.add_group(name).set("NX_class", nexus_class);
-}
-
-// To the McStas frame: z along the beam, and x against the polar axis, which is horizontal.
-Matrix3d laboratory_to_nexus(const ExposureFacts& facts) {
-  const Vector3d z = to_vector(facts.beam);
-  const Vector3d up = to_vector(facts.polar_axis).cross(z);
-  const Vector3d y = up.norm() > 1e-6 ? up.normalized() : z.unitOrthogonal();
-  Matrix3d rows;
-  rows << y.cross(z).transpose(), y.transpose(), z.transpose();
-  return rows;
 }
 
 struct Axis {
@@ -96,8 +85,7 @@ void add_detector(const Node& instrument, const ExposureFacts& facts, const Dete
   }
 }
 
-void add_sample(const Node& entry, const ExposureFacts& facts, const Matrix3d& frame) {
-  const Node sample = add_group(entry, "sample", "NXsample");
+void describe_sample(const Node& sample, const ExposureFacts& facts, const Matrix3d& frame) {
   sample.add("name", "simulated");
   if (facts.oscillation_rad == 0) {
     sample.add("depends_on", ".");
@@ -116,32 +104,44 @@ std::string encode(const ExposureFacts& facts, const Detector& detector,
                    const std::vector<T>& stacked) {
   const hdf5::MemoryFile file;
   {
-    file.set(kNexusVersionAttribute, &kNexusFormatVersion, {}).set("creator", "braggbench");
-    const Node entry = add_group(file, "entry", "NXentry");
-    entry.add("definition", "NXmx");
-    // A fixed time, so that the same flags give the same file.
-    entry.add("start_time", "1970-01-01T00:00:00Z");
-    entry.add("end_time_estimated", "1970-01-01T00:00:00Z");
-    add_group(entry, "source", "NXsource").add("name", "simulated");
-
-    const Matrix3d frame = laboratory_to_nexus(facts);
-    const Node instrument = add_group(entry, "instrument", "NXinstrument");
-    instrument.add("name", "braggbench");
-    add_group(instrument, "beam", "NXbeam")
-        .add("incident_wavelength", facts.wavelength_A)
-        .set("units", "angstrom");
-    add_detector(instrument, facts, detector, frame);
-    add_sample(entry, facts, frame);
-
+    const NexusGroups groups = add_nexus_experiment(file, facts, detector);
+    groups.beam.add("incident_wavelength", facts.wavelength_A).set("units", "angstrom");
     const PanelStack stack(detector);
-    add_group(entry, "data", "NXdata")
-        .set("signal", "data")
-        .add("data", stacked.data(), {1, stack.height(), stack.width()});
+    groups.data.add("data", stacked.data(), {1, stack.height(), stack.width()});
   }
   return file.bytes();
 }
 
 }  // namespace
+
+Matrix3d laboratory_to_nexus(const ExposureFacts& facts) {
+  const Vector3d z = to_vector(facts.beam);
+  const Vector3d up = to_vector(facts.polar_axis).cross(z);
+  const Vector3d y = up.norm() > 1e-6 ? up.normalized() : z.unitOrthogonal();
+  Matrix3d rows;
+  rows << y.cross(z).transpose(), y.transpose(), z.transpose();
+  return rows;
+}
+
+NexusGroups add_nexus_experiment(const Node& file, const ExposureFacts& facts,
+                                 const Detector& detector) {
+  file.set(kNexusVersionAttribute, &kNexusFormatVersion, {}).set("creator", "braggbench");
+  const Node entry = add_group(file, "entry", "NXentry");
+  entry.add("definition", "NXmx");
+  // A fixed time, so that the same flags give the same file.
+  entry.add("start_time", "1970-01-01T00:00:00Z");
+  entry.add("end_time_estimated", "1970-01-01T00:00:00Z");
+  add_group(entry, "source", "NXsource").add("name", "simulated");
+
+  const Matrix3d frame = laboratory_to_nexus(facts);
+  const Node instrument = add_group(entry, "instrument", "NXinstrument");
+  instrument.add("name", "braggbench");
+  add_detector(instrument, facts, detector, frame);
+  const Node sample = add_group(entry, "sample", "NXsample");
+  describe_sample(sample, facts, frame);
+  return {entry, add_group(instrument, "beam", "NXbeam"), sample,
+          add_group(entry, "data", "NXdata").set("signal", "data")};
+}
 
 std::string encode_nexus(const ExposureFacts& facts, const Detector& detector,
                          std::span<const double> photons) {

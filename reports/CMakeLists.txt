@@ -17,6 +17,7 @@ add_library(braggbench_reports STATIC
   regression_text.cpp
   result_json.cpp
   result_reader.cpp
+  scaling_section.cpp
   study.cpp
   study_section.cpp
   table.cpp

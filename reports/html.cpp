@@ -62,6 +62,7 @@ std::string html_page(std::span<const Run> runs, std::span<const Picture> pictur
   page.add("times", "Times and errors", all_times(current));
   page.add("history", "History", html::history_section(runs, baselines));
   page.add("study", "Porting study", html::study_section(runs));
+  page.add("scaling", "Scaling", html::scaling_section(runs));
   page.add("images", "Images",
            html::picture_section(pictures, is_one_run ? runs.front().count(Status::fail) : 0));
   page.add("machines", "Machines", for_each_run(current, html::machine_section));

@@ -73,7 +73,29 @@ Json conditions_json(const Result& result) {
       {"probe_seconds", conditions.probe_seconds > 0 ? Json(conditions.probe_seconds) : Json()}};
 }
 
-Json to_json(const Result& result) {
+Json to_json(const CampaignFigures& figures) {
+  Json stages;
+  for (std::size_t n = 0; n < kStageNames.size(); ++n)
+    stages[std::string(kStageNames[n])] = figures.stage_seconds.values[n];
+  return {{"case_hash", figures.case_hash},
+          {"seed", figures.seed},
+          {"writes_images", figures.writes_images},
+          {"images", figures.images},
+          {"earlier_images", figures.earlier_images},
+          {"validated_images", figures.validated_images},
+          {"ranks", figures.ranks()},
+          {"nodes", figures.nodes},
+          {"rank_seconds", figures.rank_seconds},
+          {"rank_devices", figures.rank_devices},
+          {"imbalance", figures.imbalance()},
+          {"setup_seconds", figures.setup_seconds},
+          {"master_seconds", figures.master_seconds},
+          {"stage_seconds", stages},
+          {"peak_memory_bytes", figures.peak_memory_bytes},
+          {"image_bytes", figures.image_bytes}};
+}
+
+Json common_keys(const Result& result) {
   const Verdict& verdict = result.verdict;
   return {{"case", result.case_name},
           {"kernel", result.kernel},
@@ -102,6 +124,15 @@ Json to_json(const Result& result) {
           {"limit", result.limit ? Json(result.limit->resource) : Json()},
           {"limit_fraction", result.limit ? Json(result.limit->fraction) : Json()},
           {"functions", to_json(result.functions)}};
+}
+
+Json to_json(const Result& result) {
+  Json json = common_keys(result);
+  if (result.campaign) {
+    json["images_per_second"] = result.campaign->images_per_second;
+    json["campaign"] = to_json(*result.campaign);
+  }
+  return json;
 }
 
 std::string dump(const Json& json) {

@@ -138,6 +138,32 @@ class ResultReader {
     return conditions;
   }
 
+  static CampaignFigures campaign_in(const Json& result) {
+    const Json& json = result.at("campaign");
+    CampaignFigures figures;
+    take(result, "images_per_second", figures.images_per_second);
+    take(json, "case_hash", figures.case_hash);
+    take(json, "seed", figures.seed);
+    take(json, "writes_images", figures.writes_images);
+    take(json, "images", figures.images);
+    take(json, "earlier_images", figures.earlier_images);
+    take(json, "validated_images", figures.validated_images);
+    take(json, "nodes", figures.nodes);
+    take_seconds(json, "rank_seconds", figures.rank_seconds);
+    take(json, "rank_devices", figures.rank_devices);
+    take(json, "setup_seconds", figures.setup_seconds);
+    take(json, "master_seconds", figures.master_seconds);
+    for (std::size_t n = 0; n < kStageNames.size(); ++n) {
+      take(json.at("stage_seconds"), std::string(kStageNames[n]).c_str(),
+           figures.stage_seconds.values[n]);
+    }
+    take(json, "peak_memory_bytes", figures.peak_memory_bytes);
+    take(json, "image_bytes", figures.image_bytes);
+    if (figures.ranks() == 0 || !(figures.images_per_second > 0))
+      reject("a campaign needs rank_seconds, and images_per_second above 0");
+    return figures;
+  }
+
   static Result result_in(const Json& json) {
     Result result;
     result.case_name = json.at("case");
@@ -159,6 +185,7 @@ class ResultReader {
     take(json, "sample_process", result.timing.sample_process);
     take_seconds(json, "process_seconds", result.timing.process_seconds);
     if (has(json, "conditions")) result.conditions = conditions_in(json.at("conditions"));
+    if (has(json, "campaign")) result.campaign = campaign_in(json);
     if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
     for (const Json& function : json.value("functions", Json::array())) {
       result.functions.push_back({function.at("name"), function.at("registers"),

@@ -20,6 +20,8 @@ std::string machine_section(const Run& run);
 std::string history_section(std::span<const Run> runs, const Baselines& baselines);
 // Empty unless several ports or processors were timed.
 std::string study_section(std::span<const Run> runs);
+// Empty without a campaign.
+std::string scaling_section(std::span<const Run> runs);
 // `wrong_outputs` counts those of the run that the pictures come from, if it is known.
 std::string picture_section(std::span<const Picture> pictures, std::size_t wrong_outputs);
 inline std::string picture_id(std::size_t number) { return "picture" + std::to_string(number); }

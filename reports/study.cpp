@@ -62,7 +62,7 @@ Study::Study(std::span<const Run> runs) {
   std::map<std::tuple<StudyTask, std::string, std::string>, const Result*> latest;
   for (const Run& run : runs) {
     for (const Result& result : run.results) {
-      if (is_only_quick(result)) continue;
+      if (is_only_quick(result) || result.kernel == "campaign") continue;
       const PortFacts* port = run.port_named(result.port);
       const std::string processor =
           port == nullptr ? run.machine.label : processor_of(run.machine, *port);

@@ -1,5 +1,6 @@
 # All that uses CLI11. It is slow to compile, and a unity build then compiles it once.
 add_library(braggbench_options OBJECT
+  campaign.cpp
   check.cpp command_line.cpp harness.cpp results.cpp selftest.cpp shared.cpp timing.cpp working.cpp)
 target_link_libraries(braggbench_options PRIVATE braggbench_reports CLI11::CLI11)
 target_compile_definitions(braggbench_options PRIVATE "BRAGGBENCH_VERSION=\"${PROJECT_VERSION}\"")

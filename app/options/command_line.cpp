@@ -66,6 +66,7 @@ CommandLine::CommandLine() {
   add_selftest_command(*this);
   add_result_commands(*this);
   add_working_commands(*this);
+  add_campaign_command(*this);
 }
 
 CLI::App& CommandLine::add(const std::string& name, const std::string& help,

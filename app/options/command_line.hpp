@@ -45,6 +45,7 @@ void add_check_commands(CommandLine& line);
 void add_selftest_command(CommandLine& line);
 void add_result_commands(CommandLine& line);
 void add_working_commands(CommandLine& line);
+void add_campaign_command(CommandLine& line);
 
 CLI::Validator above_zero();
 CLI::Validator not_negative();

@@ -1,0 +1,21 @@
+add_library(braggbench_campaign STATIC
+  campaign.cpp image_check.cpp rank_port.cpp rank_work.cpp ranks.cpp renderer.cpp watchdog.cpp)
+target_link_libraries(braggbench_campaign
+  PUBLIC braggbench_bench braggbench_campaign_data PRIVATE ${CMAKE_DL_LIBS})
+
+if(BRAGGBENCH_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT MPI_C_FOUND)
+  message(STATUS "Without MPI: a campaign runs in one process")
+  return()
+endif()
+# In a folder of its own, so that a bundle leaves the MPI libraries to the node.
+add_library(braggbench-mpi MODULE mpi_library.c)
+target_link_libraries(braggbench-mpi PRIVATE braggbench_settings MPI::MPI_C)
+set_target_properties(braggbench-mpi PROPERTIES
+  PREFIX ""
+  INSTALL_RPATH_USE_LINK_PATH ON
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${BRAGGBENCH_PORT_DIR}/mpi")
+add_dependencies(braggbench_campaign braggbench-mpi)
+install(TARGETS braggbench-mpi LIBRARY DESTINATION "${BRAGGBENCH_PORT_DIR}/mpi")

@@ -1,0 +1,61 @@
+#include "datasets/campaign/staged_hdf5.hpp"
+
+#include <cstdio>
+#include <cstring>
+#include <vector>
+
+#include <fcntl.h>
+#include <hdf5.h>
+#include <unistd.h>
+
+#include "datasets/input_error.hpp"
+
+namespace braggbench {
+
+StagedHdf5::StagedHdf5(std::filesystem::path name) : path_(std::move(name += kUnfinishedEnding)) {
+  const auto lock = hdf5::hold_library();
+  errno = 0;
+  const hid_t file = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  if (file < 0) reject_writing();
+  file_.emplace(file);
+}
+
+StagedHdf5::~StagedHdf5() {
+  file_.reset();
+  std::remove(path_.c_str());
+}
+
+void StagedHdf5::commit(const std::filesystem::path& target) {
+  write([](const hdf5::Handle& file) { hdf5::checked(H5Fflush(file.id(), H5F_SCOPE_GLOBAL)); });
+  file_.reset();
+  // A network file system may report a full disk only now.
+  const int file = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  const bool is_stored = file >= 0 && fsync(file) == 0;
+  if (file >= 0) close(file);
+  if (!is_stored || std::rename(path_.c_str(), target.c_str()) != 0) reject_writing();
+}
+
+void StagedHdf5::reject_writing() const {
+  const char* cause = errno != 0 ? std::strerror(errno) : "an HDF5 call failed";
+  reject("cannot write {}: {}", path_.string(), cause);
+}
+
+void keep_hdf5_from_tidying_at_exit() { H5dont_atexit(); }
+
+hdf5::Handle dataspace(const hdf5::Shape& shape) {
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  return hdf5::Handle(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+}
+
+hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count) {
+  std::vector<hsize_t> start(shape.size());
+  std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  start.front() = first;
+  sizes.front() = count;
+  hdf5::Handle space = dataspace(shape);
+  hdf5::checked(H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
+                                    nullptr));
+  return space;
+}
+
+}  // namespace braggbench

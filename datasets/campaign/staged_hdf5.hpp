@@ -1,0 +1,51 @@
+// An HDF5 file that is too large for memory, and still appears whole or not at all.
+#pragma once
+
+#include <cerrno>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "datasets/hdf5.hpp"
+
+namespace braggbench {
+
+inline constexpr std::string_view kUnfinishedEnding = ".unfinished";
+
+class StagedHdf5 {
+ public:
+  // The file grows under this name with kUnfinishedEnding, and is removed unless it is committed.
+  explicit StagedHdf5(std::filesystem::path name);
+  StagedHdf5(const StagedHdf5&) = delete;
+  StagedHdf5& operator=(const StagedHdf5&) = delete;
+  ~StagedHdf5();
+
+  // Calls change(file), and names the file and the system's reason if that fails.
+  template <class Change>
+  void write(Change change) const {
+    errno = 0;
+    try {
+      change(*file_);
+    } catch (const hdf5::Failure&) {
+      reject_writing();
+    }
+  }
+
+  // Waits until it is on the disk. No handle into the file may be left.
+  void commit(const std::filesystem::path& target);
+
+ private:
+  [[noreturn]] void reject_writing() const;
+
+  std::filesystem::path path_;
+  std::optional<hdf5::Handle> file_;
+};
+
+// HDF5 crashes at exit on a file that a full disk kept it from closing. Call this before it starts.
+void keep_hdf5_from_tidying_at_exit();
+
+hdf5::Handle dataspace(const hdf5::Shape& shape);
+// The same, with `count` entries along the first axis selected.
+hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count);
+
+}  // namespace braggbench

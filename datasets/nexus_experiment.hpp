@@ -1,0 +1,24 @@
+// What all our NeXus files share: the instrument and the sample.
+#pragma once
+
+#include "datasets/exposure.hpp"
+#include "datasets/geometry.hpp"
+#include "datasets/hdf5.hpp"
+
+namespace braggbench {
+
+// To the McStas frame: z along the beam, and x against the polar axis, which is horizontal.
+Matrix3d laboratory_to_nexus(const ExposureFacts& facts);
+
+struct NexusGroups {
+  hdf5::Node entry;
+  hdf5::Node beam;
+  hdf5::Node sample;
+  hdf5::Node data;
+};
+
+// The caller adds `incident_wavelength` to the beam, and `data` to the data.
+NexusGroups add_nexus_experiment(const hdf5::Node& file, const ExposureFacts& facts,
+                                 const Detector& detector);
+
+}  // namespace braggbench

@@ -1,0 +1,111 @@
+// `campaign` under mpirun.
+#include "datasets/campaign/image_range.hpp"
+#include "tests/campaign/small_campaign.hpp"
+
+namespace braggbench::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class UnderMpi : public SmallCampaign {
+ protected:
+  void SetUp() override {
+    if (std::string_view(MPIEXEC).empty()) GTEST_SKIP() << "this build has no MPI";
+    workspace.environment.insert({{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                                  {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                                  {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+                                  {"OMPI_MCA_pml", "ob1"},
+                                  {"OMPI_MCA_btl", "self,vader"},
+                                  {"ASAN_OPTIONS", "detect_leaks=0"}});  // Open MPI leaks
+  }
+
+  [[nodiscard]] Outcome on_ranks(int ranks, const std::string& folder,
+                                 const std::string& options = "") const {
+    Words words{MPIEXEC, "-n", std::to_string(ranks), braggbench_path()};
+    for (const std::string& word : split_on_blanks(command(folder, options))) words.push_back(word);
+    return Process(words, workspace.path(""), workspace.environment).wait();
+  }
+};
+
+TEST_F(UnderMpi, OneTwoAndThreeRanksGiveIdenticalImagesInAFileEach) {
+  for (const int ranks : {1, 2, 3}) {
+    const std::string folder = std::to_string(ranks);
+    const Outcome outcome = on_ranks(ranks, folder, "--port openmp");
+    ASSERT_EQ(outcome.status, 0) << outcome;
+    EXPECT_EQ(parts_in(folder).size(), ranks);
+    EXPECT_EQ(result_in(folder).campaign.value().ranks(), ranks);
+    EXPECT_EQ(result_in(folder).campaign.value().validated_images, ranks);
+    expect_plain_images_in(folder);
+  }
+}
+
+TEST_F(UnderMpi, RanksTakeTheGpusOfTheirNodeInTurnAndMayOutnumberTheImages) {
+  workspace.environment["MISHAP_DEVICES"] = "2";
+  const Outcome outcome = on_ranks(5, "out", "--images 3");
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(result_in("out").campaign.value().rank_devices, ElementsAre(0, 1, 0, 1, 0));
+  EXPECT_EQ(parts_in("out").size(), 3);
+}
+
+TEST_F(UnderMpi, AKilledRankEndsTheJobAndOtherRanksResumeIt) {
+  plan_mishap("kill", 5);
+  EXPECT_NE(on_ranks(3, "out", "--checkpoint 0").status, 0);
+  EXPECT_FALSE(std::filesystem::exists(workspace.path("out/master.h5")));
+  plan_mishap("");
+  const Outcome outcome = on_ranks(2, "out");
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_GE(result_in("out").campaign.value().earlier_images, 2);
+  expect_plain_images_in("out");
+}
+
+TEST_F(UnderMpi, AWrongImageOnOneRankEndsThemAll) {
+  plan_mishap("other-noise", 8);
+  const Outcome outcome = on_ranks(2, "out", "--validate-every 4");
+  EXPECT_EQ(outcome.status, 1) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("rank 1: image 8 is wrong"));
+}
+
+TEST_F(UnderMpi, AFrozenRankIsNotWaitedForForever) {
+  plan_mishap("freeze", 8);
+  const Outcome outcome = on_ranks(2, "out", "--timeout 4");
+  EXPECT_EQ(outcome.status, 1) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("rank 0: gave up waiting for the other ranks to finish"));
+}
+
+TEST_F(UnderMpi, RanksThatCannotFindEachOtherDoNotEachRunItAll) {
+  workspace.environment["PMI_SIZE"] = "4";
+  const Outcome outcome = alone("out");
+  EXPECT_EQ(outcome.status, 2) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("started 4 ranks, but MPI sees 1"));
+}
+
+TEST_F(SmallCampaign, AProgramWithoutMpiRunsAloneAndRefusesALauncher) {
+  std::filesystem::create_directories(workspace.path("bare/bin"));
+  std::filesystem::copy(braggbench_path(), workspace.path("bare/bin"));
+  workspace.link("bare/share", installation_root() / "share");
+  workspace.program = workspace.path("bare/bin/braggbench");
+  EXPECT_EQ(alone("out").status, 0);
+  workspace.environment["SLURM_STEP_NUM_TASKS"] = "2";
+  const Outcome outcome = alone("out");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("this build has no MPI"));
+}
+
+TEST(ImageShares, CoverEachMissingImageOnceAndEvenly) {
+  const ImageRanges missing = gaps_between({{0, 2}, {5, 6}, {6, 9}, {10, 11}}, 14);
+  for (int ranks = 1; ranks <= 9; ++ranks) {
+    std::vector<std::uint32_t> images;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const ImageRanges share = share_of(missing, rank, ranks);
+      EXPECT_LT(std::abs(count_images(share) - 7.0 / ranks), 1);
+      for (const ImageRange& range : share) {
+        for (std::uint32_t image = range.first; image < range.end; ++image) images.push_back(image);
+      }
+    }
+    EXPECT_THAT(images, ElementsAre(2, 3, 4, 9, 11, 12, 13));
+  }
+}
+
+}  // namespace
+}  // namespace braggbench::test
