@@ -63,7 +63,7 @@ Json to_json(const PortFacts& port) {
 }
 
 Json conditions_json(const Result& result) {
-  if (result.timing.kernel_seconds.empty()) return {};
+  if (result.timing.kernel_seconds.empty() || result.campaign) return {};
   const Conditions& conditions = result.conditions;
   return {
       {"busy", conditions.is_busy()},

@@ -184,6 +184,7 @@ class Campaign {
     Result& result = run.results.emplace_back();
     result.case_name = source_.name;
     result.kernel = "campaign";
+    result.suites = source_.suites;
     result.port = port_.facts.name;
     result.variant = variant();
     result.precision = precisions.spots;
