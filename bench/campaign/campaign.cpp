@@ -24,6 +24,7 @@ struct RankReport {
   double seconds = 0;
   int device = 0;
   std::uint64_t peak_memory_bytes = 0;
+  int stop_signal = 0;
 };
 
 // Unlike getrusage's, this figure does not start at the launcher's.
@@ -58,20 +59,13 @@ class Campaign {
     const ImageRanges missing = plan();
     const double setup_s = timer.lap();
 
+    std::vector<RankReport> reports;
     try {
-      make_images(work, share_of(missing, ranks_.own(), ranks_.count()));
+      reports = make_images(work, share_of(missing, ranks_.own(), ranks_.count()));
     } catch (const PortError& error) {
       run.results.front().verdict = verdict_of(error);
       events_.on_result(run, folder_.result_file());
       throw;
-    }
-    const double own_s = timer.seconds();
-    // The shares are equal, so a rank that takes far longer than this one has failed.
-    watchdog_.allow(options_.timeout_s + own_s, "waiting for the other ranks to finish");
-    std::vector<RankReport> reports;
-    for (const std::vector<RankReport>& one : ranks_.exchange(
-             std::vector<RankReport>{{work.totals(), own_s, port_.device, peak_memory_bytes()}})) {
-      reports.push_back(one.front());
     }
     if (ranks_.own() != 0) return;
 
@@ -141,7 +135,9 @@ class Campaign {
     return missing;
   }
 
-  void make_images(RankWork& work, const ImageRanges& share) {
+  // Returns every rank's report.
+  std::vector<RankReport> make_images(RankWork& work, const ImageRanges& share) {
+    const LapTimer timer;
     const StopRequest stop;
     const std::uint32_t count = count_images(share);
     LapTimer since_shown;
@@ -155,9 +151,22 @@ class Campaign {
       }
       work.end_part();
     }
-    if (stop.signal() == 0) return;
-    note_once("stopped; the same command goes on from here");
-    throw Interrupted{stop.signal()};
+    return gather(
+        {work.totals(), timer.seconds(), port_.device, peak_memory_bytes(), stop.signal()});
+  }
+
+  // A rank that was told to stop waits too: its death would end those still closing their parts.
+  std::vector<RankReport> gather(const RankReport& own) {
+    // The shares are equal, so a rank that takes far longer than this one has failed.
+    watchdog_.allow(options_.timeout_s + own.seconds, "waiting for the other ranks to finish");
+    std::vector<RankReport> reports;
+    for (const std::vector<RankReport>& one : ranks_.exchange(std::vector{own})) {
+      reports.push_back(one.front());
+      if (reports.back().stop_signal == 0) continue;
+      note_once("stopped; the same command goes on from here");
+      throw Interrupted{reports.back().stop_signal};
+    }
+    return reports;
   }
 
   void write_master() {

@@ -6,8 +6,8 @@
 namespace braggbench {
 namespace {
 
-// Enough to keep up with a GPU: it makes an image about as fast as one core sums it.
-constexpr int kMostSummingThreads = 3;
+// Each takes the memory of an image. A GPU makes one faster than one core sums it.
+constexpr int kMostSummingThreads = 6;
 constexpr int kMostCompressingThreads = 32;
 
 }  // namespace

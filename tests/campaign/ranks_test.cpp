@@ -59,6 +59,13 @@ TEST_F(UnderMpi, AKilledRankEndsTheJobAndOtherRanksResumeIt) {
   expect_plain_images_in("out");
 }
 
+TEST_F(UnderMpi, ARankThatIsToldToStopLetsTheOthersCloseTheirParts) {
+  plan_mishap("time-limit", 1);
+  EXPECT_NE(on_ranks(2, "out").status, 0);
+  EXPECT_THAT(parts_in("out"),
+              ElementsAre("out/images_0000000-0000001.h5", "out/images_0000005-0000010.h5"));
+}
+
 TEST_F(UnderMpi, AWrongImageOnOneRankEndsThemAll) {
   plan_mishap("other-noise", 8);
   const Outcome outcome = on_ranks(2, "out", "--validate-every 4");
