@@ -11,11 +11,27 @@
 #include "datasets/input_error.hpp"
 
 namespace braggbench {
+namespace {
+
+// By default the cache keeps the index of every chunk written, and so grows with the images.
+hdf5::Handle access_with_small_cache() {
+  hdf5::Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  hdf5::checked(H5Pget_mdc_config(access.id(), &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = 1U << 16U;
+  hdf5::checked(H5Pset_mdc_config(access.id(), &cache));
+  return access;
+}
+
+}  // namespace
 
 StagedHdf5::StagedHdf5(std::filesystem::path name) : path_(std::move(name += kUnfinishedEnding)) {
   const auto lock = hdf5::hold_library();
+  const hdf5::Handle access = access_with_small_cache();
   errno = 0;
-  const hid_t file = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t file = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id());
   if (file < 0) reject_writing();
   file_.emplace(file);
 }

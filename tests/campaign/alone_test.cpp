@@ -242,8 +242,8 @@ TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
     EXPECT_EQ(alone(images, "--threads 1 --images " + images).status, 0);
     return result_in(images).campaign.value().peak_memory_bytes;
   };
-  // HDF5 caches a few MB of its index. To keep the images would take 19 MB.
-  EXPECT_LT(peak_bytes("10000"), peak_bytes("100") + 5'000'000);
+  // Less than 200 bytes an image, whose pixels take 1,920.
+  EXPECT_LT(peak_bytes("10000"), peak_bytes("100") + 2'000'000);
 }
 
 TEST_F(Alone, TheSlurmTemplatesStartACampaignThroughSrun) {
