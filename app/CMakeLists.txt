@@ -14,6 +14,7 @@ add_executable(braggbench
   integrate.cpp
   list.cpp
   main.cpp
+  map.cpp
   output_names.cpp
   random_summary.cpp
   recipe_arguments.cpp

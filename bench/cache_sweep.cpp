@@ -25,7 +25,8 @@ std::size_t cpu_filler_bytes(int threads) {
 }  // namespace
 
 bool is_flattered_by_cache(const std::string& kernel) {
-  return kernel == "noise" || kernel == "spot_finding" || kernel == "integration";
+  return kernel == "noise" || kernel == "spot_finding" || kernel == "integration" ||
+         kernel == "reciprocal_map" || kernel == "fft";
 }
 
 // Ones, since pages of zeros may all be the same page.

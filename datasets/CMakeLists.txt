@@ -40,6 +40,10 @@ add_library(braggbench_datasets STATIC
   integer_images.cpp
   json_node.cpp
   lz4_chunks.cpp
+  map_case.cpp
+  map_file.cpp
+  map_geometry.cpp
+  map_picture.cpp
   materials.cpp
   measured_case.cpp
   mmcif.cpp
@@ -59,6 +63,7 @@ add_library(braggbench_datasets STATIC
   random/experiment.cpp
   random/frames.cpp
   random/noise.cpp
+  random/reciprocal_map.cpp
   random/simulation.cpp
   recipe.cpp
   recorded_frames.cpp

@@ -34,6 +34,8 @@ Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const vo
     std::vector<hsize_t> chunk(shape.begin(), shape.end());
     hsize_t& rows = chunk[chunk.size() - 2];
     rows = std::clamp<hsize_t>((1U << 20U) / chunk.back(), 1, rows);
+    if (chunk.size() == 3)
+      chunk[0] = std::clamp<hsize_t>((1U << 20U) / (chunk[1] * chunk[2]), 1, chunk[0]);
     checked(H5Pset_chunk(options.id(), static_cast<int>(chunk.size()), chunk.data()));
     checked(H5Pset_shuffle(options.id()));
     checked(H5Pset_deflate(options.id(), 1));
@@ -67,6 +69,7 @@ std::int64_t type_of() {
   if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
   if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
   if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
+  if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
   return std::is_signed_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
 }
 
@@ -74,6 +77,7 @@ template std::int64_t type_of<double>();
 template std::int64_t type_of<std::uint8_t>();
 template std::int64_t type_of<std::int32_t>();
 template std::int64_t type_of<std::uint32_t>();
+template std::int64_t type_of<std::int64_t>();
 template std::int64_t type_of<std::uint64_t>();
 
 std::unique_lock<std::recursive_mutex> hold_library() {
@@ -147,6 +151,15 @@ const Node& Node::set(const std::string& attribute, const std::string& text) con
   return *this;
 }
 
+const Node& Node::set_texts(const std::string& attribute,
+                            const std::vector<std::string>& texts) const {
+  std::vector<const char*> characters;
+  characters.reserve(texts.size());
+  for (const std::string& text : texts) characters.push_back(text.c_str());
+  write_attribute(id(), attribute, text_type().id(), characters.data(), {texts.size()});
+  return *this;
+}
+
 template <class T>
 const Node& Node::set(const std::string& attribute, const T* values, const Shape& shape) const {
   write_attribute(id(), attribute, type_of<T>(), values, shape);
@@ -157,6 +170,7 @@ template Node Node::add(const std::string&, const double*, const Shape&) const;
 template Node Node::add(const std::string&, const std::int32_t*, const Shape&) const;
 template Node Node::add(const std::string&, const std::uint32_t*, const Shape&) const;
 template Node Node::add(const std::string&, const std::uint8_t*, const Shape&) const;
+template Node Node::add(const std::string&, const std::int64_t*, const Shape&) const;
 template Node Node::add(const std::string&, const std::uint64_t*, const Shape&) const;
 template const Node& Node::set(const std::string&, const double*, const Shape&) const;
 template const Node& Node::set(const std::string&, const std::int32_t*, const Shape&) const;

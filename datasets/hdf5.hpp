@@ -37,7 +37,7 @@ class Handle {
 
 using Shape = std::vector<std::uint64_t>;  // empty for a scalar
 
-// For double, and for std::uint8_t, std::int32_t, std::uint32_t and std::uint64_t.
+// For double, and for std::uint8_t and the integers of 32 and 64 bits.
 template <class T>
 std::int64_t type_of();
 
@@ -63,6 +63,7 @@ class Node {
   Node add(const std::string& name, const T* values, const Shape& shape) const;
 
   const Node& set(const std::string& attribute, const std::string& text) const;
+  const Node& set_texts(const std::string& attribute, const std::vector<std::string>& texts) const;
   template <class T>
   const Node& set(const std::string& attribute, const T* values, const Shape& shape) const;
 

@@ -21,6 +21,7 @@ inline constexpr double kTurns = 4e5;   // of any phase of a direct sum
 inline constexpr double kFrames = 1e6;  // of a sweep
 inline constexpr double kPredictedIndex = 1e4;
 inline constexpr double kPredictions = 1 << 26;  // of one lattice
+inline constexpr double kVoxelsPerIndex = 128;
 inline constexpr double kUncompressedBytes = 2e9;
 inline constexpr double kStoredArrayBytes = 8 * kPixels;
 inline constexpr double kCurveNodes = 1 << 24;

@@ -12,20 +12,23 @@ MeasuredCase read_measured_case(const std::string& expt_file, InputContext& cont
   if (recordings.size() > 1)
     reject("{}: a case takes one sweep, or stills from one detector", expt_file);
   const expt::Recording& recording = recordings.front();
+  return {expt::layout_of(recording), read_case_pixels(expt_file, recording, context),
+          predict(recording, {}).for_kernel, static_cast<std::uint32_t>(recording.lattices.size())};
+}
+
+std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
+                                           const expt::Recording& recording,
+                                           InputContext& context) {
   for (const expt::Image& image : recording.images) {
     if (is_outside_data(expt_file) && !std::filesystem::exists(image.file))
       context.report_missing(image.file.lexically_normal().string() + " does not exist");
   }
-
-  MeasuredCase measured{expt::layout_of(recording),
-                        {},
-                        predict(recording, {}).for_kernel,
-                        static_cast<std::uint32_t>(recording.lattices.size())};
-  limits::require(static_cast<double>(measured.layout.pixel_count()) * measured.layout.frame_count,
-                  limits::kPixels, "pixels in all frames of a case");
-  measured.pixels = expt::read_all(measured.layout, expt::reader_of(recording));
-  context.add_content(bytes_of(measured.pixels));
-  return measured;
+  const FrameLayout layout = expt::layout_of(recording);
+  limits::require(static_cast<double>(layout.pixel_count()) * layout.frame_count, limits::kPixels,
+                  "pixels in all frames of a case");
+  std::vector<std::int32_t> pixels = expt::read_all(layout, expt::reader_of(recording));
+  context.add_content(bytes_of(pixels));
+  return pixels;
 }
 
 }  // namespace braggbench

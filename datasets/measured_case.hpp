@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "datasets/input_context.hpp"
+#include "datasets/recording.hpp"
 #include "model/integration.hpp"
 
 namespace braggbench {
@@ -19,5 +20,9 @@ struct MeasuredCase {
 
 // The list must describe one sweep, or stills from one detector.
 MeasuredCase read_measured_case(const std::string& expt_file, InputContext& context);
+
+// All frames of a recording in that list. They become part of the case's hash.
+std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
+                                           const expt::Recording& recording, InputContext& context);
 
 }  // namespace braggbench

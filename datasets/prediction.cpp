@@ -15,19 +15,6 @@ constexpr double kRockingSigmas = 3;
 // Tails are followed from beyond the margin for reflections down to this |zeta|.
 constexpr double kLeastZeta = 0.05;
 
-// The largest |r| at any corner of a panel.
-double reach_per_A(const Experiment& experiment) {
-  const Vector3d& s0 = experiment.beam.s0_per_A;
-  double reach = 0;
-  for (const Panel& panel : experiment.detector->panels()) {
-    for (const double x : {0U, panel.fast_count}) {
-      for (const double y : {0U, panel.slow_count})
-        reach = std::max(reach, (s0.norm() * panel.ray_to({x, y}) - s0).norm());
-    }
-  }
-  return reach;
-}
-
 // The numbers l with |start + l step|^2 <= squared_radius. If there are none, first > second.
 std::pair<double, double> chord(const Vector3d& start, const Vector3d& step,
                                 double squared_radius) {
@@ -210,6 +197,18 @@ std::vector<Prediction> predict(const Experiment& experiment, std::optional<doub
 double recorded_fraction(const Scan& scan, double zeta, double z, double z0, double z1) {
   const double k = std::abs(zeta * scan.step_rad) / (std::numbers::sqrt2 * scan.sigma_m_rad);
   return (std::erf(k * (z1 - z)) - std::erf(k * (z0 - z))) / 2;
+}
+
+double reach_per_A(const Experiment& experiment) {
+  const Vector3d& s0 = experiment.beam.s0_per_A;
+  double reach = 0;
+  for (const Panel& panel : experiment.detector->panels()) {
+    for (const double x : {0U, panel.fast_count}) {
+      for (const double y : {0U, panel.slow_count})
+        reach = std::max(reach, (s0.norm() * panel.ray_to({x, y}) - s0).norm());
+    }
+  }
+  return reach;
 }
 
 Vector3d fractional_index(const Experiment& experiment, std::uint32_t panel,

@@ -41,6 +41,9 @@ std::vector<Prediction> predict(const Experiment& experiment, std::optional<doub
 // The share of a rocking curve, centred on z, that the frames from z0 up to z1 record.
 double recorded_fraction(const Scan& scan, double zeta, double z, double z0, double z1);
 
+// The largest |r| at any corner of a panel.
+double reach_per_A(const Experiment& experiment);
+
 // The indices of what is recorded at a point of a panel, at the moment z.
 Vector3d fractional_index(const Experiment& experiment, std::uint32_t panel,
                           const Vector2d& point_px, double z);

@@ -40,10 +40,14 @@ std::vector<std::int32_t> all_pixels(const Frames& frames) {
   return pixels;
 }
 
+FrameLayout copy_of(const bb_frames& frames) {
+  return {copy_of(frames.panels, frames.panel_count), frames.frame_count, frames.is_sweep != 0};
+}
+
 SpotFindingData copy_of(const SpotFindingProblem& problem) {
   const bb_spot_finding& view = problem.view();
   const bb_frames& frames = *view.frames;
-  return {{copy_of(frames.panels, frames.panel_count), frames.frame_count, frames.is_sweep != 0},
+  return {copy_of(frames),
           all_pixels(problem.frames()),
           frames.read_frame != nullptr,
           {view.gain, view.background_sigmas, view.strong_sigmas, view.global_threshold,
@@ -53,7 +57,8 @@ SpotFindingData copy_of(const SpotFindingProblem& problem) {
 struct ProblemMaker {
   using Made = std::unique_ptr<Problem>;
 
-  static auto take_frames(SpotFindingData& data) {
+  template <class Data>
+  static auto take_frames(Data& data) {
     return frames_of(std::move(data.layout), std::move(data.pixels), data.is_streamed);
   }
 
@@ -77,6 +82,12 @@ struct ProblemMaker {
                                                 data.spot_finding.criteria,
                                                 std::move(data.predictions), data.lattice_count);
   }
+  Made operator()(ReciprocalMapData& data) const {
+    return std::make_unique<ReciprocalMapProblem>(take_frames(data), std::move(data.geometry));
+  }
+  Made operator()(FftData& data) const {
+    return std::make_unique<FftProblem>(std::move(data.voxels), data.size);
+  }
 };
 
 }  // namespace
@@ -94,6 +105,15 @@ ProblemData data_of(const Problem& problem) {
   if (const auto* sum = dynamic_cast<const DirectSumProblem*>(&problem)) return sum->sum();
   if (const auto* finding = dynamic_cast<const SpotFindingProblem*>(&problem))
     return copy_of(*finding);
+  if (const auto* map = dynamic_cast<const ReciprocalMapProblem*>(&problem)) {
+    const bb_frames& frames = map->frames().view();
+    return ReciprocalMapData{copy_of(frames), all_pixels(map->frames()),
+                             frames.read_frame != nullptr, map->geometry()};
+  }
+  if (const auto* fft = dynamic_cast<const FftProblem*>(&problem)) {
+    const auto* voxels = static_cast<const bb_voxel*>(fft->view().voxels.host);
+    return FftData{copy_of(voxels, voxel_count(fft->size())), fft->size()};
+  }
   const auto& integration = dynamic_cast<const IntegrationProblem&>(problem);
   const bb_integration& view = integration.view();
   return IntegrationData{copy_of(integration.spot_finding()),

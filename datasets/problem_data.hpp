@@ -10,8 +10,10 @@
 
 #include "model/background.hpp"
 #include "model/direct_sum.hpp"
+#include "model/fft.hpp"
 #include "model/integration.hpp"
 #include "model/noise.hpp"
+#include "model/reciprocal_map.hpp"
 #include "model/simulation.hpp"
 
 namespace braggbench {
@@ -34,12 +36,25 @@ struct IntegrationData {
   std::uint32_t lattice_count = 0;
 };
 
-using ProblemData =
-    std::variant<Simulation, Background, NoiseData, DirectSum, SpotFindingData, IntegrationData>;
+struct ReciprocalMapData {
+  FrameLayout layout;
+  std::vector<std::int32_t> pixels;  // of all frames
+  bool is_streamed = false;
+  MapGeometry geometry;
+};
+
+struct FftData {
+  std::vector<bb_voxel> voxels;
+  GridSize size{};
+};
+
+using ProblemData = std::variant<Simulation, Background, NoiseData, DirectSum, SpotFindingData,
+                                 IntegrationData, ReciprocalMapData, FftData>;
 
 // In the order of ProblemData's alternatives.
 inline constexpr std::array<std::string_view, std::variant_size_v<ProblemData>> kKernelNames{
-    "simulation", "background", "noise", "direct_sum", "spot_finding", "integration"};
+    "simulation",   "background",  "noise",          "direct_sum",
+    "spot_finding", "integration", "reciprocal_map", "fft"};
 
 // The problem's inputs must be on the host.
 ProblemData data_of(const Problem& problem);

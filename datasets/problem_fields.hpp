@@ -128,8 +128,8 @@ void describe_fields(const Fields& fields, DirectSum& sum) {
   fields.field("block", sum.block);
 }
 
-template <class Fields>
-void describe_fields(const Fields& fields, SpotFindingData& data) {
+template <class Fields, class Data>
+void describe_frames(const Fields& fields, Data& data) {
   using hdf5::column;
   using Panel = bb_frame_panel;
   const Fields frames = fields.group("frames");
@@ -143,6 +143,11 @@ void describe_fields(const Fields& fields, SpotFindingData& data) {
   describe_flag(frames, "is_sweep", data.layout.is_sweep);
   describe_flag(frames, "is_streamed", data.is_streamed);
   frames.list("pixels", data.pixels);
+}
+
+template <class Fields>
+void describe_fields(const Fields& fields, SpotFindingData& data) {
+  describe_frames(fields, data);
   SpotCriteria& criteria = data.criteria;
   fields.field("gain", criteria.gain);
   fields.field("background_sigmas", criteria.background_sigmas);
@@ -164,6 +169,27 @@ void describe_fields(const Fields& fields, IntegrationData& data) {
                column("first_frame", &bb_prediction::first_frame),
                column("end_frame", &bb_prediction::end_frame));
   fields.field("lattice_count", data.lattice_count);
+}
+
+template <class Fields>
+void describe_fields(const Fields& fields, ReciprocalMapData& data) {
+  using hdf5::column;
+  describe_frames(fields, data);
+  MapGeometry& geometry = data.geometry;
+  fields.table("sensors", geometry.sensors, column("thickness_mm", &bb_sensor::thickness_mm),
+               column("attenuation_per_mm", &bb_sensor::attenuation_per_mm));
+  fields.table("poses", geometry.poses, column("cell_A", &bb_pose::cell_A),
+               column("beam_per_A", &bb_pose::beam_per_A));
+  fields.field("size", geometry.shape.size);
+  fields.field("voxels_per_index", geometry.shape.voxels_per_index);
+}
+
+template <class Fields>
+void describe_fields(const Fields& fields, FftData& data) {
+  using hdf5::column;
+  fields.table("voxels", data.voxels, column("counts", &bb_voxel::counts),
+               column("hits", &bb_voxel::hits));
+  fields.field("size", data.size);
 }
 
 }  // namespace braggbench

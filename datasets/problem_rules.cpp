@@ -6,6 +6,7 @@
 
 #include "datasets/geometry.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/map_geometry.hpp"
 
 namespace braggbench {
 namespace {
@@ -166,7 +167,8 @@ void check_rules(const DirectSum& sum) {
     limits::require(reach * to_vector(index).cwiseAbs().maxCoeff(), 1 << 19, "a phase in turns");
 }
 
-void check_rules(const SpotFindingData& data) {
+template <class Data>
+void check_frames(const Data& data) {
   const std::uint64_t pixels = check_panel_sizes(data.layout.panels);
   insist(!data.pixels.empty() && data.pixels.size() == pixels * data.layout.frame_count,
          "there must be a value for each pixel of one or more frames");
@@ -176,6 +178,10 @@ void check_rules(const SpotFindingData& data) {
     insist(panel.least_trusted >= -(1 << 24) && panel.least_trusted <= panel.most_trusted,
            "a trusted range starts at -2^24 or above, and is not empty");
   }
+}
+
+void check_rules(const SpotFindingData& data) {
+  check_frames(data);
   const SpotCriteria& criteria = data.criteria;
   insist(criteria.gain > 0 && std::min({criteria.background_sigmas, criteria.strong_sigmas,
                                         criteria.global_threshold}) >= 0,
@@ -206,6 +212,19 @@ void check_rules(const IntegrationData& data) {
            "a prediction on stills has one frame");
     earliest_frame = prediction.first_frame;
   }
+}
+
+void check_rules(const ReciprocalMapData& data) {
+  check_frames(data);
+  require_mappable(data.layout, data.geometry);
+}
+
+void check_rules(const FftData& data) {
+  require_grid_size(data.size);
+  insist(data.voxels.size() == voxel_count(data.size),
+         "there must be a voxel for each of the size");
+  for (const bb_voxel& voxel : data.voxels)
+    insist(voxel.hits == 0 || voxel.hits >= 1, "a voxel's hits must be 0, or 1 or more");
 }
 
 }  // namespace

@@ -3,8 +3,10 @@ add_library(braggbench_reference STATIC
   crystal.cpp
   direct_sum.cpp
   experiment.cpp
+  fft.cpp
   integration.cpp
   noise.cpp
+  reciprocal_map.cpp
   signal_masks.cpp
   simulation.cpp
   spot_finding.cpp

@@ -6,6 +6,7 @@ add_library(braggbench_validate STATIC
   diagnosis/reproducer.cpp
   diagnosis/shrink.cpp
   diagnosis/simplify_frames.cpp
+  diagnosis/simplify_grids.cpp
   diagnosis/simplify_images.cpp
   diagnosis/simplify_sums.cpp
   direct_sum_solver.cpp
@@ -17,6 +18,8 @@ add_library(braggbench_validate STATIC
   kernels.cpp
   landmarks.cpp
   least_work.cpp
+  map_oracles.cpp
+  map_pipeline.cpp
   port_library.cpp
   port_probe.cpp
   port_session.cpp

@@ -2,6 +2,7 @@
 
 #include "datasets/frame_case.hpp"
 #include "datasets/input_error.hpp"
+#include "datasets/map_case.hpp"
 #include "model/background.hpp"
 #include "model/direct_sum.hpp"
 #include "model/noise.hpp"
@@ -14,6 +15,7 @@
 #include "validate/frame_oracles.hpp"
 #include "validate/landmarks.hpp"
 #include "validate/least_work.hpp"
+#include "validate/map_oracles.hpp"
 
 namespace braggbench {
 namespace {
@@ -85,6 +87,8 @@ const Kernel& kernel_named(const std::string& name) {
       {"direct_sum", direct_sum_problem, direct_sum_oracles, direct_sum_work},
       {"spot_finding", spot_finding_problem, spot_finding_oracles, spot_finding_work},
       {"integration", integration_problem, integration_oracles, integration_work},
+      {"reciprocal_map", reciprocal_map_problem, reciprocal_map_oracles, reciprocal_map_work},
+      {"fft", fft_problem, fft_oracles, fft_work},
   };
   std::vector<std::string> names;
   for (const Kernel& kernel : kernels) {

@@ -4,6 +4,7 @@
 
 #include "model/background.hpp"
 #include "model/integration.hpp"
+#include "model/reciprocal_map.hpp"
 #include "model/simulation.hpp"
 
 namespace braggbench {
@@ -87,6 +88,19 @@ bb_operations spot_finding_work(const Problem& problem, Precision /*precision*/)
 bb_operations integration_work(const Problem& problem, Precision /*precision*/) {
   const Frames& frames = dynamic_cast<const IntegrationProblem&>(problem).spot_finding().frames();
   return frame_work(frames, frames.view().is_sweep != 0 ? 2 : 1);
+}
+
+bb_operations reciprocal_map_work(const Problem& problem, Precision precision) {
+  constexpr Cost kProjection{12};  // a matrix times a ray, and three roundings
+  bb_operations work = frame_work(dynamic_cast<const ReciprocalMapProblem&>(problem).frames(), 1);
+  work.memory_bytes += static_cast<double>(problem.outputs().front().size_bytes());
+  add(work, problem.work().count, kProjection, precision);
+  return work;
+}
+
+bb_operations fft_work(const Problem& problem, Precision /*precision*/) {
+  return bytes_moved(problem.work().count * sizeof(bb_voxel) +
+                     static_cast<double>(problem.outputs().front().size_bytes()));
 }
 
 }  // namespace braggbench

@@ -14,5 +14,7 @@ bb_operations noise_work(const Problem& problem, Precision precision);
 bb_operations direct_sum_work(const Problem& problem, Precision precision);
 bb_operations spot_finding_work(const Problem& problem, Precision precision);
 bb_operations integration_work(const Problem& problem, Precision precision);
+bb_operations reciprocal_map_work(const Problem& problem, Precision precision);
+bb_operations fft_work(const Problem& problem, Precision precision);
 
 }  // namespace braggbench

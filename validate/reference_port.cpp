@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "model/grids.hpp"
 #include "ports/common/device_vector.hpp"
 #include "ports/common/function_table.hpp"
 #include "ports/common/host_device.hpp"
 #include "reference/background.hpp"
 #include "reference/direct_sum.hpp"
+#include "reference/fft.hpp"
 #include "reference/integration.hpp"
 #include "reference/noise.hpp"
+#include "reference/reciprocal_map.hpp"
 #include "reference/simulation.hpp"
 #include "reference/spot_finding.hpp"
 #include "revision.hpp"
@@ -130,6 +133,45 @@ void solve_integration(SerialContext& /*context*/, HeldIntegration& held, double
     *table++ = member.value;
 }
 
+struct HeldReciprocalMap {
+  using Problem = bb_reciprocal_map;
+  static constexpr const char* kKernel = "reciprocal_map";
+
+  explicit HeldReciprocalMap(bb_context& /*context*/) {}
+
+  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
+    problem = loaded;
+    frames = *loaded.frames;
+    move_to_host(frames.pixels);
+    problem.frames = &frames;
+  }
+
+  [[nodiscard]] std::uint64_t output_count() const {
+    return 2 * voxel_count(std::to_array(problem.size));
+  }
+
+  Problem problem{};
+  bb_frames frames{};
+};
+
+struct HeldFft {
+  using Problem = bb_fft;
+  static constexpr const char* kKernel = "fft";
+
+  explicit HeldFft(bb_context& /*context*/) {}
+
+  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
+    problem = loaded;
+    move_to_host(problem.voxels);
+  }
+
+  [[nodiscard]] std::uint64_t output_count() const {
+    return 2 * transform_count(std::to_array(problem.size));
+  }
+
+  Problem problem{};
+};
+
 template <class Reference, class Held, class Element>
 void solve(SerialContext& /*context*/, Held& held, Element* output) {
   const Reference evaluate(held.problem, reference::kFp64);
@@ -153,7 +195,9 @@ const bb_port* reference_port() {
         serial_variant<reference::Noise, HeldNoise, std::uint32_t>(),
         ports::make_variant<solve_direct_sum>("serial", BB_FP64),
         ports::make_variant<solve_spot_finding>("serial", BB_FP64),
-        ports::make_variant<solve_integration>("serial", BB_FP64)}});
+        ports::make_variant<solve_integration>("serial", BB_FP64),
+        serial_variant<reference::ReciprocalMap, HeldReciprocalMap, double>(),
+        serial_variant<reference::DirectTransform, HeldFft, double>()}});
   return table.get();
 }
 

@@ -1,4 +1,5 @@
-// `simulate`, `sfcalc` and `integrate`.
+// `simulate`, `sfcalc`, `integrate` and `map`.
+#include "app/map.hpp"
 #include "app/options/command_line.hpp"
 #include "datasets/limits.hpp"
 
@@ -112,12 +113,46 @@ void add_integrate(CommandLine& line) {
   add_working_port(command, to.port, to.device);
 }
 
+void add_map(CommandLine& line) {
+  auto& to = line.hold<MapArguments>();
+  CLI::App& command = line.add(
+      "map", "Map measured frames into reciprocal space, with an FFT (docs/reciprocal-map.md)",
+      "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
+  command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
+  add_repeatable(command, "--out", to.outputs, "FILE", "HDF5, or by its ending .png")->required();
+  const auto set_size = [&to](const std::vector<std::uint32_t>& counts) {
+    to.size = {counts.at(0), counts.at(1), counts.at(2)};
+  };
+  command
+      .add_option_function<std::vector<std::uint32_t>>(
+          "--grid", set_size,
+          fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
+                      kMostDefaultVoxels))
+      ->delimiter(',')
+      ->expected(3)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->check(CLI::Range(int{BB_LEAST_GRID_SIZE}, int{BB_MOST_GRID_SIZE}))
+      ->type_name("NH,NK,NL");
+  command
+      .add_option("--voxels-per-index", to.voxels_per_index,
+                  "From one node to the next (default: 4)")
+      ->check(CLI::Range(1, static_cast<int>(limits::kVoxelsPerIndex)));
+  command
+      .add_option_function<std::uint32_t>(
+          "--lattice", [&to](std::uint32_t lattice) { to.lattice = lattice; },
+          "Which experiment of the list, from 0 (default: the first with a crystal)")
+      ->check(CLI::Range(0, INT32_MAX));
+  add_working_port(command, to.port, to.device);
+}
+
 }  // namespace
 
 void add_working_commands(CommandLine& line) {
   add_simulate(line);
   add_sfcalc(line);
   add_integrate(line);
+  add_map(line);
 }
 
 }  // namespace braggbench::app

@@ -19,6 +19,8 @@ ProblemData draw_problem(std::string_view kernel, random::Draws draws) {
   if (kernel == "noise") return random::draw_noise(draws);
   if (kernel == "direct_sum") return random::draw_direct_sum(draws);
   if (kernel == "spot_finding") return random::draw_spot_finding(draws);
+  if (kernel == "reciprocal_map") return random::draw_reciprocal_map(draws);
+  if (kernel == "fft") return random::draw_fft(draws);
   return random::draw_integration(draws);
 }
 

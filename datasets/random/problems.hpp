@@ -23,5 +23,10 @@ NoiseData draw_noise(Draws& draws);
 DirectSum draw_direct_sum(Draws& draws);
 SpotFindingData draw_spot_finding(Draws& draws);
 IntegrationData draw_integration(Draws& draws);
+ReciprocalMapData draw_reciprocal_map(Draws& draws);
+FftData draw_fft(Draws& draws);
+
+// Mostly weak, with a few peaks and some negative counts.
+std::vector<bb_voxel> draw_voxels(Draws& draws, std::uint64_t count, double empty_share);
 
 }  // namespace braggbench::random

@@ -4,7 +4,7 @@ include(../../cmake/Port.cmake)
 include(../../cmake/Cuda.cmake)
 
 braggbench_add_port(cuda LANGUAGE CUDA OPTIONS ${BRAGGBENCH_NVCC_OPTIONS}
-  SOURCES background.cu context.cpp direct_sum.cu integration.cu noise.cu port.cpp probe.cu
-          simulation.cu spot_finding.cu)
+  SOURCES background.cu context.cpp direct_sum.cu fft.cu integration.cu noise.cu port.cpp probe.cu
+          reciprocal_map.cu simulation.cu spot_finding.cu)
 # The static runtime leaves the driver as the only thing that a node must have.
 target_link_libraries(braggbench-port-cuda PRIVATE braggbench_port_gpu CUDA::cudart_static)

@@ -9,6 +9,7 @@ const bb_port* bb_get_port() {
        braggbench::port_lines("cuda") + braggbench::port_lines("common/gpu")},
       open_context<cuda::Context>,
       {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants(),
-       cuda::direct_sum_variants(), cuda::spot_finding_variants(), cuda::integration_variants()});
+       cuda::direct_sum_variants(), cuda::spot_finding_variants(), cuda::integration_variants(),
+       cuda::reciprocal_map_variants(), cuda::fft_variants()});
   return table.get();
 }

@@ -13,5 +13,7 @@ std::vector<bb_variant> noise_variants();
 std::vector<bb_variant> direct_sum_variants();
 std::vector<bb_variant> spot_finding_variants();
 std::vector<bb_variant> integration_variants();
+std::vector<bb_variant> reciprocal_map_variants();
+std::vector<bb_variant> fft_variants();
 
 }  // namespace braggbench::ports::cuda

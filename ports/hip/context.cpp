@@ -73,6 +73,11 @@ class Stream final : public gpu::Stream {
     static_cast<void>(hipStreamDestroy(stream_));
   }
 
+  [[nodiscard]] hipStream_t selected() const {
+    make_current(device_);
+    return stream_;
+  }
+
   // HIP copies from memory that is not pinned before it returns.
   void start_upload(void* device, const void* host, std::size_t size_bytes) override {
     check(hipMemcpyAsync(device, host, size_bytes, hipMemcpyHostToDevice, selected()),
@@ -88,11 +93,6 @@ class Stream final : public gpu::Stream {
   void wait(const char* action) override { check(hipStreamSynchronize(selected()), action); }
 
  private:
-  [[nodiscard]] hipStream_t selected() const {
-    make_current(device_);
-    return stream_;
-  }
-
   void start_kernel(const gpu::Grid& grid, const void* kernel, void** arguments) override {
     check(hipLaunchKernel(kernel, dim3(grid.blocks[0], grid.blocks[1], grid.blocks[2]),
                           dim3(grid.threads[0], grid.threads[1]), arguments, 0, selected()),
@@ -128,6 +128,8 @@ Context::Context(const bb_options& options, bb_device& device)
 Context::~Context() = default;
 
 gpu::Stream& Context::stream() { return *stream_; }
+
+void* Context::native_stream() const { return stream_->selected(); }
 
 std::unique_ptr<gpu::Stream> Context::make_stream() { return std::make_unique<Stream>(device_); }
 

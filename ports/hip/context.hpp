@@ -21,6 +21,8 @@ class Context final : public gpu::Context {
   std::shared_ptr<void> allocate_pinned(std::size_t size_bytes) override;
   [[nodiscard]] gpu::DeviceShape shape() const override { return shape_; }
   std::optional<bb_operations> measure_ceilings() override;
+  // The hipStream_t of stream(), for a library. The device becomes this thread's current one.
+  [[nodiscard]] void* native_stream() const;
 
  private:
   // To ask whether this library holds code for the device.

@@ -9,6 +9,7 @@ const bb_port* bb_get_port() {
        braggbench::port_lines("hip") + braggbench::port_lines("common/gpu")},
       open_context<hip::Context>,
       {hip::simulation_variants(), hip::background_variants(), hip::noise_variants(),
-       hip::direct_sum_variants(), hip::spot_finding_variants(), hip::integration_variants()});
+       hip::direct_sum_variants(), hip::spot_finding_variants(), hip::integration_variants(),
+       hip::reciprocal_map_variants(), hip::fft_variants()});
   return table.get();
 }

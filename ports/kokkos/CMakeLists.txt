@@ -34,8 +34,8 @@ elseif(name MATCHES "openmp|serial")
 endif()
 
 braggbench_add_port(${name} LANGUAGE CXX ${compiler} OPTIONS ${options}
-  SOURCES background.cpp context.cpp direct_sum.cpp frame_stream.cpp integration.cpp noise.cpp
-          port.cpp runtime.cpp simulation.cpp spot_finding.cpp)
+  SOURCES background.cpp context.cpp direct_sum.cpp fft.cpp frame_stream.cpp integration.cpp
+          noise.cpp port.cpp reciprocal_map.cpp runtime.cpp simulation.cpp spot_finding.cpp)
 set(target braggbench-port-${name})
 target_compile_definitions(${target} PRIVATE "BB_PORT_NAME=\"${name}\"")
 
@@ -53,3 +53,6 @@ if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   endif()
 endif()
 target_link_libraries(${target} PRIVATE braggbench_port_gpu Kokkos::kokkos)
+if(name MATCHES "openmp|serial")
+  target_link_libraries(${target} PRIVATE braggbench_host_fft)
+endif()

@@ -10,6 +10,6 @@ const bb_port* bb_get_port() {
       open_context<kokkos::Context>,
       {kokkos::simulation_variants(), kokkos::background_variants(), kokkos::noise_variants(),
        kokkos::direct_sum_variants(), kokkos::spot_finding_variants(),
-       kokkos::integration_variants()});
+       kokkos::integration_variants(), kokkos::reciprocal_map_variants(), kokkos::fft_variants()});
   return table.get();
 }

@@ -10,6 +10,6 @@ const bb_port* bb_get_port() {
       open_context<openmp::Context>,
       {openmp::simulation_variants(), openmp::background_variants(), openmp::noise_variants(),
        openmp::direct_sum_variants(), openmp::spot_finding_variants(),
-       openmp::integration_variants()});
+       openmp::integration_variants(), openmp::reciprocal_map_variants(), openmp::fft_variants()});
   return table.get();
 }

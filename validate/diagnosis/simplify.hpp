@@ -1,6 +1,7 @@
 // The ways in which a problem can be made smaller or plainer, and still be valid.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -44,11 +45,16 @@ struct Simplifications {
   std::vector<Size> sizes;
 };
 
+// A grid has at least two voxels along an axis, so its sizes are counted in the steps between them.
+inline constexpr std::array kGridSteps{"steps along h", "steps along k", "steps along l"};
+
 Simplifications<Simulation> simplifications_of(const Simulation& data);
 Simplifications<Background> simplifications_of(const Background& data);
 Simplifications<NoiseData> simplifications_of(const NoiseData& data);
 Simplifications<DirectSum> simplifications_of(const DirectSum& data);
 Simplifications<SpotFindingData> simplifications_of(const SpotFindingData& data);
 Simplifications<IntegrationData> simplifications_of(const IntegrationData& data);
+Simplifications<ReciprocalMapData> simplifications_of(const ReciprocalMapData& data);
+Simplifications<FftData> simplifications_of(const FftData& data);
 
 }  // namespace braggbench

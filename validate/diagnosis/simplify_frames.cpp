@@ -94,6 +94,16 @@ Simplifications<IntegrationData> frame_ways(const SpotFindingData& frames) {
   return ways;
 }
 
+// Applies a change of `frame_ways` to a map's frames.
+template <class Change, class... Range>
+void change_frames(ReciprocalMapData& map, const Change& change, Range... range) {
+  IntegrationData whole{{std::move(map.layout), std::move(map.pixels), map.is_streamed, {}}, {}, 0};
+  change(whole, range...);
+  map.layout = std::move(whole.spot_finding.layout);
+  map.pixels = std::move(whole.spot_finding.pixels);
+  map.is_streamed = whole.spot_finding.is_streamed;
+}
+
 }  // namespace
 
 Simplifications<SpotFindingData> simplifications_of(const SpotFindingData& data) {
@@ -127,6 +137,38 @@ Simplifications<IntegrationData> simplifications_of(const IntegrationData& data)
                [](IntegrationData& to) {
                  for (bb_prediction& prediction : to.predictions) prediction.lattice = 0;
                });
+  return ways;
+}
+
+Simplifications<ReciprocalMapData> simplifications_of(const ReciprocalMapData& data) {
+  const auto shared = frame_ways({data.layout, data.pixels, data.is_streamed, {}});
+  Simplifications<ReciprocalMapData> ways;
+  for (const auto& size : shared.sizes) {
+    const auto keep = [size](ReciprocalMapData& to, std::size_t first, std::size_t end) {
+      const auto cut = [&](auto& items) { items = {items.begin() + first, items.begin() + end}; };
+      change_frames(to, size.keep, first, end);
+      if (to.geometry.poses.size() != to.layout.frame_count) cut(to.geometry.poses);
+      if (to.geometry.sensors.size() != to.layout.panels.size()) cut(to.geometry.sensors);
+    };
+    ways.sizes.push_back({size.unit, size.count, keep});
+  }
+  for (std::size_t axis = 0; axis < kGridSteps.size(); ++axis) {
+    ways.sizes.push_back({kGridSteps.at(axis), data.geometry.shape.size.at(axis) - 1,
+                          [axis](ReciprocalMapData& to, std::size_t first, std::size_t end) {
+                            to.geometry.shape.size.at(axis) = end - first + 1;
+                          }});
+  }
+  for (const auto& feature : shared.features) {
+    ways.feature(feature.name, true,
+                 [feature](ReciprocalMapData& to) { change_frames(to, feature.remove); });
+  }
+  const std::vector<bb_sensor>& sensors = data.geometry.sensors;
+  const auto has_parallax = [](const bb_sensor& sensor) {
+    return sensor.thickness_mm > 0 && sensor.attenuation_per_mm > 0;
+  };
+  ways.feature(
+      "parallax", std::any_of(sensors.begin(), sensors.end(), has_parallax),
+      [](ReciprocalMapData& to) { to.geometry.sensors.assign(to.layout.panels.size(), {}); });
   return ways;
 }
 

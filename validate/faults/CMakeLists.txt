@@ -2,13 +2,15 @@ add_library(braggbench_faults STATIC
   background.cpp
   direct_sum.cpp
   faults.cpp
+  fft.cpp
   frame_device.cpp
   integration.cpp
   noise.cpp
+  reciprocal_map.cpp
   simulation.cpp
   simulation_plan.cpp
   spot_finding.cpp)
-target_link_libraries(braggbench_faults PRIVATE braggbench_port_common)
+target_link_libraries(braggbench_faults PRIVATE braggbench_host_fft braggbench_port_common)
 # As in a port: the headers of two kernels may use one name.
 set_target_properties(braggbench_faults PROPERTIES UNITY_BUILD OFF)
 # ports/common is C++17, where a status may be compared with a double.

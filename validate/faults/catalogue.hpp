@@ -110,5 +110,7 @@ void add_noise(Catalogue& catalogue);
 void add_direct_sum(Catalogue& catalogue);
 void add_spot_finding(Catalogue& catalogue);
 void add_integration(Catalogue& catalogue);
+void add_reciprocal_map(Catalogue& catalogue);
+void add_fft(Catalogue& catalogue);
 
 }  // namespace braggbench::ports::faults

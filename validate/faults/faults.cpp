@@ -15,6 +15,8 @@ const ports::faults::Catalogue& whole_catalogue() {
     add_direct_sum(all);
     add_spot_finding(all);
     add_integration(all);
+    add_reciprocal_map(all);
+    add_fft(all);
     return all;
   }();
   return catalogue;

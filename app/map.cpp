@@ -1,0 +1,110 @@
+#include "app/map.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/output_names.hpp"
+#include "datasets/map_file.hpp"
+#include "datasets/map_geometry.hpp"
+#include "datasets/map_picture.hpp"
+#include "datasets/recorded_frames.hpp"
+#include "validate/map_pipeline.hpp"
+
+namespace braggbench::app {
+namespace {
+
+const expt::Experiment& lattice_to_map(const MapArguments& arguments,
+                                       const std::vector<expt::Experiment>& experiments) {
+  if (!arguments.lattice) {
+    if (experiments.size() > 1) {
+      say(fmt::format("warning: only the first of {} lattices is mapped; --lattice chooses another",
+                      experiments.size()));
+    }
+    return experiments.front();
+  }
+  for (const expt::Experiment& experiment : experiments) {
+    if (experiment.lattice == *arguments.lattice) return experiment;
+  }
+  reject("--lattice {}: {} has no such experiment with a crystal; the last is {}",
+         *arguments.lattice, arguments.expt_file, experiments.back().lattice);
+}
+
+void require_map_files(const MapArguments& arguments,
+                       const std::vector<expt::Experiment>& experiments,
+                       const expt::Experiment& mapped) {
+  for (const expt::Image& image : mapped.images) {
+    if (!std::filesystem::exists(image.file)) {
+      reject("{} names the image {}, which does not exist", arguments.expt_file,
+             image.file.string());
+    }
+  }
+  std::set<std::filesystem::path> inputs{arguments.expt_file};
+  for (const expt::Experiment& experiment : experiments) {
+    for (const expt::Image& image : experiment.images) inputs.insert(image.file);
+  }
+  require_distinct_outputs(arguments.outputs, {inputs.begin(), inputs.end()});
+}
+
+// Frames are streamed, so that memory does not grow with their number.
+std::shared_ptr<const Frames> streamed_frames(const expt::Experiment& experiment,
+                                              const MapGeometry& geometry) {
+  const expt::Recording recording = expt::recording_of(experiment);
+  const FrameLayout layout = expt::layout_of(recording);
+  require_mappable(layout, geometry);
+  return std::make_shared<Frames>(layout, expt::reader_of(recording));
+}
+
+void say_totals(ReciprocalGrid& grid, const Frames& frames) {
+  bb_voxel total{};
+  std::uint64_t voxels_hit = 0;
+  for (const bb_voxel& voxel : grid.storage()) {
+    total = {total.counts + voxel.counts, total.hits + voxel.hits};
+    if (voxel.hits > 0) ++voxels_hit;
+  }
+  say(fmt::format("{:.0f} of {:.0f} pixels, with {:.0f} counts, fell in {} voxels", total.hits,
+                  frames.total_pixels(), total.counts, voxels_hit));
+  if (voxels_hit == 0) say("warning: the map is empty; a larger --grid reaches further");
+}
+
+}  // namespace
+
+int map(const MapArguments& arguments) {
+  InputContext context;
+  const std::vector<expt::Experiment> experiments =
+      expt::read_experiments_to_map(read_file(arguments.expt_file), context);
+  say_warnings(context.warnings());
+  const expt::Experiment& experiment = lattice_to_map(arguments, experiments);
+  require_map_files(arguments, experiments, experiment);
+  const std::uint32_t n = arguments.voxels_per_index;
+  const GridSize size =
+      arguments.size.value_or(expt::covering_size(experiment, n, kMostDefaultVoxels));
+  const MapGeometry geometry = expt::map_geometry(experiment, {size, n});
+  const ReciprocalMapProblem problem(streamed_frames(experiment, geometry), geometry);
+
+  const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
+  say(fmt::format(
+      "using {}:{} for {} frame(s) of lattice {}, into {} x {} x {} voxels: indices to {:g}, {:g} "
+      "and {:g}",
+      port.session().port().name, port.variant_for(problem.kernel())->name,
+      experiment.images.size(), experiment.lattice, size[0], size[1], size[2], size[0] / 2.0 / n,
+      size[1] / 2.0 / n, size[2] / 2.0 / n));
+  MappedFrames mapped = with_progress("mapping", [&] { return map_frames(port, problem); });
+  if (!mapped.note.empty()) say(mapped.note);
+
+  OutputFiles outputs;
+  for (const std::string& name : arguments.outputs) {
+    outputs.add(name, with_progress("writing " + name, [&] {
+                  return extension_of(name) == ".png"
+                             ? draw_slices(mapped.map, mapped.transform)
+                             : encode_map_file(mapped.map, mapped.transform,
+                                               experiment.crystal.direct_A);
+                }));
+  }
+  outputs.commit();
+  say_totals(mapped.map, problem.frames());
+  return kSuccess;
+}
+
+}  // namespace braggbench::app

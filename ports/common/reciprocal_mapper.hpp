@@ -1,0 +1,114 @@
+// An uploaded reciprocal map, and the order of its steps. Device is as for spot_finder.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "ports/common/device.hpp"
+#include "ports/common/reciprocal_map.hpp"
+
+namespace braggbench::ports {
+
+template <class Device>
+class ReciprocalMapper {
+ public:
+  using Problem = bb_reciprocal_map;
+  static constexpr const char* kKernel = "reciprocal_map";
+
+  explicit ReciprocalMapper(bb_context& context) : context_(context) {}
+
+  void load(const bb_reciprocal_map& problem, std::uint64_t /*unchanged_parts*/) {
+    const bb_frames& frames = *problem.frames;
+    problem_ = &problem;
+    inputs_.clear();
+    stream_.reset();
+    geometry_ = {inputs_.place(frames.panels, frames.panel_count), frames.panel_count,
+                 static_cast<std::uint32_t>(frames.pixel_count), frames.is_sweep != 0};
+    sensors_ = inputs_.place(problem.sensors, frames.panel_count);
+    if (frames.read_frame != nullptr) {
+      batch_frames_ =
+          std::clamp((1U << 25U) / geometry_.pixel_count, 1U, std::min(frames.frame_count, 8U));
+      stream_.emplace(context_, frames, batch_frames_);
+    } else {
+      resident_ =
+          inputs_.place<std::int32_t>(frames.pixels, frames.pixel_count * frames.frame_count);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t output_count() const {
+    return std::uint64_t{problem_->size[0]} * problem_->size[1] * problem_->size[2];
+  }
+
+  // Step is MapPixel or a MapStrip, and launch(step) calls it for each number under its count().
+  template <class Step, class Launch>
+  void run(bb_voxel* voxels, const Launch& launch) {
+    auto* sums = reinterpret_cast<VoxelSums*>(voxels);
+    device_.each(output_count(), Fill<VoxelSums>{sums, {}});
+    MapScene scene = plan(Step::kColumns, Step::kRows, sums);
+    const std::uint32_t frame_count = problem_->frames->frame_count;
+    const auto map = [&](std::uint32_t first, std::uint32_t count, const std::int32_t* pixels) {
+      scene.batch = {geometry_, pixels, first, count};
+      launch(Step{scene});
+    };
+    if (stream_) {
+      stream_->for_each_batch([&](std::uint32_t first, const std::int32_t* pixels) {
+        map(first, std::min(batch_frames_, frame_count - first), pixels);
+      });
+    } else {
+      map(0, frame_count, resident_);
+    }
+    device_.each(output_count(), FinishVoxel{sums});
+  }
+
+  template <class Step>
+  void run(bb_voxel* voxels) {
+    run<Step>(voxels, [&](const Step& step) { device_.each(step.count(), step); });
+  }
+
+ private:
+  MapScene plan(std::uint32_t strip_columns, std::uint32_t strip_rows, VoxelSums* sums) {
+    const bb_frames& frames = *problem_->frames;
+    std::vector<Projection> projections(frames.frame_count);
+    for (std::uint32_t frame = 0; frame < frames.frame_count; ++frame)
+      projections[frame] = projection_of(problem_->poses[frame], problem_->voxels_per_index);
+    std::vector<std::uint32_t> first_strips(frames.panel_count);
+    std::uint32_t strip_count = 0;
+    for (std::uint32_t number = 0; number < frames.panel_count; ++number) {
+      const bb_frame_panel& panel = frames.panels[number];
+      first_strips[number] = strip_count;
+      strip_count +=
+          ((panel.fast_count - 1) / strip_columns + 1) * ((panel.slow_count - 1) / strip_rows + 1);
+    }
+    plan_.clear();
+    const std::uint32_t* size = problem_->size;
+    return {{},
+            sensors_,
+            plan_.place(std::move(projections)),
+            plan_.place(std::move(first_strips)),
+            strip_count,
+            {{size[0], size[1], size[2]}, sums}};
+  }
+
+  bb_context& context_;
+  Device device_{context_};
+  const bb_reciprocal_map* problem_ = nullptr;
+  DeviceArrays inputs_{context_};
+  FrameGeometry geometry_{};
+  const bb_sensor* sensors_ = nullptr;
+  const std::int32_t* resident_ = nullptr;
+  std::uint32_t batch_frames_ = 1;
+  std::optional<typename Device::FrameStream> stream_;
+  DeviceArrays plan_{context_};
+};
+
+// A variant whose Device launches the step as it does any other.
+template <class Device, class Step>
+void run_reciprocal_map(bb_context& /*context*/, ReciprocalMapper<Device>& mapper,
+                        bb_voxel* voxels) {
+  mapper.template run<Step>(voxels);
+}
+
+}  // namespace braggbench::ports

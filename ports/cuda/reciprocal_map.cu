@@ -1,0 +1,11 @@
+#include "ports/common/gpu/nvidia.cuh"
+#include "ports/common/gpu/reciprocal_map.cuh"
+#include "ports/cuda/variants.hpp"
+
+namespace braggbench::ports::cuda {
+
+std::vector<bb_variant> reciprocal_map_variants() {
+  return gpu::reciprocal_map_variants<gpu::Nvidia>();
+}
+
+}  // namespace braggbench::ports::cuda

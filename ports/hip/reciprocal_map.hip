@@ -1,0 +1,9 @@
+#include "ports/common/gpu/reciprocal_map.cuh"
+#include "ports/hip/card.cuh"
+#include "ports/hip/variants.hpp"
+
+namespace braggbench::ports::hip {
+
+std::vector<bb_variant> reciprocal_map_variants() { return gpu::reciprocal_map_variants<Card>(); }
+
+}  // namespace braggbench::ports::hip

@@ -1,0 +1,23 @@
+#include "ports/common/reciprocal_mapper.hpp"
+#include "ports/kokkos/frame_device.hpp"
+#include "ports/kokkos/variants.hpp"
+
+namespace braggbench::ports::kokkos {
+namespace {
+
+using Device = FrameDevice<false>;
+using Strip = MapStrip<Lanes<kOnGpu ? 8 : 64>, !kOnGpu>;
+
+void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
+  mapper.run<Strip>(voxels,
+                    [&](const Strip& step) { launch_range(context, step.count(), 512, step); });
+}
+
+}  // namespace
+
+std::vector<bb_variant> reciprocal_map_variants() {
+  return {make_variant<run_reciprocal_map<Device, MapPixel>>("baseline", BB_FP64),
+          make_variant<run_tuned>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::kokkos

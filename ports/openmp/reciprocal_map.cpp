@@ -1,0 +1,32 @@
+#include "ports/common/reciprocal_mapper.hpp"
+#include "ports/common/simd_lanes.hpp"
+#include "ports/openmp/frame_device.hpp"
+#include "ports/openmp/variants.hpp"
+
+namespace braggbench::ports::openmp {
+namespace {
+
+using Device = FrameDevice<false>;
+using Row = MapStrip<SimdLanes<64>, true>;
+
+void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
+  mapper.run<Row>(voxels, [&](const Row& step) {
+  // A thread takes many rows at once, so that it seldom shares a voxel with another.
+#pragma omp parallel for schedule(dynamic, 512) num_threads(context.threads())
+    for (std::uint64_t number = 0; number < step.count(); ++number) {
+      context.vectorised([&] {
+        const Row own = step;  // no write through its pointers can alias a local copy
+        own(number);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<bb_variant> reciprocal_map_variants() {
+  return {make_variant<run_reciprocal_map<Device, MapPixel>>("baseline", BB_FP64),
+          make_variant<run_tuned>("tuned", BB_FP64)};
+}
+
+}  // namespace braggbench::ports::openmp
