@@ -1,3 +1,12 @@
+# It goes to test-ports/, where the program does not look.
+add_library(port-without-fft MODULE port_without_fft.cpp)
+target_link_libraries(port-without-fft PRIVATE braggbench_settings ${CMAKE_DL_LIBS})
+target_compile_definitions(port-without-fft PRIVATE
+  "OPENMP_PORT=\"$<TARGET_FILE:braggbench-port-openmp>\"")
+set_target_properties(port-without-fft PROPERTIES
+  PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/test-ports")
+
 braggbench_add_tests(app
   check_test.cpp
   command_line_test.cpp
@@ -5,8 +14,11 @@ braggbench_add_tests(app
   experiment_list_test.cpp
   integrate_test.cpp
   manual_test.cpp
+  map_test.cpp
   reproducer_test.cpp
   sfcalc_test.cpp)
 target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG)
+add_dependencies(test-app port-without-fft)
 target_compile_definitions(test-app PRIVATE
+  "PORT_WITHOUT_FFT=\"$<TARGET_FILE:port-without-fft>\""
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "C_COMPILER=\"${CMAKE_C_COMPILER}\"")

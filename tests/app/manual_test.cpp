@@ -26,6 +26,13 @@ TEST(Manual, TheExampleCaseValidatesAndSimulates) {
   }
 }
 
+TEST(Manual, TheExampleMapValidates) {
+  const Workspace workspace;
+  workspace.write("map.toml", listing_in("docs/reciprocal-map.md", "toml"));
+  const Outcome outcome = workspace.run("validate --case map.toml --port openmp");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST(Manual, TheSmallestPortCompilesInACheckoutAndIsFoundWrong) {
   Workspace workspace;
   workspace.write("mine.c", listing_in("docs/writing-a-port.md", "c"));

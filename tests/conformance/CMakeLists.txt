@@ -3,6 +3,7 @@ braggbench_add_tests(conformance
   cctbx_test.cpp
   frame_files_test.cpp
   measured_experiments_test.cpp
+  measured_maps_test.cpp
   measured_pixels_test.cpp
   nanobragg_test.cpp
   structure_factor_test.cpp)

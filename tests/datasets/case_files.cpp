@@ -20,7 +20,18 @@ class CaseFiles : public testing::Test {
   Workspace space;
 };
 
+// A hundred large frames take too long to generate.
+Case with_one_frame_if_standard(const Case& source, const TemporaryFolder& folder) {
+  std::string text = read_file(source.file.path()).content;
+  const std::string_view line = "\nframes = 100\n";
+  const std::size_t place = text.find(line);
+  if (place == std::string::npos || !source.is_in("standard")) return source;
+  write_file(folder.path() / "short.toml", text.replace(place, line.size(), "\n"));
+  return read_case(folder.path() / "short.toml");
+}
+
 TEST(BuiltInCases, EachBuildsWithoutFilesOrIdleFlags) {
+  const TemporaryFolder space;
   const std::vector<Case> cases = built_in_cases();
   ASSERT_FALSE(cases.empty());
   for (const Case& source : cases) {
@@ -31,7 +42,7 @@ TEST(BuiltInCases, EachBuildsWithoutFilesOrIdleFlags) {
       EXPECT_FALSE(source.data_origin.empty());
       continue;
     }
-    const BuiltCase built = build_case(source);
+    const BuiltCase built = build_case(with_one_frame_if_standard(source, space));
     EXPECT_EQ(built.problem->kernel(), source.kernel);
     EXPECT_THAT(built.warnings, testing::Each(testing::Not(HasSubstr("has no effect"))));
   }

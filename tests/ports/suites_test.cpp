@@ -61,7 +61,7 @@ TEST_P(RandomProblem, RaisesNoFalseAlarm) {
   ASSERT_EQ(outcome.status, 0) << outcome;
   const std::vector<ResultEntry> entries = entries_of(workspace.read("result.json"));
   const auto is_pass = [](const ResultEntry& entry) { return entry.status == "pass"; };
-  EXPECT_GE(std::count_if(entries.begin(), entries.end(), is_pass), 15 * 34);  // 15 variants
+  EXPECT_GE(std::count_if(entries.begin(), entries.end(), is_pass), 18 * 34);  // 18 variants
 }
 
 INSTANTIATE_TEST_SUITE_P(Ports, RandomProblem,

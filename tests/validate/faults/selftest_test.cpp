@@ -59,7 +59,7 @@ TEST(SelftestCommand, CatchesEveryFaultAndTheLostSpotOnASampleOfExafel) {
     kernels.insert(fault.kernel);
     EXPECT_THAT(outcome.out, testing::HasSubstr(fault.name));
   }
-  EXPECT_EQ(kernels.size(), 6U);
+  EXPECT_EQ(kernels.size(), 8U);
 
   const json& sampled = entries.at("weak-spot-culled").at("catches").back();
   EXPECT_EQ(sampled.at("elements"), 9'000'000);
