@@ -64,6 +64,9 @@ TEST_F(MapCommand, PutsEveryPixelOfASweepInItsGridAndEverySpotOnANode) {
 
 TEST_F(MapCommand, WritesTheTransformOfItsMeansWithTheOriginInTheMiddle) {
   draw_still(1);
+  for (std::uint32_t element = 0; element < kWidth * kHeight; ++element)
+    frames[0].pixels[element] = element % kWidth;  // the beam is between columns 95 and 96
+  write_frames();
   ASSERT_EQ(map("--out m.h5 --grid 6,5,4 --voxels-per-index 2 --port openmp").status, 0);
   EXPECT_THAT(stored("reciprocal_map/k"), testing::ElementsAre(-1, -0.5, 0, 0.5, 1));
   EXPECT_THAT(stored("transform/z"), testing::ElementsAre(-1, -0.5, 0, 0.5));
@@ -71,7 +74,7 @@ TEST_F(MapCommand, WritesTheTransformOfItsMeansWithTheOriginInTheMiddle) {
   const std::vector<double> ls = stored("reciprocal_map/l");
   ASSERT_EQ(means.size(), 6U * 5 * 4);
   constexpr std::size_t kOrigin = (3 * 5 + 2) * 4 + 2;
-  EXPECT_EQ(means[kOrigin], kBackground);
+  EXPECT_NEAR(means[kOrigin], 95.5, 0.1);
   std::complex<double> at_minus_half_c;
   for (std::size_t voxel = 0; voxel < means.size(); ++voxel)
     at_minus_half_c += means[voxel] * std::polar(1.0, std::numbers::pi * ls[voxel % 4]);

@@ -100,15 +100,15 @@ static_assert(TakesCoordinate<ReciprocalGrid, Hkl> && TakesCoordinate<PattersonG
 static_assert(!TakesCoordinate<ReciprocalGrid, CellPosition> &&
               !TakesCoordinate<PattersonGrid, Hkl>);
 
-// The verdict on moving a hit from voxel (0, 0, -2) to (0, 0, -3), and then on moving 21.
+// The verdict on moving a hit from voxel (0, 0, 2) to (0, 0, 3) or back, and then on moving 21.
 std::pair<Status, Status> verdicts_on_moved_hits(const std::string& case_name) {
   const BuiltCase built = build_case(find_case(case_name));
   const std::vector<double> right =
       solve(WorkingPort("reference", "reciprocal_map", {}), *built.problem);
   const auto verdict_on = [&](double moved) {
     std::vector<double> values = right;
-    values.at(2 * 14 + 1) -= moved;
-    values.at(2 * 13 + 1) += moved;
+    values.at(2 * 2 + 1) -= moved;
+    values.at(2 * 3 + 1) += moved;
     return Judge(*built.problem, {})(as_candidate(values)).status;
   };
   const bool may_move = verdict_on(1) == Status::pass || verdict_on(-1) == Status::pass;
