@@ -23,7 +23,7 @@ void print_port(const PortFacts& port) {
         printable(fmt::format("{} ({})", variant.name, name_of(variant.precision))));
   }
   for (const auto& [kernel, variants] : by_kernel)
-    fmt::print("  {:<12} {}\n", printable(kernel), fmt::join(variants, ", "));
+    fmt::print("  {:<14} {}\n", printable(kernel), fmt::join(variants, ", "));
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ int list_ports(DeviceChoice device) {
 }
 
 int list_cases() {
-  constexpr std::string_view kRow = "{:<24} {:<11} {:<9} {}\n";
+  constexpr std::string_view kRow = "{:<24} {:<14} {:<9} {}\n";
   fmt::print(kRow, "case", "kernel", "suite", "description");
   for (const Case& source : built_in_cases()) {
     fmt::print(kRow, source.name, source.kernel, fmt::format("{}", fmt::join(source.suites, ",")),

@@ -13,7 +13,7 @@ namespace {
 std::string selftest_line(std::string_view fault, std::string_view kernel,
                           std::string_view precision, std::string_view case_name,
                           std::string_view margin) {
-  return fmt::format("{:<29} {:<12} {:<5} {:<26} {}\n", fault, kernel, precision, case_name,
+  return fmt::format("{:<29} {:<14} {:<5} {:<26} {}\n", fault, kernel, precision, case_name,
                      margin);
 }
 
