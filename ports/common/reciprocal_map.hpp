@@ -92,8 +92,7 @@ struct MapScene {
 
 // The baseline: a ray and two atomic additions for each pixel of each frame.
 struct MapPixel {
-  static constexpr int kColumns = 1;
-  static constexpr int kRows = 1;
+  static constexpr int kStripPixels = 1;
 
   MapScene scene;
 
@@ -114,13 +113,12 @@ struct MapPixel {
   }
 };
 
-// Tuned: a strip of pixels, one in each lane, keeps its rays for many frames, and neighbours that
-// fall in one voxel are added to it together. A CPU's strips run along a row, and a GPU's down a
-// column, so that a wave reads a row.
-template <class Lanes, bool kAlongRow>
+// Tuned: a strip of a row, with a pixel in each lane, keeps its rays for many frames. Neighbours
+// that fall in one voxel are added to it together. On a GPU a strip down a column would read
+// better, but is slower: the threads of a wave then add to the same voxels.
+template <class Lanes>
 struct MapStrip {
-  static constexpr int kColumns = kAlongRow ? Lanes::kCount : 1;
-  static constexpr int kRows = kAlongRow ? 1 : Lanes::kCount;
+  static constexpr int kStripPixels = Lanes::kCount;
   static constexpr std::uint32_t kMostFrames = 64;  // for one thread
 
   MapScene scene;
@@ -131,13 +129,10 @@ struct MapStrip {
     const FrameBatch& batch = scene.batch;
     const PanelPixel start = locate(number % scene.strip_count);
     const FramePanel panel = batch.geometry.panel(start.panel);
-    const int length = kAlongRow ? panel.width() - start.x : panel.height() - start.y;
-    const std::uint32_t stride = kAlongRow ? 1 : panel.fast_count;
+    const int length = panel.width() - start.x;
     Vec3PerLane<Lanes> rays;
     UnrolledLanes<Lanes::kCount>::each([&](int lane) {
-      rays.set(lane,
-               recorded_ray(panel, scene.sensors[start.panel], start.x + (kAlongRow ? lane : 0),
-                            start.y + (kAlongRow ? 0 : lane)));
+      rays.set(lane, recorded_ray(panel, scene.sensors[start.panel], start.x + lane, start.y));
     });
 
     const std::uint64_t turn = number / scene.strip_count;
@@ -147,9 +142,8 @@ struct MapStrip {
       const Projection project = scene.projections[frame];
       PerLane<Lanes, std::int32_t> values;
       PerLane<Lanes, std::uint32_t> voxels;
-      UnrolledLanes<Lanes::kCount>::each([&](int lane) {
-        values[lane] = lane < length ? pixels[lane * stride] : BB_MASKED_PIXEL;
-      });
+      UnrolledLanes<Lanes::kCount>::each(
+          [&](int lane) { values[lane] = lane < length ? pixels[lane] : BB_MASKED_PIXEL; });
       Lanes::each([&](int lane) {
         voxels[lane] =
             scene.grid.voxel_at(project(rays[lane])) | (panel.trusts(values[lane]) ? 0 : kNoVoxel);
@@ -171,8 +165,8 @@ struct MapStrip {
       (scene.first_strips[middle] <= strip ? panel : end) = middle;
     }
     const auto within = static_cast<int>(strip - scene.first_strips[panel]);
-    const int across = (scene.batch.geometry.panel(panel).width() + kColumns - 1) / kColumns;
-    return {panel, within % across * kColumns, within / across * kRows};
+    const int across = (scene.batch.geometry.panel(panel).width() - 1) / kStripPixels + 1;
+    return {panel, within % across * kStripPixels, within / across};
   }
 
   BB_STEP void add_runs(const PerLane<Lanes, std::uint32_t>& voxels,

@@ -47,7 +47,7 @@ class ReciprocalMapper {
   void run(bb_voxel* voxels, const Launch& launch) {
     auto* sums = reinterpret_cast<VoxelSums*>(voxels);
     device_.each(output_count(), Fill<VoxelSums>{sums, {}});
-    MapScene scene = plan(Step::kColumns, Step::kRows, sums);
+    MapScene scene = plan(Step::kStripPixels, sums);
     const std::uint32_t frame_count = problem_->frames->frame_count;
     const auto map = [&](std::uint32_t first, std::uint32_t count, const std::int32_t* pixels) {
       scene.batch = {geometry_, pixels, first, count};
@@ -69,7 +69,7 @@ class ReciprocalMapper {
   }
 
  private:
-  MapScene plan(std::uint32_t strip_columns, std::uint32_t strip_rows, VoxelSums* sums) {
+  MapScene plan(std::uint32_t strip_pixels, VoxelSums* sums) {
     const bb_frames& frames = *problem_->frames;
     std::vector<Projection> projections(frames.frame_count);
     for (std::uint32_t frame = 0; frame < frames.frame_count; ++frame)
@@ -79,8 +79,7 @@ class ReciprocalMapper {
     for (std::uint32_t number = 0; number < frames.panel_count; ++number) {
       const bb_frame_panel& panel = frames.panels[number];
       first_strips[number] = strip_count;
-      strip_count +=
-          ((panel.fast_count - 1) / strip_columns + 1) * ((panel.slow_count - 1) / strip_rows + 1);
+      strip_count += ((panel.fast_count - 1) / strip_pixels + 1) * panel.slow_count;
     }
     plan_.clear();
     const std::uint32_t* size = problem_->size;

@@ -6,7 +6,7 @@ namespace braggbench::ports::kokkos {
 namespace {
 
 using Device = FrameDevice<false>;
-using Strip = MapStrip<Lanes<kOnGpu ? 8 : 64>, !kOnGpu>;
+using Strip = MapStrip<Lanes<kOnGpu ? 8 : 64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
   mapper.run<Strip>(voxels,

@@ -7,15 +7,15 @@ namespace braggbench::ports::openmp {
 namespace {
 
 using Device = FrameDevice<false>;
-using Row = MapStrip<SimdLanes<64>, true>;
+using Strip = MapStrip<SimdLanes<64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
-  mapper.run<Row>(voxels, [&](const Row& step) {
+  mapper.run<Strip>(voxels, [&](const Strip& step) {
   // A thread takes many rows at once, so that it seldom shares a voxel with another.
 #pragma omp parallel for schedule(dynamic, 512) num_threads(context.threads())
     for (std::uint64_t number = 0; number < step.count(); ++number) {
       context.vectorised([&] {
-        const Row own = step;  // no write through its pointers can alias a local copy
+        const Strip own = step;  // no write through its pointers can alias a local copy
         own(number);
       });
     }
