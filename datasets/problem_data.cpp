@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "datasets/uncached_copy.hpp"
+
 namespace braggbench {
 namespace {
 
@@ -128,7 +130,7 @@ std::shared_ptr<const Frames> frames_of(FrameLayout layout, std::vector<std::int
   return std::make_shared<Frames>(
       std::move(layout),
       FrameReader([all = std::move(pixels)](std::uint32_t frame, std::span<std::int32_t> copy) {
-        std::copy_n(all.data() + frame * copy.size(), copy.size(), copy.data());
+        copy_past_caches(all.data() + frame * copy.size(), copy);
       }));
 }
 
