@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "model/background.hpp"
+#include "model/direct_sum.hpp"
 #include "model/integration.hpp"
 #include "model/reciprocal_map.hpp"
 #include "model/simulation.hpp"
+#include "ports/common/mate_pairs.hpp"
 
 namespace braggbench {
 namespace {
@@ -76,8 +78,18 @@ bb_operations noise_work(const Problem& problem, Precision /*precision*/) {
 
 bb_operations direct_sum_work(const Problem& problem, Precision precision) {
   bb_operations work = bytes_moved(static_cast<double>(problem.outputs().front().size_bytes()));
-  add(work, problem.work().count, precision == Precision::fp64 ? Cost{30} : Cost{3, 4, 2},
-      precision);
+  const bb_direct_sum& view = dynamic_cast<const DirectSumProblem&>(problem).view();
+  const double pairs_per_site =
+      ports::pair_mates(view.symmetry, view.symmetry_count).pairs_per_site;
+  const auto isotropic = std::count_if(view.atoms, view.atoms + view.atom_count,
+                                       [](const bb_atom& atom) { return atom.anisotropic == 0; });
+  const double terms = problem.work().count;
+  const double pairs =
+      pairs_per_site == 0 ? 0 : terms / 2 * static_cast<double>(isotropic) / view.atom_count;
+  const double phasors = terms - 2 * pairs + pairs / std::max(pairs_per_site, 1.0);
+  const bool is_fp64 = precision == Precision::fp64;
+  add(work, phasors, is_fp64 ? Cost{30} : Cost{3, 4, 2}, precision);
+  add(work, pairs, is_fp64 ? Cost{17} : Cost{3, 3, 1}, precision);
   return work;
 }
 

@@ -5,6 +5,7 @@ add_library(braggbench_port_common STATIC
   direct_sum_inputs.cpp
   frame_ring.cpp
   function_table.cpp
+  mate_pairs.cpp
   simulation_inputs.cpp)
 target_link_libraries(braggbench_port_common
   PUBLIC braggbench_settings braggbench::Random123 PRIVATE Threads::Threads)

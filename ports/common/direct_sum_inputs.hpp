@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "ports/common/device.hpp"
 #include "ports/common/direct_sum_tuned.hpp"
@@ -33,6 +34,10 @@ class DirectSumInputs {
   Partition partition(const TunedDirectSum<Real>& tuned, const Capacity& capacity);
 
  private:
+  template <class Real>
+  Sites<Real> plan_sites(const std::uint32_t* atoms, std::uint32_t atom_count,
+                         std::vector<Placement> placements, std::uint32_t positions_per_site);
+
   const bb_direct_sum* problem_ = nullptr;
   bb_direct_sum on_device_{};
   DeviceArrays atoms_;

@@ -2,8 +2,8 @@
 //
 // Atoms are sorted into runs of one species, so that a form factor multiplies a whole run, and are
 // expanded into fractional positions. A site is a few positions of one atom; if the atom is
-// isotropic they share one exponential. `Real` is double, or float for mixed precision, where
-// phases are still formed and sums still kept in fp64.
+// isotropic they share one exponential, and mates are paired (mate_pairs.hpp). `Real` is double, or
+// float for mixed precision, where phases are still formed and sums still kept in fp64.
 #pragma once
 
 #include <cstdint>
@@ -37,26 +37,46 @@ struct SiteRange {
   std::uint32_t end;
 };
 
+// How atoms of one kind are expanded.
+template <class Real>
+struct Sites {
+  const std::uint32_t* atoms;  // their numbers in the problem
+  const Placement* placements;
+  std::uint32_t placement_count;
+  std::uint32_t positions_per_site;  // it divides placement_count
+  std::uint32_t position_count;
+  // Filled by expand_position.
+  Position* positions;
+  SiteWeight<Real>* weights;
+};
+
+enum class SiteKind : std::uint8_t {
+  kAnisotropic,
+  kIsotropic,
+  kPaired  // isotropic: a midpoint m, and for each pair of mates m + d and m - d their d
+};
+
+// The isotropic sites are numbered after the anisotropic ones.
 struct SpeciesRun {
   SiteRange sites;
   std::uint32_t species;
-  bool anisotropic;
+  SiteKind kind;
 };
 
 template <class Real>
 struct TunedDirectSum {
-  DirectSumScene scene;
-  const std::uint32_t* atom_order;  // the anisotropic atoms come first
+  bb_direct_sum problem;
   const SpeciesRun* runs;
   std::uint32_t run_count;
-  std::uint32_t mates;  // positions in a site; it divides the number of placements
+  std::uint32_t anisotropic_site_count;
   std::uint32_t site_count;
-  // Filled by expand_position. Only anisotropic positions have a decay.
-  Position* positions;
-  SiteWeight<Real>* weights;
-  AnisotropicDecay<Real>* decays;
+  Sites<Real> anisotropic;
+  Sites<Real> isotropic;
+  AnisotropicDecay<Real>* decays;  // for each anisotropic position
 
-  BB_INLINE std::uint32_t position_count() const { return site_count * mates; }
+  BB_INLINE std::uint32_t position_count() const {
+    return anisotropic.position_count + isotropic.position_count;
+  }
 };
 
 // A float cosine is off by about 1e-8 on average, which many atoms would add up to more than their
@@ -68,17 +88,19 @@ BB_INLINE bool is_flipped(std::uint32_t site) {
 
 template <class Real>
 BB_INLINE void expand_position(const TunedDirectSum<Real>& tuned, std::uint32_t position) {
-  const std::uint32_t placements = tuned.scene.placement_count;
-  const bb_atom& atom = tuned.scene.problem.atoms[tuned.atom_order[position / placements]];
-  const Placement& placement = tuned.scene.placements[position % placements];
+  const bool is_anisotropic = position < tuned.anisotropic.position_count;
+  const Sites<Real>& sites = is_anisotropic ? tuned.anisotropic : tuned.isotropic;
+  if (!is_anisotropic) position -= tuned.anisotropic.position_count;
+  const bb_atom& atom = tuned.problem.atoms[sites.atoms[position / sites.placement_count]];
+  const Placement& placement = sites.placements[position % sites.placement_count];
   const auto real = [](double x) { return static_cast<Real>(x); };
-  tuned.positions[position] = {placement(atom)};
-  if (position % tuned.mates == 0) {
-    const std::uint32_t site = position / tuned.mates;
-    tuned.weights[site] = {real(is_flipped<Real>(site) ? -atom.occupancy : atom.occupancy),
+  sites.positions[position] = {placement(atom)};
+  if (position % sites.positions_per_site == 0) {
+    const std::uint32_t site = position / sites.positions_per_site;
+    sites.weights[site] = {real(is_flipped<Real>(site) ? -atom.occupancy : atom.occupancy),
                            real(-kLog2E * atom.b_A2)};
   }
-  if (atom.anisotropic == 0) return;
+  if (!is_anisotropic) return;
   const Mat3& m = placement.matrix_per_A;
   const Mat3 u = displacement_tensor_A2(atom);
   const auto decay = [&](Vec3 a, Vec3 b) { return real(-2 * kPi * kPi * kLog2E * dot(a, u * b)); };
@@ -95,23 +117,41 @@ BB_INLINE Complex<Real> reduced_phasor(Real t) {
   return {1 - twice * sine, twice * cosine};
 }
 
-// exp(2 pi i (H.x + turns))
+// H.x + turns, less the nearest whole number. A float is in units of 2^-32 turns.
 template <class Real>
-BB_INLINE Complex<Real> fast_phasor(Vec3 h, Vec3 x, double turns) {
+BB_INLINE Real reduced_phase(Vec3 h, Vec3 x, double turns) {
   if constexpr (std::is_same_v<Real, double>) {
-    return reduced_phasor(split(turns + h.x * x.x + h.y * x.y + h.z * x.z).remainder);
+    return split(h.x * x.x + h.y * x.y + h.z * x.z).remainder;  // no site is flipped
   } else {
-    // Next to 1.5 2^20, a double's lower word is the fraction of a turn in units of 2^-32.
+    // Next to 1.5 2^20, a double's lower word is the fraction of a turn.
     const double shifted = (0x1.8p20 + turns) + h.x * x.x + h.y * x.y + h.z * x.z;
-    const auto fraction =
-        static_cast<float>(static_cast<std::int32_t>(bit_cast<std::uint64_t>(shifted)));
-#ifdef BB_DEVICE_PASS
-    const float angle = fraction * static_cast<float>(2 * kPi * 0x1p-32);
-    return {__cosf(angle), __sinf(angle)};
-#else
-    return reduced_phasor(fraction * 0x1p-32F);
-#endif
+    return static_cast<float>(static_cast<std::int32_t>(bit_cast<std::uint64_t>(shifted)));
   }
+}
+
+inline constexpr float kRadiansPerUnit = 2 * kPi * 0x1p-32;
+
+BB_INLINE Complex64 phasor_of(double phase) { return reduced_phasor(phase); }
+
+BB_INLINE Complex<float> phasor_of(float phase) {
+#ifdef BB_DEVICE_PASS
+  return {__cosf(phase * kRadiansPerUnit), __sinf(phase * kRadiansPerUnit)};
+#else
+  return reduced_phasor(phase * 0x1p-32F);
+#endif
+}
+
+// sum + 2 cos(phase)
+BB_INLINE double add_pair(double sum, double phase) {
+  return sum + 2 * kPi * sin_pi_over_pi(0.5 - 2 * ::fabs(phase));
+}
+
+BB_INLINE float add_pair(float sum, float phase) {
+#ifdef BB_DEVICE_PASS
+  return sum + 2 * __cosf(phase * kRadiansPerUnit);
+#else
+  return sum + static_cast<float>(2 * kPi) * sin_pi_over_pi(0.5F - 0x1p-31F * ::fabsf(phase));
+#endif
 }
 
 template <class Lanes, class Real = double>
@@ -133,7 +173,7 @@ class CellSum {
   BB_INLINE CellSum(const TunedDirectSum<Real>& tuned, const Vec3PerLane<Lanes>& indices)
       : tuned_(tuned), indices_(indices) {
     Lanes::each([&](int lane) {
-      s_squared_[lane] = static_cast<Real>(s_squared_of(tuned.scene.problem, indices[lane]));
+      s_squared_[lane] = static_cast<Real>(s_squared_of(tuned.problem, indices[lane]));
     });
   }
 
@@ -145,9 +185,8 @@ class CellSum {
       const SiteRange shared{larger(run.sites.begin, sites.begin),
                              smaller(run.sites.end, sites.end)};
       if (shared.begin >= shared.end) continue;
-      const ComplexPerLane<Lanes> sums =
-          run.anisotropic ? sum_of_run<true>(shared) : sum_of_run<false>(shared);
-      const bb_direct_sum& problem = tuned_.scene.problem;
+      const ComplexPerLane<Lanes> sums = sum_of_run(run.kind, shared);
+      const bb_direct_sum& problem = tuned_.problem;
       each_in_turn<Lanes>([&](int lane) {
         add(lane, form_factor(problem.species[run.species], s_squared_of(problem, indices_[lane])) *
                       sums[lane]);
@@ -160,39 +199,75 @@ class CellSum {
   // So many sites are summed in Real before their sum is added in fp64.
   static constexpr std::uint32_t kBatch = 16;
 
-  template <bool kAnisotropic>
-  BB_INLINE ComplexPerLane<Lanes> sum_of_run(SiteRange sites) const {
+  BB_INLINE ComplexPerLane<Lanes> sum_of_run(SiteKind kind, SiteRange range) const {
+    if (kind == SiteKind::kAnisotropic)
+      return sum_of_sites<SiteKind::kAnisotropic>(tuned_.anisotropic, range);
+    range = {range.begin - tuned_.anisotropic_site_count,
+             range.end - tuned_.anisotropic_site_count};
+    return kind == SiteKind::kPaired ? sum_of_sites<SiteKind::kPaired>(tuned_.isotropic, range)
+                                     : sum_of_sites<SiteKind::kIsotropic>(tuned_.isotropic, range);
+  }
+
+  template <SiteKind kKind>
+  BB_INLINE ComplexPerLane<Lanes> sum_of_sites(const Sites<Real>& sites, SiteRange range) const {
     ComplexPerLane<Lanes> sums{};
-    for (std::uint32_t first = sites.begin; first < sites.end; first += kBatch) {
+    for (std::uint32_t first = range.begin; first < range.end; first += kBatch) {
       Sums batch{};
-      const std::uint32_t end = smaller(first + kBatch, sites.end);
-      warm_cache(tuned_.positions + first * tuned_.mates, (end - first) * tuned_.mates);
-      warm_cache(tuned_.weights + first, end - first);
-      for (std::uint32_t site = first; site < end; ++site) add_site<kAnisotropic>(site, batch);
+      const std::uint32_t end = smaller(first + kBatch, range.end);
+      warm_cache(sites.positions + first * sites.positions_per_site,
+                 (end - first) * sites.positions_per_site);
+      warm_cache(sites.weights + first, end - first);
+      for (std::uint32_t site = first; site < end; ++site) {
+        if constexpr (kKind == SiteKind::kPaired) {
+          add_paired_site(sites, site, batch);
+        } else {
+          add_site<kKind == SiteKind::kAnisotropic>(sites, site, batch);
+        }
+      }
       Lanes::each([&](int lane) { sums.add(lane, 1, {batch.re[lane], batch.im[lane]}); });
     }
     return sums;
   }
 
   template <bool kAnisotropic>
-  BB_INLINE void add_site(std::uint32_t site, Sums& batch) const {
-    const SiteWeight<Real> weight = tuned_.weights[site];
+  BB_INLINE void add_site(const Sites<Real>& sites, std::uint32_t site, Sums& batch) const {
+    const SiteWeight<Real> weight = sites.weights[site];
     const double turns = is_flipped<Real>(site) ? 0.5 : 0;
-    const std::uint32_t first = site * tuned_.mates;
-    const Position* const positions = tuned_.positions + first;
+    const std::uint32_t first = site * sites.positions_per_site;
+    const Position* const positions = sites.positions + first;
     Sums mates{};
-    for (std::uint32_t mate = 0; mate < tuned_.mates; ++mate) {
+    for (std::uint32_t mate = 0; mate < sites.positions_per_site; ++mate) {
       const Vec3 x = positions[mate].fractional;
       const AnisotropicDecay<Real> decay =
           kAnisotropic ? tuned_.decays[first + mate] : AnisotropicDecay<Real>{};
       Lanes::each([&](int lane) {
         const Real damping = kAnisotropic ? damping_of(decay, indices_[lane]) : 1;
-        mates.add(lane, damping, fast_phasor<Real>(indices_[lane], x, turns));
+        mates.add(lane, damping, phasor_of(reduced_phase<Real>(indices_[lane], x, turns)));
       });
     }
     Lanes::each([&](int lane) {
       const Real damping = kAnisotropic ? 1 : power_of_two(weight.decay * s_squared_[lane]);
       batch.add(lane, weight.occupancy * damping, mates[lane]);
+    });
+  }
+
+  // exp(2 pi i H.m) times the sum of 2 cos(2 pi H.d)
+  BB_INLINE void add_paired_site(const Sites<Real>& sites, std::uint32_t site, Sums& batch) const {
+    const SiteWeight<Real> weight = sites.weights[site];
+    const double turns = is_flipped<Real>(site) ? 0.5 : 0;
+    const Position* const positions = sites.positions + site * sites.positions_per_site;
+    const Vec3 midpoint = positions[0].fractional;
+    PerLane<Lanes, Real> cosines{};
+    for (std::uint32_t pair = 1; pair < sites.positions_per_site; ++pair) {
+      const Vec3 d = positions[pair].fractional;
+      Lanes::each([&](int lane) {
+        cosines[lane] = add_pair(cosines[lane], reduced_phase<Real>(indices_[lane], d, turns));
+      });
+    }
+    Lanes::each([&](int lane) {
+      const Real damping = power_of_two(weight.decay * s_squared_[lane]);
+      batch.add(lane, weight.occupancy * damping * cosines[lane],
+                phasor_of(reduced_phase<Real>(indices_[lane], midpoint, 0)));
     });
   }
 
@@ -223,7 +298,7 @@ struct Partition {
 template <class Lanes, class Real>
 BB_INLINE void sum_piece(const TunedDirectSum<Real>& tuned, const Partition& partition,
                          std::uint64_t piece) {
-  const bb_direct_sum& problem = tuned.scene.problem;
+  const bb_direct_sum& problem = tuned.problem;
   const auto slice = static_cast<std::uint32_t>(piece / partition.groups);
   const std::uint64_t first = piece % partition.groups * Lanes::kCount;
   Complex64* const shares = partition.shares + slice * problem.index_count + first;

@@ -45,8 +45,8 @@ struct ExpandPositions {
 // On a GPU a warp's threads mostly share a slice, so each position is one broadcast from the cache.
 template <class Real>
 struct SumPieces {
-  static constexpr unsigned kLeastBlocks = sizeof(Real) == sizeof(float) ? 5 : 4;
-  static constexpr int kLanes = !kOnGpu ? 32 : sizeof(Real) == sizeof(float) ? 5 : 4;
+  static constexpr unsigned kLeastBlocks = sizeof(Real) == sizeof(float) ? 4 : 3;
+  static constexpr int kLanes = !kOnGpu ? 32 : sizeof(Real) == sizeof(float) ? 6 : 4;
 
   TunedDirectSum<Real> tuned;
   Partition partition;
@@ -106,7 +106,7 @@ void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
                Sum{tuned, partition});
 
   const Borrowed<Complex64> output(factors, inputs.output_count());
-  const AddShares add{tuned.scene.problem, partition, output};
+  const AddShares add{tuned.problem, partition, output};
   if (partition.slices >= 32) {
     launch_teams(context, teams_for(context, output.size(), kVectorLength), add);
   } else {

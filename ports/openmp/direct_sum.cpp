@@ -26,7 +26,7 @@ void run_baseline(Context& context, DirectSumInputs& inputs, Complex64* factors)
 template <class Real>
 void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
   const TunedDirectSum<Real> tuned = inputs.plan_tuned<Real>();
-  const bb_direct_sum& problem = tuned.scene.problem;
+  const bb_direct_sum& problem = tuned.problem;
   // The slices do not depend on the number of threads, so neither does the order of summation.
   const Partition partition = inputs.partition(tuned, {Lanes::kCount, 1024, 4096});
 #pragma omp parallel num_threads(context.threads())

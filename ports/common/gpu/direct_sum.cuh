@@ -116,7 +116,7 @@ void run_scatter(Context& context, ScatterInputs& inputs, Complex64* factors) {
 template <class Card, class Real>
 void run_sum_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
   const TunedDirectSum<Real> tuned = inputs.plan_tuned<Real>();
-  const bb_direct_sum& problem = tuned.scene.problem;
+  const bb_direct_sum& problem = tuned.problem;
   // Many rounds of blocks, so that the last, partly empty one costs little.
   const Partition partition =
       inputs.partition(tuned, {IndexLanes<Card, Real>::kCount, 1U << 22U, 768});
