@@ -15,7 +15,7 @@ inline constexpr double kRoundScale = 0.723601254558268;
 inline constexpr double kGaussWidth = 0.63;
 
 struct LatticeSample {
-  Node nearest;
+  Node nearest;   // with the lattice's kNodeBias added to each index
   double factor;  // L or -L
 };
 
@@ -26,6 +26,7 @@ template <>
 class SquareLattice<double> {
  public:
   static constexpr bool kCompact = false;
+  static constexpr std::int32_t kNodeBias = 0;
 
   explicit SquareLattice(const bb_crystal& crystal)
       : cells_{1.0 * crystal.cell_count[0], 1.0 * crystal.cell_count[1],
@@ -62,43 +63,54 @@ template <>
 class SquareLattice<float> {
  public:
   static constexpr bool kCompact = false;
+  static constexpr std::int32_t kNodeBias = 0x41380000;  // the upper word of 1.5 2^20
 
   explicit SquareLattice(const bb_crystal& crystal)
-      : na_(crystal.cell_count[0]), nb_(crystal.cell_count[1]), nc_(crystal.cell_count[2]) {}
+      : a_(crystal.cell_count[0]), b_(crystal.cell_count[1]), c_(crystal.cell_count[2]) {}
 
   BB_INLINE LatticeSample operator()(Vec3 index) const {
-    const FixedPoint h = fixed_point(index.x);
-    const FixedPoint k = fixed_point(index.y);
-    const FixedPoint l = fixed_point(index.z);
+    const Grating h = grating(index.x, a_);
+    const Grating k = grating(index.y, b_);
+    const Grating l = grating(index.z, c_);
     return {{h.nearest, k.nearest, l.nearest},
-            quotient(sine(na_ * h.offset) * sine(nb_ * k.offset) * sine(nc_ * l.offset),
-                     sine(h.offset) * sine(k.offset) * sine(l.offset))};
+            quotient(h.numerator * k.numerator * l.numerator,
+                     h.denominator * k.denominator * l.denominator)};
   }
 
  private:
-  struct FixedPoint {
-    std::int32_t nearest;
-    std::uint32_t offset;  // D 2^32, in two's complement
+  // D is shifted by this, which turns 0 / 0 into the limit N. Its cube is still a float.
+  static constexpr float kTiny = 0x1p-40F;
+
+  struct Axis {
+    std::uint32_t cells;
+    float tiny_cells;
+
+    explicit Axis(std::uint32_t count) : cells(count), tiny_cells(kTiny * count) {}
   };
 
-  // For |index| < 2^19. Next to 1.5 2^20 a double's last bit is worth 2^-32, so its upper word
-  // counts whole indices and its lower word is the fraction. An odd offset never divides by 0.
-  BB_INLINE static FixedPoint fixed_point(double index) {
-    constexpr std::int32_t kUpperWordOfShift = 0x41380000;
-    const auto bits = bit_cast<std::uint64_t>(index + 0x1.8p20);
-    const auto fraction = static_cast<std::uint32_t>(bits);
-    const auto upper_word = static_cast<std::uint32_t>(bits >> 32U);
-    return {static_cast<std::int32_t>(upper_word + (fraction >> 31U)) - kUpperWordOfShift,
-            fraction | 1U};
+  struct Grating {
+    std::int32_t nearest;
+    float numerator;
+    float denominator;
+  };
+
+  // For |index| < 2^19. Next to 1.5 2^20 a double's last bit is worth 2^-32, so with 1/2 added its
+  // upper word counts to the nearest node and its lower word is D + 1/2.
+  BB_INLINE static Grating grating(double index, Axis axis) {
+    const auto bits = bit_cast<std::uint64_t>(index + (0x1.8p20 + 0.5));
+    const std::uint32_t offset = static_cast<std::uint32_t>(bits) ^ 0x80000000U;
+    return {static_cast<std::int32_t>(bits >> 32U), sine(axis.cells * offset, axis.tiny_cells),
+            sine(offset, kTiny)};
   }
 
-  BB_INLINE static float sine(std::uint32_t fraction) {
-    return sin_pi_over_pi(static_cast<float>(static_cast<std::int32_t>(fraction)) * 0x1p-32F);
+  BB_INLINE static float sine(std::uint32_t fraction, float shift) {
+    return sin_pi_over_pi(static_cast<float>(static_cast<std::int32_t>(fraction)) * 0x1p-32F +
+                          shift);
   }
 
-  std::uint32_t na_;
-  std::uint32_t nb_;
-  std::uint32_t nc_;
+  Axis a_;
+  Axis b_;
+  Axis c_;
 };
 
 // The other shapes are N times a profile in rho^2. A compact one is negligible far from a node.
@@ -147,6 +159,7 @@ template <class Profile>
 class RadialLattice {
  public:
   static constexpr bool kCompact = Profile::kCompact;
+  static constexpr std::int32_t kNodeBias = 0;
 
   explicit RadialLattice(const bb_crystal& crystal)
       : metric_(as_mat3(crystal.spot_metric)),
@@ -168,6 +181,13 @@ class RadialLattice {
   double cutoff_;
   double cells_;
 };
+
+// The box in which to look up a sample's nearest node.
+template <class Lattice>
+BB_INLINE IndexBox biased(const IndexBox& box) {
+  constexpr std::int32_t kBias = Lattice::kNodeBias;
+  return {{box.first.h + kBias, box.first.k + kBias, box.first.l + kBias}, box.count};
+}
 
 // Calls use(lattice) with the lattice of the crystal's shape.
 template <class Real, class Use>

@@ -126,6 +126,10 @@ TunedSimulation SimulationInputs::plan_tuned() {
                        box_of(tables_[group.front().table]),
                        {begin, static_cast<int>(channels.size())}});
   }
+  if (!bundles.empty()) {
+    tuned.first_bundle = bundles.front();
+    tuned.first_channel = channels.front();
+  }
   tuned.bundle_count = static_cast<std::uint32_t>(bundles.size());
   tuned.bundles = plan_.place(std::move(bundles));
   tuned.channels = plan_.place(std::move(channels));

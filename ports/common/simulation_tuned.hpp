@@ -39,12 +39,20 @@ struct TunedSimulation {
   Mat3 mean_cell;
   Vec3 cell_spread_A;  // how far any cell's a, b and c are from the mean
   Vec3 spot_reach;     // a compact spot ends within this of its node, in h, k and l
+  // Copies that a GPU holds among a kernel's constants.
+  Bundle first_bundle;
+  Channel first_channel;
 };
 
 // The common case, for which the loops are compiled without the other features.
 inline bool is_plain(const SimulationScene& scene) {
   return is_flat_and_thin(scene.detector) && scene.crystal.tricubic == 0 &&
          scene.settings.dmin_A == 0 && scene.settings.water_per_sample == 0;
+}
+
+// One source and one cell, so that a ray has one term.
+inline bool is_single(const SimulationScene& scene) {
+  return is_plain(scene) && scene.beam.source_count == 1 && scene.cell_count == 1;
 }
 
 // Wavenumbers; empty if low > high.
@@ -122,13 +130,20 @@ class BundleSum {
 
     const ChannelRange channels = near_any_cell(bundle.channels);
     if (channels.begin == channels.end) return;
-    for (std::uint32_t c = 0; c < tuned.scene.cell_count; ++c)
-      add_cell(tuned.scene.cells[c], channels);
+    if (!kPlain && tuned.scene.crystal.tricubic != 0) {
+      add_cells<Lookup::kTricubic>(channels);
+    } else if (!Lattice::kCompact && stays_inside(channels)) {
+      add_cells<Lookup::kInside>(channels);
+    } else {
+      add_cells<Lookup::kChecked>(channels);
+    }
   }
 
   BB_INLINE double operator[](int lane) const { return sums_[lane]; }
 
  private:
+  enum class Lookup : std::uint8_t { kInside, kChecked, kTricubic };
+
   // The index of each lane for a wavenumber of 1.
   BB_INLINE Vec3PerLane<Lanes> slopes_in(const Mat3 cell) const {
     Vec3PerLane<Lanes> slopes;
@@ -144,6 +159,29 @@ class BundleSum {
     const Vec3 reach = tuned_.spot_reach;
     return near_a_node(tuned_.channels, channels, slopes_in(tuned_.mean_cell),
                        [&](int lane) { return reach + length(deflections_[lane]) * spread; });
+  }
+
+  // Whether no term's node lies outside the box. With few terms that is not worth knowing.
+  BB_INLINE bool stays_inside(ChannelRange channels) const {
+    if (std::uint64_t{tuned_.scene.cell_count} * (channels.end - channels.begin) < 16) return false;
+    const double least = tuned_.channels[channels.begin].wavenumber_per_A;
+    const double most = tuned_.channels[channels.end - 1].wavenumber_per_A;
+    const Vec3PerLane<Lanes> slopes = slopes_in(tuned_.mean_cell);
+    PerLane<Lanes> room;
+    Lanes::each([&](int lane) {
+      const Vec3 spread = (most * length(deflections_[lane])) * tuned_.cell_spread_A;
+      const auto along = [&](double slope, double slack, int first, int count) {
+        return smaller(smaller(least * slope, most * slope) - first,
+                       first + count - 1 - larger(least * slope, most * slope)) -
+               slack;
+      };
+      room[lane] = smaller(smaller(along(slopes.x[lane], spread.x, box_.first.h, box_.count.h),
+                                   along(slopes.y[lane], spread.y, box_.first.k, box_.count.k)),
+                           along(slopes.z[lane], spread.z, box_.first.l, box_.count.l));
+    });
+    bool is_inside = true;
+    each_in_turn<Lanes>([&](int lane) { is_inside &= room[lane] >= 0; });
+    return is_inside;
   }
 
   BB_INLINE double weight_within_dmin(const Channel& channel, int lane) const {
@@ -162,29 +200,43 @@ class BundleSum {
     }
   }
 
+  template <Lookup kLookup>
+  BB_INLINE void add_cells(ChannelRange channels) {
+    for (std::uint32_t c = 0; c < tuned_.scene.cell_count; ++c)
+      add_cell<kLookup>(tuned_.scene.cells[c], channels);
+  }
+
+  template <Lookup kLookup>
   BB_INLINE void add_cell(const Mat3& cell, ChannelRange channels) {
     const Vec3PerLane<Lanes> slopes = slopes_in(cell);
     if constexpr (Lattice::kCompact) {
       const Vec3 reach = tuned_.spot_reach;
       channels = near_a_node(tuned_.channels, channels, slopes, [&](int) { return reach; });
     }
+#ifdef __CUDA_ARCH__
+    constexpr int kUnroll = kLookup == Lookup::kInside ? 2 : 1;
+#pragma unroll kUnroll
+#endif
     for (int c = channels.begin; c < channels.end; ++c) {
       const Channel channel = tuned_.channels[c];
-      if (!kPlain && tuned_.scene.crystal.tricubic != 0) {
-        each_in_turn<Lanes>([&](int lane) { add_term<true>(channel, slopes[lane], lane); });
+      const auto add = [&](int lane) { add_term<kLookup>(channel, slopes[lane], lane); };
+      if constexpr (kLookup == Lookup::kTricubic) {
+        each_in_turn<Lanes>(add);
       } else {
-        Lanes::each([&](int lane) { add_term<false>(channel, slopes[lane], lane); });
+        Lanes::each(add);
       }
     }
   }
 
-  template <bool kTricubic>
+  template <Lookup kLookup>
   BB_INLINE void add_term(const Channel& channel, Vec3 slope, int lane) {
     const Vec3 index = channel.wavenumber_per_A * slope;
     const LatticeSample sample = lattice_(index);
-    double amplitude = amplitude_at(channel.amplitudes, box_, sample.nearest,
-                                    tuned_.scene.crystal.default_amplitude);
-    if (kTricubic && can_interpolate(box_, index)) {
+    double amplitude = kLookup == Lookup::kInside
+                           ? amplitude_inside(channel.amplitudes, biased_box_, sample.nearest)
+                           : amplitude_at(channel.amplitudes, biased_box_, sample.nearest,
+                                          tuned_.scene.crystal.default_amplitude);
+    if (kLookup == Lookup::kTricubic && can_interpolate(box_, index)) {
       amplitude = tricubic_amplitude(channel.amplitudes, IndexBox(box_), index);
     }
     const double wave = amplitude * sample.factor;
@@ -194,6 +246,7 @@ class BundleSum {
   const TunedSimulation& tuned_;
   const Lattice lattice_;
   const IndexBox box_;
+  const IndexBox biased_box_ = biased<Lattice>(box_);
   Vec3PerLane<Lanes> deflections_;  // d - k
   PerLane<Lanes> dmin_ratio_;       // dmin |d - k|
   PerLane<Lanes> sums_;
@@ -221,6 +274,29 @@ BB_INLINE PerLane<Lanes> tuned_photons(const TunedSimulation& tuned, const Latti
     }
   });
   Lanes::each([&](int lane) { photons[lane] *= scene.photon_scale; });
+  return photons;
+}
+
+// The same where is_single holds. It reads nothing from memory but F.
+template <class Lanes, class Lattice>
+BB_INLINE PerLane<Lanes> single_term_photons(const TunedSimulation& tuned, const Lattice& lattice,
+                                             const PixelGroup<Lanes>& group) {
+  const SimulationScene& scene = tuned.scene;
+  const Bundle& bundle = tuned.first_bundle;
+  const Channel& channel = tuned.first_channel;
+  const IndexBox box = biased<Lattice>(bundle.box);
+  PerLane<Lanes> photons{};
+  for_each_sample_point(scene.detector, [&](SamplePoint point) {
+    trace_group<true>(scene.detector, group, point, [&](int lane, const Ray& ray) {
+      const Vec3 slope = tuned.mean_cell * (ray.direction - bundle.direction);
+      const LatticeSample sample = lattice(channel.wavenumber_per_A * slope);
+      const double wave = sample.factor * amplitude_at(channel.amplitudes, box, sample.nearest,
+                                                       scene.crystal.default_amplitude);
+      photons[lane] +=
+          sampled_weight(scene.settings, ray) * bundle.polarisation(ray.direction) * wave * wave;
+    });
+  });
+  Lanes::each([&](int lane) { photons[lane] *= scene.photon_scale * channel.weight; });
   return photons;
 }
 

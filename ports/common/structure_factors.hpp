@@ -46,6 +46,20 @@ BB_INLINE double amplitude_at(const double* amplitudes, const IndexBox& box, Nod
 #endif
 }
 
+// For a node that is known to lie in the box.
+BB_INLINE double amplitude_inside(const double* amplitudes, const IndexBox& box, Node node) {
+  const auto position_of = [&](std::uint32_t h, std::uint32_t k, std::uint32_t l) {
+    return (h * box.count.k + k) * box.count.l + l;
+  };
+  const auto position = static_cast<std::int32_t>(
+      position_of(node.h, node.k, node.l) - position_of(box.first.h, box.first.k, box.first.l));
+#ifdef BB_DEVICE_PASS
+  return __ldg(amplitudes + position);
+#else
+  return amplitudes[position];
+#endif
+}
+
 // h_min + 2 <= h <= h_max - 2 on all three axes.
 BB_INLINE bool can_interpolate(const IndexBox& box, Vec3 index) {
   const auto within = [](double h, int first, int count) {

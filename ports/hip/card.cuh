@@ -49,11 +49,14 @@ struct Amd {
   static constexpr unsigned kBlockThreads = 256;
   static constexpr unsigned kTileFast = 8;
 
+  static constexpr int kSingleTermRows = 2;
   static constexpr int indices_per_thread(bool /*is_mixed*/) { return 4; }
 
   // Here these count the wavefronts on a SIMD. They are the most at which gfx90a's kernels
   // spill no vector register.
-  static constexpr int simulation_residents(bool is_plain) { return is_plain ? 4 : 2; }
+  static constexpr int simulation_residents(bool is_plain, bool is_compact) {
+    return !is_plain ? 2 : is_compact ? 4 : 3;
+  }
   static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 4 : 3; }
   static constexpr int kTeamResidents = 3;
 };

@@ -30,6 +30,21 @@ struct SimulateTuned {
   }
 };
 
+template <class Lattice>
+struct SimulateSingleTerms {
+  using Tiles = TunedTiling<4>;
+
+  TunedSimulation tuned;
+  Lattice lattice;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Tiles::Group& group) const {
+    return single_term_photons(tuned, lattice, group);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static double finish(std::uint64_t /*element*/, double photons) {
+    return photons;
+  }
+};
+
 struct FinishPixels {
   SimulationScene scene;
   const double* photons;
@@ -50,9 +65,14 @@ void run_baseline(Context& context, SimulationInputs& inputs, double* photons) {
 // all.
 template <class Lattice>
 void fill_tuned(const Image& image, const TunedSimulation& tuned, const Lattice& lattice) {
+  if constexpr (!Lattice::kCompact) {
+    if (is_single(tuned.scene))
+      return image.fill_by_group<3>(SimulateSingleTerms<Lattice>{tuned, lattice});
+  }
   if constexpr (kOnGpu) {
+    constexpr unsigned kLeastBlocks = Lattice::kCompact ? 4 : 3;
     if (is_plain(tuned.scene))
-      return image.fill_by_group<4>(SimulateTuned<true, Lattice>{tuned, lattice});
+      return image.fill_by_group<kLeastBlocks>(SimulateTuned<true, Lattice>{tuned, lattice});
   }
   image.fill_by_group<3>(SimulateTuned<false, Lattice>{tuned, lattice});
 }

@@ -36,12 +36,15 @@ struct Nvidia {
   // wide.
   static constexpr unsigned kTileFast = 8;
 
-  // Of the direct sum.
-  static constexpr int indices_per_thread(bool is_mixed) { return is_mixed ? 5 : 4; }
+  // The pixels of a thread where a ray has one term, and its indices in a direct sum.
+  static constexpr int kSingleTermRows = 4;
+  static constexpr int indices_per_thread(bool is_mixed) { return is_mixed ? 6 : 4; }
 
   // The blocks that must fit on a multiprocessor, which limits a thread's registers.
-  static constexpr int simulation_residents(bool is_plain) { return is_plain ? 4 : 3; }
-  static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 5 : 4; }
+  static constexpr int simulation_residents(bool is_plain, bool is_compact) {
+    return is_plain && is_compact ? 4 : 3;
+  }
+  static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 4 : 3; }
   static constexpr int kTeamResidents = 5;
 };
 

@@ -1,7 +1,8 @@
-// The simulation on a GPU: one thread a pixel, or two.
+// The simulation on a GPU: one thread a pixel, or a few.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "ports/common/gpu/pixel_grid.cuh"
@@ -21,11 +22,22 @@ template <bool kPlain, class Lattice>
 constexpr int kRowsPerThread = kPlain && !Lattice::kCompact ? 2 : 1;
 
 template <class Card, bool kPlain, class Lattice>
-__global__ void __launch_bounds__(Card::kBlockThreads, Card::simulation_residents(kPlain))
+__global__ void __launch_bounds__(Card::kBlockThreads,
+                                  Card::simulation_residents(kPlain, Lattice::kCompact))
     simulate_tuned(BB_IN_PLACE TunedSimulation tuned, BB_IN_PLACE Lattice lattice, double* image) {
   fill_own_pixels<Card, kRowsPerThread<kPlain, Lattice>>(
       tuned.scene.detector, image,
       [&](const auto& group) { return tuned_photons<kPlain>(tuned, lattice, group); },
+      [](std::uint64_t, double photons) { return photons; });
+}
+
+template <class Card, class Lattice>
+__global__ void __launch_bounds__(Card::kBlockThreads, Card::simulation_residents(true, false))
+    simulate_single_terms(BB_IN_PLACE TunedSimulation tuned, BB_IN_PLACE Lattice lattice,
+                          double* image) {
+  fill_own_pixels<Card, Card::kSingleTermRows>(
+      tuned.scene.detector, image,
+      [&](const auto& group) { return single_term_photons(tuned, lattice, group); },
       [](std::uint64_t, double photons) { return photons; });
 }
 
@@ -63,6 +75,14 @@ template <class Card, class Real>
 void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* image) {
   const TunedSimulation tuned = inputs.plan_tuned();
   with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
+    using Lattice = std::decay_t<decltype(lattice)>;
+    if constexpr (!Lattice::kCompact) {
+      if (is_single(tuned.scene)) {
+        const Grid grid =
+            pixel_grid<Card, Card::kSingleTermRows>(inputs.extent(), tuned.scene.detector);
+        return context.launch<simulate_single_terms<Card, Lattice>>(grid, tuned, lattice, image);
+      }
+    }
     if (is_plain(tuned.scene)) {
       launch_tuned<Card, true>(context, inputs.extent(), tuned, lattice, image);
     } else {
