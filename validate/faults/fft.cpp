@@ -17,7 +17,9 @@ struct TransformPlan {
   static constexpr const char* kKernel = "fft";
 
   explicit TransformPlan(const bb_fft& given)
-      : voxels(static_cast<const bb_voxel*>(given.voxels.host)), size(std::to_array(given.size)) {}
+      : voxels(static_cast<const bb_voxel*>(
+            given.voxels.buffer != nullptr ? given.voxels.buffer->data() : given.voxels.host)),
+        size(std::to_array(given.size)) {}
 
   [[nodiscard]] std::uint64_t voxel_count() const {
     return std::uint64_t{size[0]} * size[1] * size[2];
