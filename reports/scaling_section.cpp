@@ -111,7 +111,7 @@ std::string campaign_table(const ByImages& by_images) {
       rows += row_of(cells);
     }
   }
-  return "<div class=\"wide\"><table class=\"figures\">\n" + rows + "</table></div>\n";
+  return "<div class=\"wide\"><table class=\"figures campaigns\">\n" + rows + "</table></div>\n";
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ RankPort open_rank_port(const RankPortRequest& request, const Ranks& ranks) {
   for (const PortFile& file : files) {
     RankPort port;
     const auto open_on = [&](int device) {
-      const std::string name = file.path.empty() ? file.name : file.path.string();
+      const std::string name = files.size() == 1 && !request.port.empty() ? wanted.port : file.name;
       port.working = std::make_unique<WorkingPort>(name + ":" + wanted.variant, "simulation",
                                                    DeviceChoice{device, threads});
       port.facts = facts_of_open_port(file, port.working->session());

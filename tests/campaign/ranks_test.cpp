@@ -12,12 +12,15 @@ class UnderMpi : public SmallCampaign {
  protected:
   void SetUp() override {
     if (std::string_view(MPIEXEC).empty()) GTEST_SKIP() << "this build has no MPI";
-    workspace.environment.insert({{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                                  {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-                                  {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                                  {"OMPI_MCA_pml", "ob1"},
-                                  {"OMPI_MCA_btl", "self,vader"},
-                                  {"ASAN_OPTIONS", "detect_leaks=0"}});  // Open MPI leaks
+    workspace.environment.insert(
+        {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+         {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+         {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+         // Unbound, a rank takes seconds to start under AddressSanitizer.
+         {"OMPI_MCA_hwloc_base_binding_policy", "core:overload-allowed,if-supported"},
+         {"OMPI_MCA_pml", "ob1"},
+         {"OMPI_MCA_btl", "self,vader"},
+         {"ASAN_OPTIONS", "detect_leaks=0"}});  // Open MPI leaks
   }
 
   [[nodiscard]] Outcome on_ranks(int ranks, const std::string& folder,

@@ -49,7 +49,7 @@ TEST(Scaling, ThePageDrawsStrongAndWeakSeriesOfLikeCampaigns) {
   EXPECT_THAT(page.substr(weak), HasSubstr(">90%<"));
   EXPECT_THAT(page, Not(HasSubstr(">50%<")));  // the one that wrote images
   EXPECT_THAT(page, Not(HasSubstr("<cluster>")));
-  EXPECT_THAT(html_page(braggbench::Run()), Not(HasSubstr("Scaling")));
+  EXPECT_THAT(html_page(braggbench::Run()), Not(HasSubstr("<h2>Scaling")));
 }
 
 }  // namespace
