@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <future>
 #include <numeric>
 
 #include <unistd.h>
@@ -84,7 +85,19 @@ int simulate(const SimulateArguments& arguments) {
                              ? SolverChoice::fastest
                              : SolverChoice::cpu,
                          arguments.device);
-  Exposure exposure = build_exposure(recipe, context);
+  // A GPU takes as long to start as a large hkl file to read, so the two overlap. A model's sum
+  // runs in a child process, which must come before any GPU's start.
+  const auto build = [&] { return build_exposure(recipe, context); };
+  std::future<Exposure> building =
+      std::async(recipe.structure ? std::launch::deferred : std::launch::async, build);
+  if (recipe.structure) building.wait();
+  const std::string kernel =
+      recipe.has_crystal() || recipe.background.empty() ? "simulation" : "background";
+  std::packaged_task open(
+      [&] { return std::make_unique<WorkingPort>(arguments.port, kernel, arguments.device); });
+  open();  // its error waits until those of the input have had their turn
+
+  Exposure exposure = building.get();
   require_memory_for(exposure.detector);
   const ImageOutputs outputs(arguments, flags, context);
   warn_of_unused_output_flags(arguments, flags, outputs.needs_noise(), context);
@@ -100,12 +113,11 @@ int simulate(const SimulateArguments& arguments) {
     stages.noise = NoiseStream{static_cast<std::uint64_t>(seed), 0};
   }
 
-  const std::string kernel = spots ? "simulation" : "background";
-  const WorkingPort port(arguments.port, kernel, arguments.device);
-  say(fmt::format("using {}:{} and the {} model", port.session().port().name,
-                  port.variant_for(kernel)->name, name_of(recipe.model)));
+  const std::unique_ptr<WorkingPort> port = open.get_future().get();
+  say(fmt::format("using {}:{} and the {} model", port->session().port().name,
+                  port->variant_for(kernel)->name, name_of(recipe.model)));
   const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
-                                            [&] { return render_image(port, stages); });
+                                            [&] { return render_image(*port, stages); });
   describe_image(image.photons);
   outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
   print_pixels(flags, exposure.detector, image.photons);

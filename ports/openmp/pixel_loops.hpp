@@ -1,6 +1,7 @@
 // Parallel loops over the pixels of a detector.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ports/common/experiment.hpp"
@@ -15,15 +16,15 @@ struct TileLanes : SimdLanes<16> {
   static constexpr int kEdge = 4;
 };
 
-// Calls visit(first pixel) for each run of `kRows` rows and `kColumns` columns. Pixels differ
+// Calls visit(first pixel) for each run of `rows` rows and `columns` columns. Pixels differ
 // widely in cost, so threads take runs as they finish.
-template <std::uint32_t kRows, std::uint32_t kColumns, class Visit>
+template <class Visit>
 void for_each_run(const Context& context, const bb_detector& detector, PanelExtent extent,
-                  const Visit& visit) {
+                  std::uint32_t rows, std::uint32_t columns, const Visit& visit) {
 #pragma omp parallel for collapse(3) schedule(dynamic) num_threads(context.threads())
   for (std::uint32_t panel = 0; panel < detector.panel_count; ++panel) {
-    for (std::uint32_t slow = 0; slow < extent.slow; slow += kRows) {
-      for (std::uint32_t fast = 0; fast < extent.fast; fast += kColumns) {
+    for (std::uint32_t slow = 0; slow < extent.slow; slow += rows) {
+      for (std::uint32_t fast = 0; fast < extent.fast; fast += columns) {
         visit(Pixel{panel, fast, slow});
       }
     }
@@ -35,7 +36,7 @@ template <class ValueOf>
 void fill_by_pixel(const Context& context, const bb_detector& detector, PanelExtent extent,
                    double* image, const ValueOf& value_of) {
   constexpr std::uint32_t kColumns = 128;
-  for_each_run<1, kColumns>(context, detector, extent, [&](Pixel pixel) {
+  for_each_run(context, detector, extent, 1, kColumns, [&](Pixel pixel) {
     for (std::uint32_t n = 0; n < kColumns && is_on_panel(detector, pixel); ++n, ++pixel.fast) {
       const std::uint64_t element = element_of(detector, pixel);
       image[element] = is_masked(detector, element) ? 0 : value_of(pixel, element);
@@ -48,10 +49,12 @@ template <class ValuesOf, class Finish>
 void fill_by_tile(const Context& context, const bb_detector& detector, PanelExtent extent,
                   double* image, const ValuesOf& values_of, const Finish& finish) {
   constexpr std::uint32_t kEdge = TileLanes::kEdge;
-  constexpr std::uint32_t kTiles = 16;
-  for_each_run<kEdge, kTiles * kEdge>(context, detector, extent, [&](Pixel corner) {
+  // Some 64 runs a thread, so that all finish together; longer ones are cheaper to hand out.
+  const auto tiles = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
+      detector.pixel_count / TileLanes::kCount / 64 / context.threads(), 2, 16));
+  for_each_run(context, detector, extent, kEdge, tiles * kEdge, [&](Pixel corner) {
     PixelGroup<TileLanes> tile{detector.panels[corner.panel], {}, {}};
-    for (std::uint32_t n = 0; n < kTiles && is_on_panel(detector, corner); ++n) {
+    for (std::uint32_t n = 0; n < tiles && is_on_panel(detector, corner); ++n) {
       PerLane<TileLanes, std::uint64_t> elements{};
       PerLane<TileLanes, bool> wanted{};
       bool any_wanted = false;
