@@ -144,8 +144,8 @@ bb_status detail::guarded(bb_text* reason, const std::function<void()>& step) {
   } catch (const Refusal& refusal) {
     set_text(*reason, refusal.what());
     return refusal.status;
-  } catch (const std::bad_alloc&) {
-    set_text(*reason, "out of host memory");
+  } catch (const std::bad_alloc& error) {
+    set_text(*reason, std::string("out of host memory: ") + error.what());
   } catch (const std::exception& error) {
     set_text(*reason, error.what());
   }
