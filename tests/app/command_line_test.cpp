@@ -1,4 +1,6 @@
 // Bad input, the nanoBragg link and the small commands.
+#include <sstream>
+
 #include <gmock/gmock.h>
 
 #include "datasets/case_file.hpp"
@@ -139,7 +141,14 @@ TEST(List, ShowsPortsWithTheirVariantsAndGoesOnPastABrokenOne) {
 }
 
 TEST(Help, OfEachCommandHasAnExample) {
-  for (const std::string command : {"run", "validate", "bench", "simulate", "check", "list"}) {
+  const std::string help = Workspace().run("--help").out;
+  std::istringstream lines(help.substr(help.find("Subcommands:")));
+  Words commands;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find_first_not_of(' ') == 2) commands.push_back(split_on_blanks(line).front());
+  }
+  EXPECT_THAT(commands, testing::IsSupersetOf({"run", "simulate", "campaign"}));
+  for (const std::string& command : commands) {
     const Outcome outcome = Workspace().run(command + " --help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("Example:\n  braggbench " + command));
