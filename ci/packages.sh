@@ -18,7 +18,16 @@ is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
 }
 
+# As in cmake/Conda.cmake. Such a build has no use for the system's packages.
+uses_conda() {
+  [[ -n ${CONDA_PREFIX:-} && $(command -v "${CXX:-c++}") == "$CONDA_PREFIX"/* ]]
+}
+
 install_packages() {
+  if uses_conda; then
+    echo "Using the conda environment $CONDA_PREFIX. It must hold what environment.yml lists." >&2
+    return
+  fi
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu. Going on in the hope that you have the likes of: $*" >&2
     return

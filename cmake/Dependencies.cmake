@@ -13,6 +13,17 @@ find_package(ZLIB REQUIRED)
 braggbench_find_headers(gemmi gemmi/mtz.hpp)
 braggbench_find_headers(xxhash xxhash.h)
 
+# Newer releases of fmt declare fmt::format in fmt/core.h only on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
+# gemmi 0.5 is all headers. Later ones keep their readers and writers in a library.
+find_package(gemmi CONFIG QUIET PATHS "${gemmi_INCLUDE_DIR}/.." NO_DEFAULT_PATH)
+if(TARGET gemmi::gemmi_cpp)
+  target_link_libraries(braggbench::gemmi INTERFACE gemmi::gemmi_cpp)
+endif()
+
 # Finds a library that ships no CMake package, as the target braggbench::<name>.
 function(braggbench_find_library name header)
   find_path(${name}_INCLUDE_DIR "${header}" PATH_SUFFIXES ${ARGN} REQUIRED)

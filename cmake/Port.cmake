@@ -2,6 +2,10 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
 add_subdirectory("${BRAGGBENCH_ROOT}/ports/common" "${CMAKE_BINARY_DIR}/ports/common")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It warns of code inside pocketfft, once that is inlined.
+  target_compile_options(braggbench_host_fft PRIVATE -Wno-maybe-uninitialized)
+endif()
 
 # These let loops with square roots and selections vectorise. Unlike -ffast-math they keep the
 # order of operations, on which the rounding tricks in ports/common rely.

@@ -1,5 +1,6 @@
 # Settings shared by the whole project and by a port that is configured alone.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Conda.cmake")
 
 get_filename_component(BRAGGBENCH_ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(BRAGGBENCH_WERROR "Treat compiler warnings as errors" OFF)
@@ -41,4 +42,10 @@ function(braggbench_find_headers name header)
   target_include_directories(braggbench::${name} INTERFACE "${${name}_INCLUDE_DIR}")
 endfunction()
 
+# Few systems but Debian's have Random123, so the one function that we use has a stand-in.
+find_path(Random123_INCLUDE_DIR Random123/philox.h)
+if(NOT Random123_INCLUDE_DIR)
+  message(STATUS "Random123 was not found: using cmake/stand-in, which gives the same numbers")
+  set(Random123_INCLUDE_DIR "${CMAKE_CURRENT_LIST_DIR}/stand-in")
+endif()
 braggbench_find_headers(Random123 Random123/philox.h)

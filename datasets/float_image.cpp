@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/files.hpp"
 #include "datasets/hdf5.hpp"

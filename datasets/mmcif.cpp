@@ -1,6 +1,7 @@
 #include "datasets/mmcif.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <gemmi/mmread.hpp>
 
@@ -48,9 +49,10 @@ MmcifModel parse_mmcif(const std::string& content, const std::string& name) {
       if (block.has_tag(tag)) model.ignored_tensor_tags.emplace_back(tag);
     }
   }
-  model.structure = gemmi::make_structure(document);
-  std::string& symbol = model.structure.spacegroup_hm;
-  if (symbol.empty()) symbol = gemmi::cif::as_string(block.find_value("_space_group.name_H-M_alt"));
+  const std::string symbol = gemmi::cif::as_string(block.find_value("_space_group.name_H-M_alt"));
+  // NOLINTNEXTLINE(performance-move-const-arg): gemmi 0.5 borrows the document, and 0.7 takes it
+  model.structure = gemmi::make_structure(std::move(document));
+  if (model.structure.spacegroup_hm.empty()) model.structure.spacegroup_hm = symbol;
   return model;
 }
 

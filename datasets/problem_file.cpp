@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/input_error.hpp"
 #include "datasets/problem_fields.hpp"

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "datasets/flags.hpp"
 
@@ -58,7 +59,7 @@ void for_each_column(const Integrated& row, Column column) {
 
 std::string encode_reflections_tsv(std::span<const Integrated> reflections) {
   std::string text;
-  const Experiment any;
+  const Experiment any{};
   for_each_column({&any, {}, {}}, [&](std::string_view name, auto) { (text += name) += '\t'; });
   text.back() = '\n';
   for (const Integrated& row : reflections) {

@@ -1,0 +1,37 @@
+# All that ci/quickstart and ci/test need, without root. See docs/building.md.
+name: braggbench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Tools
+  - binutils
+  - c-compiler
+  - cmake>=3.23
+  - cxx-compiler
+  - git
+  - gxx=15
+  - ninja
+  # Libraries. Those that change their interfaces are held to the series that was tested.
+  - benchmark
+  - bzip2
+  - cbflib
+  - cli11=2
+  - eigen=5
+  - fmt=12
+  - gemmi=0.7
+  - hdf5=1.14
+  - libpng
+  - lz4-c
+  - nlohmann_json=3
+  - tomlplusplus=3
+  - xxhash
+  - zlib
+  # Campaigns. Leave it out to build with a cluster's own MPI.
+  - openmpi
+  # Tests and linters
+  - clang-tools=22
+  - gmock
+  - gtest
+  - python
+  - shellcheck
