@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/console.hpp"
 #include "datasets/hdf5.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/problem_file.hpp"
+#include "reports/text.hpp"
 #include "validate/diagnosis/difference_image.hpp"
 #include "validate/diagnosis/reproducer.hpp"
 
@@ -37,11 +39,9 @@ std::string for_shell(const std::string& word) {
 
 // What --port takes for it: a name where that finds it, or else a path from here.
 std::string request_for(const PortFile& file) {
-  const std::vector<PortFile> installed = installed_ports();
-  const auto is_it = [&](const PortFile& other) { return other.path == file.path; };
-  if (file.path.empty() || std::any_of(installed.begin(), installed.end(), is_it)) {
-    return file.path.empty() ? file.name
-                             : std::find_if(installed.begin(), installed.end(), is_it)->name;
+  if (file.path.empty()) return file.name;
+  for (const PortFile& installed : installed_ports()) {
+    if (installed.path == file.path) return installed.name;
   }
   return "." / file.path.lexically_proximate(std::filesystem::current_path());
 }
@@ -96,7 +96,7 @@ void FailureDiagnosis::save_reproducer(const Target& target, const Problem& prob
                                    ? describe(reproducer.shrunk)
                                    : "not shrunk: it did not fail like this in a new process");
   }
-  const ProblemLabel label{result.kernel, result.suites, result.port + ":" + result.variant,
+  const ProblemLabel label{result.kernel, result.suites, target_name(result),
                            std::string(name_of(target.variant.precision))};
   save(file, encode_problem(std::move(reproducer.shrunk.data), label, reproducer.outputs));
   result.diagnosis.push_back("replay: " + replay_command(target, options, file));

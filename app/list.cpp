@@ -1,6 +1,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/commands.hpp"
 #include "datasets/input_error.hpp"
@@ -42,7 +43,7 @@ int list_ports(DeviceChoice device) {
 }
 
 int list_cases() {
-  constexpr std::string_view kRow = "{:<24} {:<14} {:<9} {}\n";
+  constexpr std::string_view kRow = "{:<27} {:<14} {:<9} {}\n";
   fmt::print(kRow, "case", "kernel", "suite", "description");
   for (const Case& source : built_in_cases()) {
     fmt::print(kRow, source.name, source.kernel, fmt::format("{}", fmt::join(source.suites, ",")),

@@ -16,7 +16,7 @@ bool is_random(const Result& result) {
 void RandomSummary::operator()(const Target& target, const Problem& /*problem*/, Judge& judge,
                                const Validation& validation, const Result& result) {
   if (!is_random(result)) return;
-  Row& row = rows_[{result.kernel, result.port + ":" + result.variant}];
+  Row& row = rows_[{result.kernel, target_name(result)}];
   if (is_failure(validation.verdict.status)) ++row.failed;
   if (validation.verdict.status != Status::pass) return;
   ++row.passed;

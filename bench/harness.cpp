@@ -296,14 +296,19 @@ void complete_base(const std::vector<SelectedPort>& ports, HarnessOutcome& outco
 
 }  // namespace
 
-HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& events) {
-  const Selection& selection = options.selection;
-  HarnessOutcome outcome;
-  Run& run = outcome.run;
+Run start_run(std::uint64_t sample_seed) {
+  Run run;
   run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
   run.commit = kRevision;
   run.compiler = __VERSION__;
-  run.sample_seed = options.judge.seed;
+  run.sample_seed = sample_seed;
+  return run;
+}
+
+HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& events) {
+  const Selection& selection = options.selection;
+  HarnessOutcome outcome{start_run(options.judge.seed), {}, {}};
+  Run& run = outcome.run;
   try_building(selection.cases);
   const std::vector<SelectedPort> ports = select_ports(selection);
   const std::vector<Case> cases = select_cases(selection, ports);

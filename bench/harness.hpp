@@ -33,6 +33,9 @@ struct HarnessOutcome {
   std::vector<std::string> idle_required_ports;  // that passed nothing
 };
 
+// A record that holds the present time and this build, and as yet no machine, port or result.
+Run start_run(std::uint64_t sample_seed);
+
 HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& events);
 
 // The standard cases, and their smaller versions, also have a limit on their relative L2 error.

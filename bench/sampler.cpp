@@ -1,7 +1,6 @@
 #include "bench/sampler.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include <benchmark/benchmark.h>
@@ -12,6 +11,7 @@
 #include "bench/statistics.hpp"
 #include "datasets/files.hpp"
 #include "datasets/text_table.hpp"
+#include "validate/lap_timer.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {
@@ -159,9 +159,9 @@ Fields Sampler::sample_here(const PortSession& session, const bb_variant& varian
 
 int Sampler::warm_up(const std::function<void()>& sample) const {
   const auto timed_sample = [&] {
-    const auto start = std::chrono::steady_clock::now();
+    const LapTimer timer;
     sample();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return timer.seconds();
   };
   double each_s = timed_sample();
   // A first call loads code and faults in memory, so a second says more about the rest.

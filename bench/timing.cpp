@@ -1,12 +1,12 @@
 #include "bench/timing.hpp"
 
-#include <chrono>
 #include <cmath>
 #include <list>
 
 #include "bench/cache_sweep.hpp"
 #include "bench/disturbances.hpp"
 #include "bench/sampler.hpp"
+#include "validate/lap_timer.hpp"
 
 namespace braggbench {
 namespace {
@@ -127,13 +127,13 @@ void time_in_turn(const std::vector<Contender>& contenders, const Problem& probl
   for (const Contender& contender : contenders)
     builds.push_back({contender, {contender.target, problem, judge, outputs, filler, plan}, {}});
 
-  const auto start = std::chrono::steady_clock::now();
+  const LapTimer timer;
   const auto is_enough = [&] {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+    const double spent_s = timer.seconds();
     const std::vector<double> levels = builds.back().record.levels();
-    if (builds.size() == 1) return has_timed_enough(levels, false, spent.count(), options);
+    if (builds.size() == 1) return has_timed_enough(levels, false, spent_s, options);
     return has_timed_enough(differences_of(builds.front().record.levels(), levels), true,
-                            spent.count() / 2, options);
+                            spent_s / 2, options);
   };
   while (!builds.empty() && !is_enough()) {
     for (auto build = builds.begin(); build != builds.end();)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reports/history_plot.hpp"
 #include "reports/markup.hpp"
@@ -24,16 +25,11 @@ Concern concern_of(const Series& series) {
                                                                           : Concern::steady;
 }
 
-std::string percent_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
-
 std::string change_words(const ChangePoint& change, const Run& first_after) {
-  std::string text =
-      fmt::format("{} ({} to {}) on {}, {}", percent_change(change.ratio.estimate),
-                  percent_change(change.ratio.low), percent_change(change.ratio.high),
-                  first_after.started.substr(0, 10),
-                  change.old_commit == change.new_commit
-                      ? "within commit " + change.new_commit
-                      : fmt::format("commits {}..{}", change.old_commit, change.new_commit));
+  std::string text = fmt::format(
+      "{} ({} to {}) on {}, {}", percent_change(change.ratio.estimate),
+      percent_change(change.ratio.low), percent_change(change.ratio.high),
+      first_after.started.substr(0, 10), commit_range(change.old_commit, change.new_commit));
   if (!change.also_changed.empty())
     text += fmt::format(". Also changed: {}", fmt::join(change.also_changed, "; "));
   if (change.accepted)
@@ -77,7 +73,7 @@ std::string series_badge(const Series& series) {
 }
 
 std::string series_chart(const Series& series, std::span<const Run> runs) {
-  const std::string target = series.port + (series.variant.empty() ? "" : ":" + series.variant);
+  const std::string target = target_name(series.port, series.variant);
   const std::string runs_text = fmt::format("{} \u00B7 {} runs{}", series.machine,
                                             series.points.size() + series.failed_runs.size(),
                                             series.is_end_to_end ? " \u00B7 end to end" : "");

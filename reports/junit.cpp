@@ -15,13 +15,12 @@ std::string_view element_for(Status status) {
 std::string test_case(const Result& result) {
   const std::vector<double>& seconds = result.timing.kernel_seconds;
   const std::string opening =
-      fmt::format(R"(    <testcase classname="{}" name="{}"{})",
-                  escape_markup(ResultCells(result).target), escape_markup(result.case_name),
+      fmt::format(R"(    <testcase classname="{}" name="{}"{})", escape_markup(target_name(result)),
+                  escape_markup(result.case_name),
                   seconds.empty() ? "" : fmt::format(R"( time="{:.6f}")", median(seconds)));
   const Verdict& verdict = result.verdict;
   if (verdict.status == Status::pass) return opening + "/>\n";
-  std::string diagnosis;
-  for (const std::string& finding : result.diagnosis) diagnosis += escape_markup(finding) + "\n";
+  const std::string diagnosis = escape_markup_lines(result.diagnosis);
   return fmt::format("{0}>\n      <{1} message=\"{2}: {3}\">{4}</{1}>\n    </testcase>\n", opening,
                      element_for(verdict.status), name_of(verdict.status),
                      escape_markup(verdict.reason), diagnosis);

@@ -1,6 +1,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reports/current_runs.hpp"
 #include "reports/formats.hpp"

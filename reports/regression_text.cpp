@@ -14,14 +14,6 @@ std::string as_line(std::string text) { return text.erase(text.find_last_not_of(
 
 std::string indented(const std::string& text) { return "    " + printable(text) + "\n"; }
 
-std::string duration_text(const std::vector<double>& samples) {
-  Result result;
-  result.timing.kernel_seconds = samples;
-  return ResultCells(result).kernel_time;
-}
-
-std::string percent_text(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
-
 std::string interval_text(const Ratio& ratio) {
   return fmt::format("{:.3f} to {}", ratio.low,
                      ratio.high < 100 ? fmt::format("{:.3f}", ratio.high) : "over 100");
@@ -36,10 +28,10 @@ std::string comparison_line(const std::array<std::string_view, 7>& cells) {
 std::string comparison_row(const ComparedResult& pair) {
   const Result& result = pair.next != nullptr ? *pair.next : *pair.base;
   const auto time_of = [](const Result* side) {
-    return side == nullptr ? "" : duration_text(side->timing.main_seconds());
+    return side == nullptr ? "" : median_time(side->timing.main_seconds());
   };
-  std::string row = comparison_line({result.case_name, ResultCells(result).target,
-                                     time_of(pair.base), time_of(pair.next),
+  std::string row = comparison_line({result.case_name, target_name(result), time_of(pair.base),
+                                     time_of(pair.next),
                                      pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "",
                                      pair.ratio ? interval_text(*pair.ratio) : "",
                                      kFindingNames.at(static_cast<std::size_t>(pair.finding))});
@@ -63,9 +55,9 @@ std::string standing_of(const Series& series) {
   const std::string since = series.baseline ? "its baseline" : "its best";
   if (series.has_regressed) {
     return fmt::format("slower{}: {} from {}", series.is_end_to_end ? " end to end" : "",
-                       percent_text(series.slowdown), since);
+                       percent_change(series.slowdown), since);
   }
-  if (series.baseline) return fmt::format("{} from {}", percent_text(series.slowdown), since);
+  if (series.baseline) return fmt::format("{} from {}", percent_change(series.slowdown), since);
   if (series.points.size() < 2 * kShortestLevel) return "too few runs";
   return series.changes.empty() && !series.segments.front().drifts() ? "steady" : "";
 }
@@ -76,12 +68,10 @@ std::string history_line(const std::array<std::string_view, 5>& cells) {
 }
 
 std::string change_lines(const ChangePoint& change, const Run& run) {
-  const std::string commits = change.old_commit == change.new_commit
-                                  ? "within commit " + change.new_commit
-                                  : "commits " + change.old_commit + ".." + change.new_commit;
+  const std::string commits = commit_range(change.old_commit, change.new_commit);
   std::string lines = indented(fmt::format(
-      "{}  change of {} ({} to {}), {}", run.started, percent_text(change.ratio.estimate),
-      percent_text(change.ratio.low), percent_text(change.ratio.high), commits));
+      "{}  change of {} ({} to {}), {}", run.started, percent_change(change.ratio.estimate),
+      percent_change(change.ratio.low), percent_change(change.ratio.high), commits));
   for (const std::string& difference : change.also_changed)
     lines += indented("    also " + difference);
   if (change.accepted)
@@ -93,11 +83,11 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
   const auto run_at = [&](std::size_t point) -> const Run& {
     return runs[series.points[point].run];
   };
-  std::string rows = history_line(
-      {series.case_name, series.variant.empty() ? series.port : series.port + ":" + series.variant,
-       std::to_string(series.points.size()),
-       series.segments.empty() ? "" : duration_text({series.segments.back().last_seconds}),
-       standing_of(series)});
+  std::string rows =
+      history_line({series.case_name, target_name(series.port, series.variant),
+                    std::to_string(series.points.size()),
+                    series.segments.empty() ? "" : time_text(series.segments.back().last_seconds),
+                    standing_of(series)});
   for (std::size_t n = 0; n < series.segments.size(); ++n) {
     const HistorySegment& segment = series.segments[n];
     const Run& first = run_at(segment.first);
@@ -105,7 +95,7 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
     if (n > 0) rows += change_lines(series.changes[n - 1], first);
     if (!segment.drifts()) continue;
     rows += indented(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
-                                 percent_text(segment.last_seconds / segment.first_seconds),
+                                 percent_change(segment.last_seconds / segment.first_seconds),
                                  segment.last - segment.first + 1, first.commit, last.commit));
   }
   if (series.vanished_run) {

@@ -25,10 +25,6 @@ std::size_t character_length(std::string_view text) {
   return code >= kLeast.at(length - 2) && code <= 0x10FFFF && !forbidden ? length : 0;
 }
 
-std::string median_time(const std::vector<double>& samples) {
-  return samples.empty() ? "" : time_text(median(samples));
-}
-
 // Whether the character at `at` would start a list or a rule, or make an address into a link.
 bool is_markdown_in_its_place(std::string_view text, std::size_t at) {
   const std::string_view before = text.substr(0, at);
@@ -74,6 +70,12 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
+std::string escape_markup_lines(const std::vector<std::string>& lines) {
+  std::string escaped;
+  for (const std::string& line : lines) escaped += escape_markup(line) + "\n";
+  return escaped;
+}
+
 std::string escape_markdown(std::string_view text) {
   std::string plain = printable(text);
   plain.erase(0, plain.find_first_not_of(' '));  // indented text would be code
@@ -103,9 +105,21 @@ std::string time_text(double seconds) {
   return fmt::format("{:.3g} us", 1e6 * seconds);
 }
 
-std::string target_name(const Result& result) {
-  return result.variant.empty() ? result.port : result.port + ":" + result.variant;
+std::string median_time(const std::vector<double>& seconds) {
+  return seconds.empty() ? "" : time_text(median(seconds));
 }
+
+std::string percent_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
+
+std::string commit_range(const std::string& before, const std::string& after) {
+  return before == after ? "within commit " + after : fmt::format("commits {}..{}", before, after);
+}
+
+std::string target_name(const std::string& port, const std::string& variant) {
+  return variant.empty() ? port : port + ":" + variant;
+}
+
+std::string target_name(const Result& result) { return target_name(result.port, result.variant); }
 
 std::string title_of(const Result& result) {
   return result.case_name + " on " + target_name(result);

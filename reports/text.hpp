@@ -14,6 +14,7 @@ std::string printable(std::string_view text);
 
 // For HTML and XML, in text and in attributes.
 std::string escape_markup(std::string_view text);
+std::string escape_markup_lines(const std::vector<std::string>& lines);
 
 // For GitHub's and GitLab's Markdown, in a paragraph, a list or a table.
 std::string escape_markdown(std::string_view text);
@@ -24,7 +25,17 @@ std::string escape_csv(std::string_view text);
 // In the unit that fits, to three figures.
 std::string time_text(double seconds);
 
+// The same of their median; empty if there are none.
+std::string median_time(const std::vector<double>& seconds);
+
+// "+12.0%" for 1.12
+std::string percent_change(double ratio);
+
+// "commits A..B", or "within commit A"
+std::string commit_range(const std::string& before, const std::string& after);
+
 // port:variant
+std::string target_name(const std::string& port, const std::string& variant);
 std::string target_name(const Result& result);
 // "case on port:variant"
 std::string title_of(const Result& result);

@@ -59,8 +59,7 @@ std::string picture_link(const Result& result, std::span<const Picture> pictures
 std::string failure_card(const Result& result, const std::string& id,
                          std::span<const Picture> pictures) {
   const std::string_view status = name_of(result.verdict.status);
-  std::string diagnosis;
-  for (const std::string& finding : result.diagnosis) diagnosis += escape_markup(finding) + "\n";
+  const std::string diagnosis = escape_markup_lines(result.diagnosis);
   return fmt::format("<div class=\"failure named\" id=\"{}\">{} {}{}\n{}{}</div>\n", id,
                      element("span", status, fmt::format("summary {}", status)),
                      element("strong", title_of(result)), picture_link(result, pictures),

@@ -12,6 +12,7 @@
 #include "datasets/parallel.hpp"
 #include "datasets/seeded.hpp"
 #include "validate/kernels.hpp"
+#include "validate/rounding.hpp"
 
 namespace braggbench {
 namespace {
@@ -25,14 +26,13 @@ constexpr double kLeastUniformSample = 2048;
 constexpr std::size_t kLargestValues = 256;
 
 // By Precision.
-constexpr std::array kRounding{reference::kFp64, reference::kMixed, reference::kFp32};
 constexpr std::array kL2Limit{1e-11, 2e-6, std::numeric_limits<double>::infinity()};
 
 std::vector<Estimate> evaluate(const Oracle& oracle, Precision precision,
                                const Elements& elements) {
   std::vector<Estimate> estimates(elements.size());
   if (elements.empty()) return estimates;
-  const Evaluator evaluator = oracle.evaluator(kRounding.at(static_cast<std::size_t>(precision)));
+  const Evaluator evaluator = oracle.evaluator(rounding_of(precision));
   in_parallel(elements.size(), 16,
               [&](std::uint64_t n, std::size_t) { estimates[n] = evaluator(elements[n]); });
   return estimates;
@@ -172,9 +172,8 @@ void Judge::compare(const Candidate& candidate, std::size_t output,
   const Oracle& oracle = oracles_[output];
   Expectation& expectation = expectations_[output];
   const auto show = [&](std::uint64_t element, const Estimate& expected) {
-    const double storage_error =
-        candidate.stored_as_float32 ? 0x1p-24 * expected.largest_modulus() + 0x1p-149 : 0;
-    visit({element, found[element], expected.widened(storage_error)});
+    visit({element, found[element],
+           candidate.stored_as_float32 ? widened_for_float32(expected) : expected});
   };
   const std::uint64_t count = oracle.length.value_or(found.layout.count);
   if (expectation.sample.empty()) expectation.sample = choose_sample(oracle, count);

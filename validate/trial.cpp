@@ -1,8 +1,8 @@
 #include "validate/trial.hpp"
 
 #include <algorithm>
-#include <chrono>
 
+#include "validate/lap_timer.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {
@@ -10,10 +10,10 @@ namespace braggbench {
 template <class Step>
 double Trial::seconds_of(const Step& step) const {
   session_.synchronize();
-  const auto start = std::chrono::steady_clock::now();
+  const LapTimer timer;
   step();
   session_.synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return timer.seconds();
 }
 
 Trial::Trial(const PortSession& session, const bb_variant& variant, const Problem& problem)

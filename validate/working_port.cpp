@@ -9,16 +9,6 @@
 namespace braggbench {
 namespace {
 
-// Fastest first. Others' ports are used only when named: they may not have been validated.
-std::vector<PortFile> our_ports() {
-  std::vector<PortFile> files;
-  for (const char* name : {"cuda", "hip", "openmp", "reference"}) {
-    const std::vector<PortFile> found = PortRequest(name).files();
-    files.insert(files.end(), found.begin(), found.end());
-  }
-  return files;
-}
-
 void require_variant(const PortLibrary& library, std::string_view kernel, const std::string& name) {
   if (name.empty() || library.find(kernel, name) != nullptr) return;
   std::vector<std::string> names;
@@ -31,10 +21,19 @@ void require_variant(const PortLibrary& library, std::string_view kernel, const 
 
 }  // namespace
 
+std::vector<PortFile> candidate_ports(const std::string& request) {
+  if (!request.empty()) return PortRequest(request).files();
+  std::vector<PortFile> files;
+  for (const char* name : {"cuda", "hip", "openmp", "reference"}) {
+    for (const PortFile& file : PortRequest(name).files()) files.push_back(file);
+  }
+  return files;
+}
+
 WorkingPort::WorkingPort(const std::string& request, std::string_view kernel, DeviceChoice device) {
   const PortRequest wanted(request);
   variant_name_ = wanted.variant;
-  const std::vector<PortFile> files = request.empty() ? our_ports() : wanted.files();
+  const std::vector<PortFile> files = candidate_ports(request);
   std::string obstacle = files.empty() ? wanted.explain_absence() : "";
   for (const PortFile& file : files) {
     try {

@@ -4,11 +4,16 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "validate/port_library.hpp"
 #include "validate/port_session.hpp"
 
 namespace braggbench {
+
+// Those that `request` names, or for an empty one ours, fastest first. Others' ports are used only
+// when named: they may not have been validated.
+std::vector<PortFile> candidate_ports(const std::string& request);
 
 class WorkingPort {
  public:

@@ -1,18 +1,17 @@
 #include "bench/campaign/campaign.hpp"
 
 #include <csignal>
-#include <ctime>
 #include <fstream>
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include "bench/campaign/rank_work.hpp"
 #include "bench/campaign/stop_request.hpp"
 #include "bench/campaign/watchdog.hpp"
+#include "bench/harness.hpp"
 #include "datasets/campaign/folder.hpp"
 #include "datasets/campaign/master_file.hpp"
 #include "datasets/limits.hpp"
-#include "revision.hpp"
 #include "validate/child_process.hpp"
 #include "validate/direct_sum_solver.hpp"
 
@@ -50,12 +49,12 @@ class Campaign {
         folder_(options.folder) {}
 
   void run() {
-    const std::time_t started = std::time(nullptr);
+    Run run = start_run(options_.seed);
     LapTimer timer;
     build_experiment();
     port_ = open_rank_port(options_.port, ranks_);
     RankWork work(options_, *experiment_, *port_.working, ranks_.cores());
-    Run run = blank_run(started, work.precisions());
+    add_blank_result(work.precisions(), run);
     const ImageRanges missing = plan();
     const double setup_s = timer.lap();
 
@@ -181,12 +180,7 @@ class Campaign {
     note_once(fmt::format("the campaign is in {}", folder_.master_file().string()));
   }
 
-  [[nodiscard]] Run blank_run(std::time_t started, ImagePrecisions precisions) const {
-    Run run;
-    run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(started));
-    run.commit = kRevision;
-    run.compiler = __VERSION__;
-    run.sample_seed = options_.seed;
+  void add_blank_result(ImagePrecisions precisions, Run& run) const {
     run.ports = {port_.facts};
     run.machine = describe_machine(options_.machine_label, run.ports);
 
@@ -201,7 +195,6 @@ class Campaign {
     result.input_hash = hash_of(fmt::format("{} {} {} {}", experiment_->input_hash, options_.seed,
                                             options_.statistics_only, ranks_.count()));
     result.work = {1, "images"};
-    return run;
   }
 
   void add_reports(const std::vector<RankReport>& reports, Result& result) const {

@@ -12,6 +12,7 @@
 #include "reference/simulation.hpp"
 #include "validate/judge.hpp"
 #include "validate/landmarks.hpp"
+#include "validate/rounding.hpp"
 
 namespace braggbench {
 namespace {
@@ -22,11 +23,6 @@ constexpr std::size_t kRandomPixels = 64;
 constexpr std::size_t kPixelsOnEdges = 32;
 constexpr std::size_t kBands = 32;
 constexpr std::size_t kRandomCounts = 16384;
-
-reference::Rounding rounding_of(Precision precision) {
-  return std::array{reference::kFp64, reference::kMixed, reference::kFp32}.at(
-      static_cast<std::size_t>(precision));
-}
 
 // Each image has a sample of its own.
 std::uint64_t sample_seed_of(const Pulse& pulse) {

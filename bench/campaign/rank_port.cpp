@@ -9,15 +9,6 @@
 namespace braggbench {
 namespace {
 
-std::vector<PortFile> candidate_ports(const std::string& request) {
-  if (!request.empty()) return PortRequest(request).files();
-  std::vector<PortFile> files;
-  for (const char* name : {"cuda", "hip", "openmp", "reference"}) {
-    for (const PortFile& file : PortRequest(name).files()) files.push_back(file);
-  }
-  return files;
-}
-
 PortFacts facts_of_open_port(const PortFile& file, const PortSession& session) {
   const bb_port& table = session.port();
   const auto or_empty = [](const char* text) { return text == nullptr ? "" : text; };

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "bench/campaign/image_check.hpp"
-#include "bench/campaign/lap_timer.hpp"
 #include "bench/campaign/options.hpp"
 #include "datasets/campaign/part_file.hpp"
+#include "validate/lap_timer.hpp"
 
 namespace braggbench {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "bench/campaign/lap_timer.hpp"
+#include "validate/lap_timer.hpp"
 
 namespace braggbench {
 namespace {

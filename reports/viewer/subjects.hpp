@@ -1,10 +1,9 @@
 // A picture of each kind of output.
 #pragma once
 
-#include <array>
-
 #include "model/experiment.h"
 #include "reports/viewer/picture.hpp"
+#include "validate/rounding.hpp"
 
 namespace braggbench::viewer {
 
@@ -14,15 +13,11 @@ struct Subject {
   const Verdict& verdict;
   double most_work;  // of the reference
 
-  [[nodiscard]] reference::Rounding rounding() const {
-    constexpr std::array kByPrecision{reference::kFp64, reference::kMixed, reference::kFp32};
-    return kByPrecision.at(static_cast<std::size_t>(candidate.precision));
-  }
+  [[nodiscard]] reference::Rounding rounding() const { return rounding_of(candidate.precision); }
 
   // Against the range that the judge holds this candidate to.
   [[nodiscard]] CheckedElement check(double found, const reference::Estimate& expected) const {
-    const double storage_error = 0x1p-24 * expected.largest_modulus() + 0x1p-149;
-    return {0, found, expected.widened(candidate.stored_as_float32 ? storage_error : 0)};
+    return {0, found, candidate.stored_as_float32 ? widened_for_float32(expected) : expected};
   }
 };
 

@@ -1,10 +1,9 @@
 #include "validate/diagnosis/shrink.hpp"
 
-#include <chrono>
-
 #include <fmt/core.h>
 
 #include "validate/diagnosis/simplify.hpp"
+#include "validate/lap_timer.hpp"
 
 namespace braggbench {
 namespace {
@@ -34,10 +33,8 @@ class Shrinker {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool adopt_if_failing(const std::function<void(Data&)>& change) {
-    is_out_of_time_ = std::chrono::duration<double>(Clock::now() - start_).count() > most_seconds_;
+    is_out_of_time_ = timer_.seconds() > most_seconds_;
     if (is_out_of_time_) return false;
     ProblemData trial = data_;
     change(std::get<Data>(trial));
@@ -68,7 +65,7 @@ class Shrinker {
   Data data_;
   std::function<bool(const ProblemData&)> fails_;
   double most_seconds_;
-  Clock::time_point start_ = Clock::now();
+  LapTimer timer_;
   bool is_out_of_time_ = false;
 };
 
