@@ -50,9 +50,11 @@ inline bool is_plain(const SimulationScene& scene) {
          scene.settings.dmin_A == 0 && scene.settings.water_per_sample == 0;
 }
 
-// One source and one cell, so that a ray has one term.
-inline bool is_single(const SimulationScene& scene) {
-  return is_plain(scene) && scene.beam.source_count == 1 && scene.cell_count == 1;
+// One source and one cell, so that a ray has one term. A source of weight 0 is in no bundle.
+inline bool is_single(const TunedSimulation& tuned) {
+  const SimulationScene& scene = tuned.scene;
+  return is_plain(scene) && scene.beam.source_count == 1 && tuned.bundle_count == 1 &&
+         scene.cell_count == 1;
 }
 
 // Wavenumbers; empty if low > high.

@@ -66,7 +66,7 @@ void run_baseline(Context& context, SimulationInputs& inputs, double* photons) {
 template <class Lattice>
 void fill_tuned(const Image& image, const TunedSimulation& tuned, const Lattice& lattice) {
   if constexpr (!Lattice::kCompact) {
-    if (is_single(tuned.scene))
+    if (is_single(tuned))
       return image.fill_by_group<3>(SimulateSingleTerms<Lattice>{tuned, lattice});
   }
   if constexpr (kOnGpu) {

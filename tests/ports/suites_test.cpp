@@ -69,6 +69,21 @@ INSTANTIATE_TEST_SUITE_P(Ports, RandomProblem,
                                          "kokkos-cuda"),
                          port_label);
 
+using DarkBeam = OnPort;
+
+TEST_P(DarkBeam, GivesABlankImage) {
+  const Workspace workspace;
+  workspace.write("dark.toml", R"(model = "cctbx"
+flags = "-cell 9 9 9 90 90 90 -default_F 5 -N 5 -nointerpolate -detpixels 8"
+sources = [{direction = [0, 0, -1], wavelength_A = 1, weight = 0}])");
+  const Outcome outcome = workspace.run("simulate --case dark.toml --port", {GetParam()});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(workspace.read("floatimage.bin"), std::string(sizeof(float) * 8 * 8, '\0'));
+}
+
+INSTANTIATE_TEST_SUITE_P(Ports, DarkBeam, testing::Values("openmp", "kokkos-serial", "cuda", "hip"),
+                         port_label);
+
 using RealData = OnPort;
 
 TEST_P(RealData, Passes) {

@@ -77,7 +77,7 @@ void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* im
   with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
     using Lattice = std::decay_t<decltype(lattice)>;
     if constexpr (!Lattice::kCompact) {
-      if (is_single(tuned.scene)) {
+      if (is_single(tuned)) {
         const Grid grid =
             pixel_grid<Card, Card::kSingleTermRows>(inputs.extent(), tuned.scene.detector);
         return context.launch<simulate_single_terms<Card, Lattice>>(grid, tuned, lattice, image);
