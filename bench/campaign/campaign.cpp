@@ -18,6 +18,9 @@
 namespace braggbench {
 namespace {
 
+// A reader holds every part open, and most shells allow 1,024 open files.
+constexpr std::size_t kPartsWithinUsualFileLimit = 900;
+
 struct RankReport {
   RankTotals totals;
   double seconds = 0;
@@ -94,6 +97,8 @@ class Campaign {
     InputContext context(source_.data_origin);
     lend_direct_sum_solver(context, SolverChoice::cpu);
     experiment_.emplace(source_, context);
+    if (experiment_->spots->view().detector->curvature != BB_FLAT)
+      context.warn("the master file describes the detector as flat, although -curved_det is given");
     for (const std::string& warning : context.warnings()) note_once("warning: " + warning);
     // An image is one chunk, and those of HDF5 end at 4 GB.
     if (!options_.statistics_only) {
@@ -178,6 +183,12 @@ class Campaign {
     write_master_file(folder_.master_file(),
                       {*experiment_, options_.seed, parts, !options_.statistics_only});
     note_once(fmt::format("the campaign is in {}", folder_.master_file().string()));
+    if (!options_.statistics_only && parts.size() > kPartsWithinUsualFileLimit) {
+      note_once(
+          fmt::format("warning: to read its {} parts, first run `ulimit -n {}`, or HDF5 "
+                      "gives -1 for the images of those that it cannot open",
+                      parts.size(), parts.size() + 1024));
+    }
   }
 
   void add_blank_result(ImagePrecisions precisions, Run& run) const {

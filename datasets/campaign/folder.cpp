@@ -60,14 +60,14 @@ ImageRanges CampaignFolder::claim(const CampaignIdentity& identity, std::uint32_
   lock(LOCK_EX);
 
   const ImageRanges done = parts();
-  if (done.empty()) {
+  if (done.empty() && !fs::exists(master_file())) {
     write_file(identity_file(), identity_text(identity));
   } else {
     require_identity(identity);
-    if (done.back().end > image_count) {
-      reject("--images {}: {} already holds image number {}", image_count, path_.string(),
-             done.back().end - 1);
-    }
+  }
+  if (!done.empty() && done.back().end > image_count) {
+    reject("--images {}: {} already holds image number {}", image_count, path_.string(),
+           done.back().end - 1);
   }
   for (const ImageRange& part : done) read_columns(path_, part);  // damage shows before the work
   remove_unfinished_parts(path_);

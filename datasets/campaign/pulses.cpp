@@ -81,7 +81,8 @@ SerialExperiment::SerialExperiment(const Case& source, InputContext& context) {
     return build_exposure(std::move(recipe), context);
   });
   if (!exposure.spots) reject("{} has no crystal, which a campaign needs", source.name);
-  if (exposure.facts.oscillation_rad != 0)
+  const bb_crystal& crystal = exposure.spots->crystal.settings;
+  if (exposure.facts.oscillation_rad != 0 || (crystal.phi_count > 1 && crystal.phi_step_rad != 0))
     reject("{} rotates its crystal (-osc, -phistep), and a campaign makes stills", source.name);
 
   facts = exposure.facts;
