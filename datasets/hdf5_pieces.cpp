@@ -110,8 +110,11 @@ IntegerDataset first_that_opens(const Items& items, AddressOf address_of) {
 PiecedFrames::PiecedFrames(const Address& address) {
   const IntegerDataset dataset(address);
   size_ = dataset.size();
-  pieces_ = dataset.is_virtual() ? virtual_pieces(dataset)
-                                 : std::vector<Piece>{{all_of(size_), address, {}}};
+  if (dataset.is_virtual()) {
+    pieces_ = virtual_pieces(dataset);
+  } else {
+    pieces_.push_back({all_of(size_), address, {}});
+  }
   type_ = first_that_opens(pieces_, &Piece::source).type();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gemmi/mmread.hpp>
+#include <gemmi/numb.hpp>
 
 namespace braggbench {
 namespace {
