@@ -2,6 +2,7 @@
 // image $MISHAP_IMAGE it meets $MISHAP, if that is set.
 #include <array>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <string_view>
