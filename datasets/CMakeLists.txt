@@ -75,6 +75,8 @@ add_library(braggbench_datasets STATIC
   space_group.cpp
   step_grids.cpp
   structure_factor_files.cpp
+  text_encoding.cpp
+  text_rows.cpp
   text_table.cpp
   toml_section.cpp
   unit_cell.cpp

@@ -162,6 +162,8 @@ Recipe read_recipe(const Case& source) {
       recipe.amplitudes = read_amplitudes(*section);
     }
   }
+  // Only a campaign reads the values.
+  if (const auto pulses = file.section("pulses")) pulses->allow_only({"bandwidth_eV", "jitter_eV"});
   if (const auto section = file.section("mask")) recipe.mask = read_mask(*section);
   recipe.mtz_columns = file.words("mtz_columns");
   recipe.spot_scale = file.positive("spot_scale").value_or(1);

@@ -1,7 +1,9 @@
 // Reads PDB and mmCIF through gemmi, and checks what gemmi takes on trust.
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <map>
+#include <span>
 #include <sstream>
 #include <string>
 
@@ -13,6 +15,7 @@
 #include "datasets/flags.hpp"
 #include "datasets/mmcif.hpp"
 #include "datasets/space_group.hpp"
+#include "datasets/text_encoding.hpp"
 #include "datasets/text_table.hpp"
 
 namespace braggbench {
@@ -39,8 +42,43 @@ struct Gaps {
   }
 };
 
-// gemmi reads as much of a field as looks like a number, and 0 if nothing does.
+// gemmi reads as much of a field as looks like a number, and 0 if nothing does. So a decimal comma
+// or Fortran's D is rewritten in place, and anything else is refused.
+void check_numbers(std::string& line, std::size_t line_number, std::size_t start,
+                   std::initializer_list<std::size_t> widths, std::string_view meaning) {
+  line.resize(std::max<std::size_t>(line.size(), 80), ' ');
+  for (const std::size_t width : widths) {
+    const std::string written = gemmi::trim_str(line.substr(start, width));
+    for (char& letter : std::span(line).subspan(start, width)) {
+      if (letter == ',') letter = '.';
+      if (letter == 'D' || letter == 'd') letter = 'E';
+    }
+    if (!parse_number(gemmi::trim_str(line.substr(start, width)))) {
+      gemmi::fail(fmt::format("line {} has '{}' for {} (have its columns overflowed?)", line_number,
+                              written, meaning));
+    }
+    start += width;
+  }
+}
+
+void refuse_tabs(const std::string& line, std::size_t line_number) {
+  if (line.find('\t') < std::min<std::size_t>(line.find_last_not_of(" \t"), 66))
+    gemmi::fail(fmt::format("line {} has a tab, but PDB has fixed columns", line_number));
+}
+
+// The records, other than atoms, whose numbers are used.
+void check_other_record(std::string& line, std::size_t line_number) {
+  const auto is = [&](const char* record) { return gemmi::istarts_with(line, record); };
+  if (is("scale")) std::replace(line.begin(), line.end(), ',', '.');  // it is only compared
+  if (!is("cryst1") && !is("mtrix") && !is("anisou")) return;
+  refuse_tabs(line, line_number);
+  if (is("cryst1")) check_numbers(line, line_number, 6, {9, 9, 9, 7, 7, 7}, "a cell parameter");
+  if (is("anisou")) check_numbers(line, line_number, 28, {7, 7, 7, 7, 7, 7}, "an element of U");
+  if (is("mtrix")) check_numbers(line, line_number, 10, {10, 10, 10, 15}, "an NCS operator");
+}
+
 void complete_atom_record(std::string& line, std::size_t line_number, Gaps& gaps) {
+  refuse_tabs(line, line_number);
   if (line.size() < 54) gemmi::fail(fmt::format("line {} is cut short", line_number));
   line.resize(80, ' ');
   const auto field = [&](std::size_t start, std::size_t width) {
@@ -56,13 +94,7 @@ void complete_atom_record(std::string& line, std::size_t line_number, Gaps& gaps
   }
   const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
   if (!is_letter(line[76]) && !is_letter(line[77])) ++gaps.elements;
-  for (const std::string& word :
-       {field(30, 8), field(38, 8), field(46, 8), field(54, 6), field(60, 6)}) {
-    if (parse_number(word)) continue;
-    gemmi::fail(fmt::format(
-        "line {} has '{}' for a position, occupancy or B factor (have its columns overflowed?)",
-        line_number, word));
-  }
+  check_numbers(line, line_number, 30, {8, 8, 8, 6, 6}, "a position, occupancy or B factor");
 }
 
 // A symbol such as P 42/n b c :2 runs past the 11 columns that gemmi reads.
@@ -82,7 +114,6 @@ gemmi::Structure parse_pdb(const std::string& content, const std::string& name, 
   std::size_t line_number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++line_number;
-    if (line.ends_with('\r')) line.pop_back();
     if (gemmi::istarts_with(line, "atom") || gemmi::istarts_with(line, "heta")) {
       if (ended) {
         context.warn("{}: the atoms after END, from line {} on, are ignored", name, line_number);
@@ -91,6 +122,7 @@ gemmi::Structure parse_pdb(const std::string& content, const std::string& name, 
       ends_in_atom = lines.eof() && line.size() < 78;
       complete_atom_record(line, line_number, gaps);
     }
+    if (!ended) check_other_record(line, line_number);
     if (gemmi::istarts_with(line, "cryst1") && !ended) symbol = symbol_with_origin(line);
     ended = ended || gemmi::iequal(gemmi::rtrim_str(line.substr(0, 4)), "end");
     completed += line + '\n';
@@ -115,8 +147,7 @@ gemmi::Structure structure_of(MmcifModel model, const std::string& name, Gaps& g
 
 gemmi::Structure parse(const InputFile& file, InputContext& context) {
   const std::string name = file.path.string();
-  std::string content = uncompressed(file);
-  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+  const std::string content = plain_lines(uncompressed(file));
   if (content.find_first_not_of(" \t\r\n") == std::string::npos)
     reject("{} is empty: it has no atoms", name);
   try {

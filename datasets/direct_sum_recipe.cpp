@@ -18,7 +18,7 @@ namespace braggbench {
 namespace {
 
 std::vector<std::array<double, 3>> read_triples(const InputFile& file, const std::string& layout) {
-  TextTable table(file, layout);
+  TextTable table(file, layout, TextTable::RowStart::indices);
   std::vector<std::array<double, 3>> triples;
   // Further columns, such as an earlier F, are passed over; but every row must have as many.
   std::size_t columns = 0;

@@ -38,8 +38,8 @@ Beam read_beam(const JsonNode& node) {
 Crystal read_crystal(const JsonNode& node) {
   refuse_scan_varying(node, "A_at_scan_points");
   Crystal crystal;
-  crystal.direct_A << read_vector(node["real_space_a"]).transpose(),
-      read_vector(node["real_space_b"]).transpose(), read_vector(node["real_space_c"]).transpose();
+  for (int row = 0; row < 3; ++row)
+    crystal.direct_A.row(row) = read_vector(node[std::string("real_space_") + "abc"[row]]);
   if (!(std::abs(crystal.direct_A.determinant()) > 1e-6 * crystal.direct_A.rowwise().norm().prod()))
     node.reject_value("has a cell without a volume");
   const JsonNode symbol = node["space_group_hall_symbol"];

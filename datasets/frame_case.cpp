@@ -16,10 +16,10 @@ struct CaseFrames {
   std::uint32_t lattice_count = 0;
 };
 
-// `frame_keys` are those that say where the frames come from.
+// `frame_keys` are those that describe generated frames.
 void allow_with_criteria(const Case& source, std::vector<std::string> frame_keys) {
   frame_keys.insert(frame_keys.end(),
-                    {"streamed", "gain", "background_sigmas", "strong_sigmas", "threshold",
+                    {"expt", "streamed", "gain", "background_sigmas", "strong_sigmas", "threshold",
                      "half_width", "min_count", "min_spot_size", "max_spot_size"});
   source.allow_only(std::move(frame_keys));
 }
@@ -60,7 +60,7 @@ CaseFrames generated_frames(const Case& source) {
 }
 
 CaseFrames measured_frames(const Case& source, InputContext& context) {
-  allow_with_criteria(source, {"expt"});
+  allow_with_criteria(source, {});
   const std::string expt_file = source.file.file_name("expt");
   MeasuredCase read = for_case(source, [&] { return read_measured_case(expt_file, context); });
   return {

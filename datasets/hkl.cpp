@@ -62,7 +62,7 @@ StructureFactors tabulate(const std::vector<Reflection>& reflections, double def
 }
 
 std::vector<Reflection> read_hkl(const InputFile& file) {
-  TextTable table(file, "h k l F");
+  TextTable table(file, "h k l F", TextTable::RowStart::indices);
   std::vector<Reflection> reflections;
   for (auto row = table.next_row(4, 4); !row.empty(); row = table.next_row(4, 4)) {
     Reflection reflection{{}, row[3]};
@@ -97,9 +97,11 @@ StructureFactors read_dump(const InputFile& file) {
   if (header_end == std::string::npos || !header)
     reject("{} is not a dump of structure factors", name);
 
-  StructureFactors table = filled_box(low, high, 0, name);
   const std::string_view bytes = std::string_view(file.content).substr(header_end + 2);
-  if (bytes.size() != dump_size(table) * sizeof(double)) reject("{} has the wrong length", name);
+  double expected_bytes = sizeof(double);
+  for (int axis = 0; axis < 3; ++axis) expected_bytes *= 2.0 + high[axis] - low[axis];
+  if (static_cast<double>(bytes.size()) != expected_bytes) reject("{} has the wrong length", name);
+  StructureFactors table = filled_box(low, high, 0, name);
   for_each_index(table, [&](const Miller& index) {
     double& amplitude = table.amplitudes[table.position(index)];
     std::memcpy(&amplitude, &bytes[dump_position(table, index) * sizeof(double)], sizeof amplitude);

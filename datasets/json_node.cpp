@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/limits.hpp"
+#include "datasets/text_encoding.hpp"
 
 namespace braggbench {
 namespace {
@@ -28,10 +29,12 @@ std::string with_nulls_for_non_numbers(std::string_view text) {
 }
 
 nlohmann::json parse(const InputFile& file) {
-  nlohmann::json root = nlohmann::json::parse(file.content, nullptr, false);
+  constexpr bool kIgnoreComments = true;
+  const std::string text = plain_text(file.content);
+  nlohmann::json root = nlohmann::json::parse(text, nullptr, false, kIgnoreComments);
   if (!root.is_discarded()) return root;
   try {
-    return nlohmann::json::parse(with_nulls_for_non_numbers(file.content));
+    return nlohmann::json::parse(with_nulls_for_non_numbers(text), nullptr, true, kIgnoreComments);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view cause = error.what();  // "[json.exception.NAME] CAUSE"
     reject("{} is not JSON: {:.200}", file.path.string(), cause.substr(cause.find(' ') + 1));

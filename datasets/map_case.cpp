@@ -116,7 +116,7 @@ std::unique_ptr<Problem> fft_problem(const Case& source, std::optional<Model> /*
     return std::make_unique<FftProblem>(
         reference::ReciprocalMap(map.view(), reference::kFp64).voxels(), map.size());
   }
-  source.allow_only({"grid", "seed"});
+  source.allow_only({"grid", "seed", "expt", "detector"});  // the last two, to be suggested
   const GridSize size = read_grid_size(source);
   random::Draws draws(source.file.integer("seed", 1, 0), 0);
   return std::make_unique<FftProblem>(random::draw_voxels(draws, voxel_count(size), 0.2), size);

@@ -3,54 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <functional>
+#include <cstdint>
 #include <utility>
 
 #include "datasets/limits.hpp"
+#include "datasets/text_encoding.hpp"
 
 namespace braggbench {
-namespace {
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_separator(char letter) {
-  return letter == ' ' || letter == '\t' || letter == ',' || letter == ';' || letter == ':' ||
-         letter == '!' || letter == '"' || letter == '\f' || letter == '\x1a';
-}
-
-void split_into_words(std::string_view line, std::vector<std::string_view>& words) {
-  words.clear();
-  std::size_t start = 0;
-  for (std::size_t n = 0; n <= line.size(); ++n) {
-    const bool ends = n == line.size() || is_separator(line[n]);
-    const bool touches = !ends && line[n] == '-' && n > start && is_digit(line[n - 1]);
-    if (!ends && !touches) continue;
-    if (n > start) words.push_back(line.substr(start, n - start));
-    start = ends ? n + 1 : n;
-  }
-}
-
-// Also with letters that look like digits, and with typographic signs, which are beyond ASCII.
-bool resembles_number(std::string_view word) {
-  return std::all_of(word.begin(), word.end(), [](char letter) {
-    return is_digit(letter) || static_cast<unsigned char>(letter) > 127 ||
-           std::string_view("+-.eEOolI").find(letter) != std::string_view::npos;
-  });
-}
-
-// As in "0,25 3,5": commas between digits, where something else already separates the numbers.
-bool may_have_decimal_commas(std::string_view line) {
-  if (line.find('.') != std::string_view::npos) return false;
-  const std::size_t first = line.find_first_not_of(" \t");
-  const std::string_view inner = line.substr(first, line.find_last_not_of(" \t") + 1 - first);
-  if (inner.find_first_of(" \t;\"") == std::string_view::npos) return false;
-  for (std::size_t n = 1; n + 1 < inner.size(); ++n) {
-    if (inner[n] == ',' && is_digit(inner[n - 1]) && is_digit(inner[n + 1])) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 std::optional<double> parse_number(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -65,34 +24,18 @@ std::optional<double> parse_number(std::string_view word) {
   return parse_number(with_e);
 }
 
-TextTable::TextTable(const InputFile& file, std::string layout)
-    : file_(file), layout_(std::move(layout)), rest_(file.content) {
-  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+TextTable::TextTable(const InputFile& file, std::string layout, RowStart start)
+    : name_(file.path),
+      layout_(std::move(layout)),
+      start_(start),
+      text_(plain_text(file.content)),
+      rest_(text_) {
   if (rest_.substr(0, 4096).find('\0') != std::string_view::npos) {
-    reject("{} is not plain text (it is binary, compressed or UTF-16); expected rows of {}",
-           file.path.string(), layout_);
+    reject(
+        "{} is not plain text (it is binary, compressed, or UTF-16 without a byte-order mark); "
+        "expected rows of {}",
+        name_, layout_);
   }
-}
-
-std::string_view TextTable::next_line() {
-  const auto* end = std::find_if(rest_.begin(), rest_.end(),
-                                 [](char letter) { return letter == '\n' || letter == '\r'; });
-  const std::string_view line(rest_.begin(), end);
-  rest_.remove_prefix(line.size());
-  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
-  ++line_number_;
-  return line.substr(0, line.find('#'));
-}
-
-// A row with mistyped numbers is not a title: it must be reported, not passed over.
-bool TextTable::is_title() const {
-  if (seen_a_row_ || parse_number(words_.front())) return false;
-  const auto has_digit = [](std::string_view word) {
-    return std::any_of(word.begin(), word.end(), is_digit);
-  };
-  const auto plain_words =
-      std::count_if(words_.begin(), words_.end(), std::not_fn(resembles_number));
-  return plain_words > 1 || std::none_of(words_.begin(), words_.end(), has_digit);
 }
 
 std::span<const double> TextTable::next_row(std::size_t least, std::size_t most) {
@@ -103,24 +46,46 @@ std::span<const double> TextTable::next_labelled_row(std::string& label, std::si
   return read_row(count, count, &label);
 }
 
+void TextTable::split_row(std::string* label) {
+  text_rows::split_into_words(row_, words_);
+  if (label == nullptr || words_.size() < 2) return;
+  // A label may end in a sign, as O1- does.
+  const std::ptrdiff_t parts = words_[1] == "-" ? 2 : 1;
+  label->assign(words_.front().begin(), words_[parts - 1].end());
+  words_.erase(words_.begin(), words_.begin() + parts);
+}
+
+void TextTable::read_decimal_commas(std::size_t most, std::string* label) {
+  std::string pointed = text_rows::with_decimal_points(row_);
+  if (!marks_) marks_ = text_rows::decimal_marks_in(text_);
+  // "1 2 3,5" may be four numbers. "1,5 2,5 3,5" and "1;2;3,5" are three.
+  const auto commas = static_cast<std::size_t>(std::count(row_.begin(), row_.end(), ','));
+  const bool may_separate = row_.find_first_of("\t;\"") == std::string::npos &&
+                            words_.size() <= most && (commas == 1 || 2 * commas < words_.size());
+  if (pointed.empty() || marks_->has_point || may_separate) {
+    reject_row("a comma here could be a decimal mark or a separator; write decimals with a point");
+  }
+  if (!marks_->has_sure_comma) {
+    reject_row("a comma here could mark decimals or thousands; write decimals with a point");
+  }
+  row_ = std::move(pointed);
+  split_row(label);
+}
+
 std::span<const double> TextTable::read_row(std::size_t least, std::size_t most,
                                             std::string* label) {
   numbers_.clear();
   while (!rest_.empty()) {
-    const std::string_view line = next_line();
-    split_into_words(line, words_);
-    if (label != nullptr && words_.size() > 1) {
-      // A label may end in a sign, as O1- does.
-      const std::ptrdiff_t parts = words_[1] == "-" ? 2 : 1;
-      label->assign(words_.front().begin(), words_[parts - 1].end());
-      words_.erase(words_.begin(), words_.begin() + parts);
-    }
-    if (words_.empty() || is_title()) continue;
+    row_ = text_rows::take_line(rest_);
+    ++line_number_;
+    if (start_ == RowStart::indices) text_rows::part_index_columns(row_);
+    split_row(label);
+    if (words_.empty() || (!seen_a_row_ && text_rows::is_title(words_, least))) continue;
     seen_a_row_ = true;
-    if (line.find(',') != std::string_view::npos && may_have_decimal_commas(line)) {
-      reject_row(
-          "a comma here could be a decimal mark or a separator; write decimals with a point");
-    }
+    if (text_rows::may_have_decimal_commas(row_, least)) read_decimal_commas(most, label);
+    const bool has_optional_columns = least < most && most != SIZE_MAX;
+    if (has_optional_columns && text_rows::has_empty_cell(row_))
+      reject_row("a cell is empty, and the next number would take its place");
     for (const std::string_view word : words_) {
       const std::optional<double> number = parse_number(word);
       if (!number || !(std::abs(*number) <= limits::kMagnitude)) {
@@ -133,12 +98,12 @@ std::span<const double> TextTable::read_row(std::size_t least, std::size_t most,
     }
     break;
   }
-  if (!seen_a_row_) reject("{} has no rows of {}", file_.path.string(), layout_);
+  if (!seen_a_row_) reject("{} has no rows of {}", name_, layout_);
   return numbers_;
 }
 
 void TextTable::reject_row(std::string_view cause) const {
-  reject("{}, line {}: {}", file_.path.string(), line_number_, cause);
+  reject("{}, line {}: {}", name_, line_number_, cause);
 }
 
 }  // namespace braggbench

@@ -1,7 +1,4 @@
-// The one reader of text files that hold rows of numbers.
-//
-// Numbers are separated by blanks, tabs or any of ",;:!", or by the sign of the next one. It passes
-// over a byte-order mark, blank lines, comments after '#', quotes, and titles above the first row.
+// The one reader of text files that hold rows of numbers. docs/files.md lists the forms it takes.
 #pragma once
 
 #include <optional>
@@ -11,6 +8,7 @@
 #include <vector>
 
 #include "datasets/files.hpp"
+#include "datasets/text_rows.hpp"
 
 namespace braggbench {
 
@@ -19,8 +17,13 @@ std::optional<double> parse_number(std::string_view word);
 
 class TextTable {
  public:
-  // `layout` describes a row, for error messages: "h k l F". The file must outlive the table.
-  TextTable(const InputFile& file, std::string layout);
+  // Indices may stand in Fortran's columns 3I4, with nothing between them.
+  enum class RowStart { numbers, indices };
+
+  // `layout` describes a row, for error messages: "h k l F".
+  TextTable(const InputFile& file, std::string layout, RowStart start = RowStart::numbers);
+  TextTable(const TextTable&) = delete;
+  TextTable& operator=(const TextTable&) = delete;
 
   // The next row's finite numbers, of which there must be `least` to `most`. Empty at the end.
   std::span<const double> next_row(std::size_t least, std::size_t most);
@@ -33,15 +36,19 @@ class TextTable {
 
  private:
   std::span<const double> read_row(std::size_t least, std::size_t most, std::string* label);
-  std::string_view next_line();
-  [[nodiscard]] bool is_title() const;
+  void split_row(std::string* label);
+  void read_decimal_commas(std::size_t most, std::string* label);
 
-  const InputFile& file_;
+  std::string name_;
   std::string layout_;
-  std::string_view rest_;
+  RowStart start_;
+  std::string text_;
+  std::string_view rest_;  // of text_
   std::size_t line_number_ = 0;
   bool seen_a_row_ = false;
-  std::vector<std::string_view> words_;
+  std::optional<text_rows::DecimalMarks> marks_;  // looked for at the first comma in doubt
+  std::string row_;
+  std::vector<std::string_view> words_;  // of row_
   std::vector<double> numbers_;
 };
 

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <iterator>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include <toml++/toml.h>
 
 #include "datasets/input_context.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/text_encoding.hpp"
 
 namespace braggbench {
 
@@ -64,7 +66,8 @@ std::string canonical(const toml::node& node) {
 
 TomlSection::TomlSection(const InputFile& file) {
   try {
-    const auto document = std::make_shared<const toml::table>(toml::parse(file.content));
+    const auto document =
+        std::make_shared<const toml::table>(toml::parse(plain_text(file.content)));
     state_ = std::make_shared<State>(State{file.path, document, document.get()});
   } catch (const toml::parse_error& error) {
     reject("{}, line {}: {}", file.path.string(), error.source().begin.line, error.description());
@@ -81,11 +84,16 @@ void TomlSection::reject_key(std::string_view key, std::string_view cause) const
 }
 
 void TomlSection::allow_only(const std::vector<std::string>& keys) const {
+  // One misspelt key, such as `kernel`, can make others unknown. So the first in the file that is
+  // close to a known one is named.
+  std::vector<std::tuple<bool, toml::source_index, std::string_view>> unknown;
   for (const auto& [key, value] : *state_->table) {
-    if (std::find(keys.begin(), keys.end(), key.str()) == keys.end()) {
-      reject_key(key.str(), "is not a known key" + suggestion(key.str(), keys));
-    }
+    if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
+    unknown.emplace_back(suggestion(key.str(), keys).empty(), value.source().begin.line, key.str());
   }
+  if (unknown.empty()) return;
+  const auto key = std::get<std::string_view>(*std::min_element(unknown.begin(), unknown.end()));
+  reject_key(key, "is not a known key" + suggestion(key, keys));
 }
 
 void TomlSection::require(std::initializer_list<std::string_view> keys) const {
@@ -115,7 +123,7 @@ bool TomlSection::boolean(std::string_view key) const {
 std::int64_t TomlSection::integer(std::string_view key, std::int64_t fallback, std::int64_t least,
                                   std::int64_t most) const {
   const auto value = (*state_->table)[key];
-  const std::int64_t number = value.value_or(fallback);
+  const std::int64_t number = value.is_integer() ? value.value_or(fallback) : fallback;
   if (value && (!value.is_integer() || number < least || number > most)) {
     reject_key(key, fmt::format("must be a whole number from {} to {}", least, most));
   }

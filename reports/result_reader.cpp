@@ -1,12 +1,15 @@
 #include "reports/result_reader.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
+#include <type_traits>
 
 #include <nlohmann/json.hpp>
 
 #include "datasets/input_error.hpp"
 #include "datasets/parallel.hpp"
+#include "datasets/text_encoding.hpp"
 #include "reports/formats.hpp"
 
 namespace braggbench {
@@ -23,7 +26,7 @@ class ResultReader {
 
  public:
   static Run run_in(const std::string& text) {
-    const Json file = Json::parse(text);
+    const Json file = Json::parse(plain_text(text), nullptr, true, /*ignore_comments=*/true);
     require_known_format(file.at("format_version"));
     Run run;
     run.started = file.at("started");
@@ -53,10 +56,28 @@ class ResultReader {
     return object.contains(key) && !object.at(key).is_null();
   }
 
+  // The library would convert any number to any integer.
+  template <class T>
+  static void require_in_range(const Json& json, const char* key) {
+    if constexpr (std::is_same_v<T, std::vector<int>>) {
+      for (const Json& item : json) require_in_range<int>(item, key);
+    } else if constexpr (std::is_integral_v<T>) {
+      if (!json.is_number()) return;
+      const double number = json;
+      const auto most = static_cast<double>(std::numeric_limits<T>::max());
+      if (number < static_cast<double>(std::numeric_limits<T>::min()) || number > most ||
+          (number == most && json.is_number_float())) {
+        reject("{} is out of range", key);
+      }
+    }
+  }
+
   template <class T>
   static void take(const Json& object, const char* key, T& value) {
+    if (!has(object, key)) return;
+    require_in_range<T>(object.at(key), key);
     try {
-      if (has(object, key)) object.at(key).get_to(value);
+      object.at(key).get_to(value);
     } catch (const Json::exception& error) {
       reject("{}: {}", key, error.what());
     }
@@ -188,6 +209,8 @@ class ResultReader {
     if (has(json, "campaign")) result.campaign = campaign_in(json);
     if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
     for (const Json& function : json.value("functions", Json::array())) {
+      for (const char* key : {"registers", "local_bytes", "shared_bytes", "block_threads"})
+        require_in_range<std::uint32_t>(function.at(key), key);
       result.functions.push_back({function.at("name"), function.at("registers"),
                                   function.at("local_bytes"), function.at("shared_bytes"),
                                   function.at("block_threads"), function.at("occupancy")});

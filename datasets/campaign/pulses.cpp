@@ -71,7 +71,6 @@ void widen_generated_amplitudes(Recipe& recipe, InputContext scratch) {
 SerialExperiment::SerialExperiment(const Case& source, InputContext& context) {
   Recipe recipe = read_recipe(source);
   if (const std::optional<TomlSection> pulses = source.file.section("pulses")) {
-    pulses->allow_only({"bandwidth_eV", "jitter_eV"});
     pulses->require({"bandwidth_eV"});
     bandwidth_eV = pulses->positive("bandwidth_eV");
     jitter_eV = pulses->not_negative("jitter_eV").value_or(0);

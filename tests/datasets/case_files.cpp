@@ -69,6 +69,23 @@ TEST_F(CaseFiles, MistakesAreRefusedWithTheirLine) {
   }
 }
 
+TEST_F(CaseFiles, AMisspeltKeyGetsASuggestionForEachKernel) {
+  const std::vector<std::array<std::string, 3>> mistakes{
+      {"count = 5\nkernal = 'noise'", "line 2: kernal", "kernel"},
+      {"kernel = 'noise'\ncout = 5", "line 2: cout", "count"},
+      {"kernel = 'background'\n[[backgrund]]", "line 2: backgrund", "background"},
+      {"kernel = 'direct_sum'\nstructur = 'a.pdb'", "line 2: structur", "structure"},
+      {"kernel = 'spot_finding'\nexp = 'a.expt'", "line 2: exp", "expt"},
+      {"kernel = 'integration'\n[detector]\nsise = [9, 9]", "line 3: sise", "size"},
+      {"kernel = 'reciprocal_map'\ngird = [4, 4, 4]", "line 2: gird", "grid"},
+      {"kernel = 'fft'\n[detektor]", "line 2: detektor", "detector"},
+      {"[pulses]\njiter_eV = 1", "line 2: jiter_eV", "jitter_eV"}};
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(refusal_of([&] { build_case(case_of(mistake[0])); }),
+                HasSubstr(mistake[1] + " is not a known key; did you mean " + mistake[2] + "?"));
+  }
+}
+
 TEST_F(CaseFiles, EachSourceMayHaveATableBesideTheCase) {
   space.write("low.hkl", "0 0 0 5\n");
   space.write("high.hkl", "0 0 0 7\n");

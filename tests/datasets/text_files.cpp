@@ -29,7 +29,7 @@ TEST(TextTables, OrdinaryFormsGiveTheSameNumbers) {
 TEST(TextTables, ABadRowIsRefusedWhereverItIs) {
   for (const std::string row :
        {"O 0 1 5", "l O 1 5", "O O O 5", "\u22121 \u22121 0 5", "1 0 0 nan", "nan 0 0 1", "1 0 0",
-        "1 0 0 5 0.3", "1.5 0 0 2", "1 0 0 2,5", "1 0 0 5e", "900000 0 0 1"}) {
+        "1 0 0 5 0.3", "1.5 0 0 2", "1 0 0 2,500", "1 0 0 5e", "900000 0 0 1"}) {
     EXPECT_THAT(refusal_of([&] { reflections_in(row + "\n1 1 1 9\n"); }),
                 HasSubstr("table.hkl, line 1:"))
         << row;
