@@ -79,6 +79,7 @@ add_library(braggbench_datasets STATIC
   text_rows.cpp
   text_table.cpp
   toml_section.cpp
+  unfinished_files.cpp
   unit_cell.cpp
   unmerged_mtz.cpp)
 target_link_libraries(braggbench_datasets

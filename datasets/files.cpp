@@ -13,6 +13,7 @@
 #include <xxhash.h>
 
 #include "datasets/limits.hpp"
+#include "datasets/unfinished_files.hpp"
 
 namespace braggbench {
 namespace {
@@ -37,8 +38,13 @@ fs::path target_of(const fs::path& path) {
   return target;
 }
 
-bool write_all(const fs::path& path, const char* mode, std::string_view content) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
+std::FILE* create_unfinished(const fs::path& path) {
+  UnfinishedFiles unfinished;
+  unfinished.add(path);
+  return std::fopen(path.c_str(), "wbx");
+}
+
+bool write_and_close(std::FILE* file, std::string_view content) {
   if (file == nullptr) return false;
   const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
   return std::fclose(file) == 0 && written;
@@ -88,12 +94,15 @@ void require_writable(const fs::path& path) {
 }
 
 OutputFiles::~OutputFiles() {
-  for (const Staged& file : staged_) std::remove(file.temporary.c_str());
+  for (const Staged& file : staged_) {
+    std::remove(file.temporary.c_str());
+    UnfinishedFiles().forget(file.temporary);
+  }
 }
 
 void OutputFiles::add(const fs::path& path, std::string_view content) {
   if (is_stream(path)) {
-    if (!write_all(path, "ab", content)) reject_file("write", path);
+    if (!write_and_close(std::fopen(path.c_str(), "ab"), content)) reject_file("write", path);
     return;
   }
   require_writable(path);
@@ -101,14 +110,16 @@ void OutputFiles::add(const fs::path& path, std::string_view content) {
   const fs::path temporary =
       target.parent_path() / fmt::format(".braggbench-{}-{:08x}", getpid(), std::random_device()());
   staged_.push_back({temporary, target});
-  if (!write_all(temporary, "wbx", content)) reject_file("write", path);
+  if (!write_and_close(create_unfinished(temporary), content)) reject_file("write", path);
 }
 
 void OutputFiles::commit() {
+  UnfinishedFiles unfinished;
   for (const Staged& file : staged_) {
     if (std::rename(file.temporary.c_str(), file.target.c_str()) != 0) {
       reject_file("write", file.target);
     }
+    unfinished.forget(file.temporary);
   }
   staged_.clear();
 }
@@ -121,13 +132,16 @@ void write_file(const fs::path& path, std::string_view content) {
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::absolute(fs::temp_directory_path() / "braggbench-XXXXXX");
+  UnfinishedFiles unfinished;
   if (mkdtemp(name.data()) == nullptr) reject_file("create", name);
   path_ = name;
+  unfinished.add(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  UnfinishedFiles().forget(path_);
 }
 
 }  // namespace braggbench

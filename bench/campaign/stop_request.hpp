@@ -12,8 +12,11 @@ class StopRequest {
  public:
   StopRequest() {
     struct sigaction note {};
-    note.sa_handler = [](int number) { received_ = number; };
-    note.sa_flags = SA_RESETHAND | SA_RESTART;
+    note.sa_handler = [](int number) {
+      received_ = number;
+      sigaction(number, &before_[number == kSignals[0] ? 0 : 1], nullptr);
+    };
+    note.sa_flags = SA_RESTART;
     for (std::size_t n = 0; n < kSignals.size(); ++n) {
       sigaction(kSignals[n], nullptr, &before_[n]);
       if (before_[n].sa_handler != SIG_IGN) sigaction(kSignals[n], &note, nullptr);
@@ -31,7 +34,7 @@ class StopRequest {
  private:
   static constexpr std::array kSignals{SIGINT, SIGTERM};
   static inline std::atomic<int> received_ = 0;
-  std::array<struct sigaction, kSignals.size()> before_{};
+  static inline std::array<struct sigaction, kSignals.size()> before_{};
 };
 
 }  // namespace braggbench

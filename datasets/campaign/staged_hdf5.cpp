@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "datasets/input_error.hpp"
+#include "datasets/unfinished_files.hpp"
 
 namespace braggbench {
 namespace {
@@ -30,15 +31,18 @@ hdf5::Handle access_with_small_cache() {
 StagedHdf5::StagedHdf5(std::filesystem::path name) : path_(std::move(name += kUnfinishedEnding)) {
   const auto lock = hdf5::hold_library();
   const hdf5::Handle access = access_with_small_cache();
+  UnfinishedFiles unfinished;
   errno = 0;
   const hid_t file = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id());
   if (file < 0) reject_writing();
   file_.emplace(file);
+  unfinished.add(path_);
 }
 
 StagedHdf5::~StagedHdf5() {
   file_.reset();
   std::remove(path_.c_str());
+  UnfinishedFiles().forget(path_);
 }
 
 void StagedHdf5::commit(const std::filesystem::path& target) {

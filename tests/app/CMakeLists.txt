@@ -13,11 +13,12 @@ braggbench_add_tests(app
   drawn_experiment.cpp
   experiment_list_test.cpp
   integrate_test.cpp
+  interruption_test.cpp
   manual_test.cpp
   map_test.cpp
   reproducer_test.cpp
   sfcalc_test.cpp)
-target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG)
+target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 add_dependencies(test-app port-without-fft)
 target_compile_definitions(test-app PRIVATE
   "PORT_WITHOUT_FFT=\"$<TARGET_FILE:port-without-fft>\""

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "datasets/address_sanitizer.hpp"
 #include "datasets/campaign/pulses.hpp"
 #include "datasets/nexus_experiment.hpp"
 #include "reference/background.hpp"
@@ -153,6 +154,15 @@ TEST_F(Alone, AtATimeLimitItKeepsEveryImageMade) {
   expect_plain_images_in("out");
 }
 
+TEST_F(Alone, ASecondCtrlCDropsOnlyTheOpenPart) {
+  plan_mishap("two-interrupts", 6);
+  ASSERT_EQ(alone("out").status, 128 + SIGINT);
+  EXPECT_THAT(workspace.file_names(), testing::Each(testing::Not(HasSubstr("unfinished"))));
+  plan_mishap("");
+  ASSERT_EQ(alone("out").status, 0);
+  expect_plain_images_in("out");
+}
+
 TEST_F(Alone, AFinishedCampaignGrowsAndADamagedPartIsMadeAgain) {
   ASSERT_EQ(alone("out", "--images 4").status, 0);
   const std::string result = workspace.read("out/result.json");
@@ -251,11 +261,7 @@ TEST_F(Alone, WarnsOfWhatAReaderWouldGetWrong) {
 }
 
 TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-  GTEST_SKIP() << "AddressSanitizer holds freed memory back";
-#endif
-#endif
+  if (BRAGGBENCH_ASAN) GTEST_SKIP() << "AddressSanitizer holds freed memory back";
   const auto peak_bytes = [&](const std::string& images) {
     EXPECT_EQ(alone(images, "--threads 1 --images " + images).status, 0);
     return result_in(images).campaign.value().peak_memory_bytes;

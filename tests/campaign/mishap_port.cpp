@@ -54,6 +54,7 @@ bb_status update_noise(bb_job* job, std::uint32_t item, const void* problem,
     const std::string mishap = setting("MISHAP", "");
     if (mishap == "kill") std::raise(SIGKILL);
     if (mishap == "time-limit") std::raise(SIGTERM);
+    for (int count = 0; count < 2 && mishap == "two-interrupts"; ++count) std::raise(SIGINT);
     if (mishap == "freeze") std::raise(SIGSTOP);
     if (mishap == "other-noise") ++changed.image;
     while (mishap == "hang") pause();
