@@ -31,6 +31,7 @@ add_library(braggbench_datasets STATIC
   generated_spots.cpp
   hall_symbol.cpp
   hdf5.cpp
+  hdf5_crash.cpp
   hdf5_fields.cpp
   hdf5_integers.cpp
   hdf5_pieces.cpp

@@ -8,6 +8,7 @@
 
 #include "datasets/files.hpp"
 #include "datasets/hdf5.hpp"
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/nexus.hpp"
 #include "datasets/panel_stack.hpp"
@@ -60,6 +61,7 @@ hdf5::FloatDataset choose_dataset(const hdf5::Reader& file, const std::string& n
 
 StoredImage read_hdf5(const std::filesystem::path& path, const Detector& detector,
                       const std::string& wanted) {
+  const hdf5::CrashRefusal refusal(path);
   const hdf5::Reader file(path);
   const int version = file.attribute_or(kNexusVersionAttribute, kNexusFormatVersion);
   if (version > kNexusFormatVersion) {

@@ -5,6 +5,7 @@
 
 #include <hdf5.h>
 
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 #include "model/frames.h"
 
@@ -90,6 +91,7 @@ std::vector<Piece> virtual_pieces(const IntegerDataset& dataset) {
 
 // What is wrong with a piece is said when one of its frames is read.
 std::optional<IntegerDataset> opened_if_possible(const Address& address) {
+  const CrashRefusal refusal(address.file);
   try {
     return IntegerDataset(address);
   } catch (const InputError&) {
@@ -150,6 +152,7 @@ void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
 
 void PiecedFrames::read_piece(const Piece& piece, std::uint64_t rank,
                               std::span<std::int32_t> pixels) const {
+  const CrashRefusal refusal(piece.source.file);
   const IntegerDataset source(piece.source);
   if (source.is_virtual()) reject("{} is virtual, and a source must not be", source.name());
   const Extent& extent = source.size().pixels;

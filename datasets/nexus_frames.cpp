@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <hdf5.h>
 
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/hdf5_pieces.hpp"
 #include "datasets/limits.hpp"
 #include "datasets/nexus.hpp"
@@ -174,6 +175,7 @@ std::vector<std::uint32_t> masked_elements(const Contents& contents, const Exten
 
 FrameSource open_nexus_frames(const std::filesystem::path& path) {
   const auto lock = hdf5::hold_library();
+  const hdf5::CrashRefusal refusal(path);
   if (hdf5::Reader(path).attribute_or(kNexusVersionAttribute, 0) > kNexusFormatVersion) {
     reject("a later braggbench wrote it; this one reads up to format {}", kNexusFormatVersion);
   }

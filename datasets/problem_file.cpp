@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/problem_fields.hpp"
 #include "datasets/problem_rules.hpp"
@@ -21,6 +22,7 @@ constexpr std::uint32_t kProblemFormatVersion = 1;
 template <class Read>
 auto with_root_of(const std::filesystem::path& path, const Read& read) {
   const auto lock = hdf5::hold_library();
+  const hdf5::CrashRefusal refusal(path);
   const hdf5::FieldReader root(hdf5::open_file(path));
   try {
     return read(root);

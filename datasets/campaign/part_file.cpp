@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 
 namespace braggbench {
@@ -86,6 +87,7 @@ void PartWriter::commit() {
 std::vector<std::vector<std::uint64_t>> read_columns(const std::filesystem::path& folder,
                                                      ImageRange images) {
   const std::filesystem::path path = folder / part_name(images);
+  const hdf5::CrashRefusal refusal(path);
   try {
     const Handle file = hdf5::open_file(path);
     std::vector<std::vector<std::uint64_t>> columns;

@@ -57,6 +57,27 @@ TEST(Reproducer, IsShownOnAPage) {
   }
 }
 
+TEST(Reproducer, IsBadInputOnceDamaged) {
+  const Workspace workspace;
+  const Outcome failure = workspace.run("validate --case square --port faults:half-pixel");
+  const std::string replay = rest_of_line(failure.out, "replay: braggbench validate --case ");
+  const std::string whole = workspace.read(replay.substr(0, replay.find(' ')));
+  Words damaged{whole.substr(0, 8), whole.substr(0, whole.size() / 2),
+                whole.substr(0, whole.size() - 1),
+                whole.substr(0, 2048) + std::string(whole.size() - 2048, '\0')};
+  for (const char* signature : {"HDF", "TREE", "HEAP", "SNOD"})
+    damaged.emplace_back(whole).at(whole.find(signature)) = '?';
+  for (const std::string& content : damaged) {
+    workspace.write("bad.h5", content);
+    for (const char* line : {"validate --port openmp --case bad.h5", "check bad.h5 --case bad.h5",
+                             "report bad.h5 --out page.html"}) {
+      const Outcome outcome = workspace.run(line);
+      EXPECT_EQ(outcome.status, 2) << line << "\n" << outcome;
+      EXPECT_THAT(outcome.err, HasSubstr("bad.h5"));
+    }
+  }
+}
+
 TEST(Reproducer, IsNotWrittenForAPass) {
   const Workspace workspace;
   EXPECT_EQ(workspace.run("validate --case one-pixel --port openmp").status, 0);

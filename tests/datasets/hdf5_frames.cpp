@@ -1,6 +1,9 @@
 // HDF5 and NeXus frames: compressed, linked, virtual, masked and damaged.
+#include <csignal>
 #include <numeric>
 
+#include "datasets/address_sanitizer.hpp"
+#include "datasets/hdf5_crash.hpp"
 #include "datasets/nexus.hpp"
 #include "datasets/parallel.hpp"
 #include "datasets/seeded.hpp"
@@ -278,6 +281,37 @@ TEST_F(Hdf5Frames, ADamagedOrUnfitFileIsRefused) {
     file.add("/entry/instrument/detector/pixel_mask", H5T_STD_I32LE, {2, 1}, {0, 0});
   }
   expect_refused("pixel_mask has not the shape of a frame");
+}
+
+// HDF5 1.10 decodes the description before it looks at its checksum, and overruns its stack.
+TEST_F(Hdf5Frames, AWrongRankInAVirtualDatasetEndsAsBadInput) {
+  if (BRAGGBENCH_ASAN) GTEST_SKIP() << "AddressSanitizer may stop the library before it crashes";
+  write_data_file("left.h5", 2, 10);
+  create().add_virtual(kData, H5T_STD_U16LE, {2, 1, 4},
+                       {{{{0, 0, 0}, {2, 1, 2}}, "left.h5", {2, 1, 2}}});
+  std::string damaged = space.read("own.h5");
+  const std::vector<std::uint32_t> length_rank_and_blocks{32, 3, 1};
+  damaged.at(damaged.find(bytes_of(length_rank_and_blocks), damaged.find("GCOL")) + 4) = 86;
+  space.write("own.h5", damaged);
+  const auto read_as_the_program_does = [&] {
+    fmt::print(stderr, "{}\n", refusal_of_frame(space.path("own.h5")));
+    _exit(2);
+  };
+  EXPECT_EXIT(read_as_the_program_does(), testing::ExitedWithCode(2), "own.h5.*damaged");
+}
+
+TEST(Hdf5Crash, IsBlamedOnAFileOnlyWhileThatIsRead) {
+  const auto crash_within = [] {
+    const hdf5::CrashRefusal outer("outer.h5");
+    static_cast<void>(hdf5::CrashRefusal("inner.h5"));
+    std::raise(SIGSEGV);
+  };
+  EXPECT_EXIT(crash_within(), testing::ExitedWithCode(2), "outer.h5 is damaged: HDF5 crashed");
+  const auto crash_afterwards = [] {
+    static_cast<void>(hdf5::CrashRefusal("read.h5"));
+    std::raise(SIGABRT);
+  };
+  EXPECT_EXIT(crash_afterwards(), testing::KilledBySignal(SIGABRT), "");
 }
 
 }  // namespace
