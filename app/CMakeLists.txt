@@ -1,6 +1,7 @@
 add_subdirectory(options)
 
 add_executable(braggbench
+  allocation.cpp
   bench.cpp
   campaign.cpp
   check.cpp
@@ -24,6 +25,8 @@ add_executable(braggbench
   sfcalc.cpp
   simulate.cpp
   validate.cpp)
+# GCC warns of a mismatch where it sees `new` and the `free` within `delete` together.
+set_source_files_properties(allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(braggbench PRIVATE braggbench_campaign braggbench_options braggbench_reports)
 # RPATH, unlike RUNPATH, also serves the libraries that our libraries need.
 target_link_options(braggbench PRIVATE "LINKER:--disable-new-dtags")

@@ -6,11 +6,10 @@
 #include <future>
 #include <numeric>
 
-#include <unistd.h>
-
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
+#include "datasets/host_memory.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/panel_stack.hpp"
 #include "datasets/sensor.hpp"
@@ -38,16 +37,10 @@ void warn_of_unused_output_flags(const SimulateArguments& arguments, const Flags
   }
 }
 
-// Linux grants more memory than it has, and then kills the process that fills it.
 void require_memory_for(const Detector& detector) {
   constexpr double kBytesPerPixel = 16;  // the image in fp64, and its float file with one copy
-  const double needed_GB = kBytesPerPixel * static_cast<double>(detector.pixel_count()) / 1e9;
-  const double installed_GB = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                              static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e9;
-  if (needed_GB > installed_GB) {
-    reject("{} pixels (-detpixels, -detsize) need over {:.1f} GB, and this machine has {:.1f}",
-           detector.pixel_count(), needed_GB, installed_GB);
-  }
+  require_memory(kBytesPerPixel * static_cast<double>(detector.pixel_count()),
+                 fmt::format("{} pixels (-detpixels, -detsize)", detector.pixel_count()));
 }
 
 void describe_image(const std::vector<double>& photons) {

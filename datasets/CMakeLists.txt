@@ -36,6 +36,7 @@ add_library(braggbench_datasets STATIC
   hdf5_integers.cpp
   hdf5_pieces.cpp
   hkl.cpp
+  host_memory.cpp
   input_context.cpp
   input_error.cpp
   integer_images.cpp

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "datasets/limits.hpp"
 #include "datasets/seeded.hpp"
 #include "datasets/space_group.hpp"
 
@@ -49,7 +50,11 @@ std::uint32_t AtomicModel::species_for(std::uint32_t atomic_number, std::int32_t
 
 AtomicModel generate_model(const GeneratedModel& recipe, InputContext& context) {
   AtomicModel model = empty_model(recipe.cell, recipe.space_group, "the generated model", context);
+  limits::require(1.0 * recipe.atom_count * recipe.copy_count *
+                      static_cast<double>(model.structure.symmetry.size()),
+                  limits::kAtomsInCell, "atoms in the cell, with all copies");
   const Matrix3d to_cartesian = fractionalising_matrix(model.structure).inverse();
+  model.structure.atoms.reserve(recipe.atom_count);
   for (std::uint32_t number = 0; number < recipe.atom_count; ++number) {
     Draws draws(recipe.seed, number, 0);
     bb_atom atom{};

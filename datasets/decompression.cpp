@@ -1,5 +1,6 @@
 #include "datasets/decompression.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <new>
@@ -17,9 +18,12 @@ namespace {
 using Block = std::array<char, 1 << 16>;
 
 void append(const InputFile& file, const Block& block, std::size_t unused, std::string& content) {
-  content.append(block.data(), block.size() - unused);
-  limits::require(static_cast<double>(content.size()), limits::kUncompressedBytes,
+  const double most_bytes =
+      std::clamp(limits::kCompressionRatio * static_cast<double>(file.content.size()),
+                 limits::kBytesAtAnyRatio, limits::kUncompressedBytes);
+  limits::require(static_cast<double>(content.size() + block.size() - unused), most_bytes,
                   "bytes of " + file.path.string() + " uncompressed");
+  content.append(block.data(), block.size() - unused);
 }
 
 // Each of the two takes one stream off the front of `rest`.

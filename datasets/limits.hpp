@@ -23,6 +23,9 @@ inline constexpr double kPredictedIndex = 1e4;
 inline constexpr double kPredictions = 1 << 26;  // of one lattice
 inline constexpr double kVoxelsPerIndex = 128;
 inline constexpr double kUncompressedBytes = 2e9;
+// A blank frame shrinks to almost nothing, so the ratio is limited only for what is larger.
+inline constexpr double kBytesAtAnyRatio = 1 << 28;
+inline constexpr double kCompressionRatio = 100;
 inline constexpr double kStoredArrayBytes = 8 * kPixels;
 inline constexpr double kCurveNodes = 1 << 24;
 inline constexpr double kNetNodes = 1 << 25;     // tried as spots of generated frames

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -77,6 +78,24 @@ double amplitude_in(const Column& column, std::size_t row) {
   return holds_intensities(column) ? std::sqrt(std::max(value, 0.0)) : value;
 }
 
+// gemmi allocates what the NCOL record claims before it reads any of it.
+void require_room_for_claims(const std::string& name, const std::string& content) {
+  constexpr std::size_t kRecordBytes = 80;
+  for (std::size_t place = content.find("NCOL"); place != std::string::npos;
+       place = content.find("NCOL", place + 1)) {
+    std::istringstream record(content.substr(place + 4, kRecordBytes - 4));
+    double columns = 0;
+    double rows = 0;
+    double batches = 0;
+    record >> columns >> rows >> batches;
+    if (sizeof(float) * columns * std::abs(rows) + kRecordBytes * batches >
+        static_cast<double>(content.size())) {
+      reject("{} claims {:.0f} rows of {:.0f} columns and {:.0f} batches, more than {} bytes hold",
+             name, rows, columns, batches, content.size());
+    }
+  }
+}
+
 gemmi::Mtz load(const std::string& name) {
   gemmi::Mtz mtz;
   try {
@@ -99,6 +118,7 @@ MtzAmplitudes read_mtz(const InputFile& file, const std::vector<std::string>& la
   if (file.content.rfind(fmt::format("{:80}", "END")) == std::string::npos) {
     reject("{} is cut short: its MTZ header has no end", name);
   }
+  require_room_for_claims(name, file.content);
   const gemmi::Mtz mtz = load(name);
   const FriedelColumns columns = choose_columns(mtz, labels, name, context);
   const gemmi::GroupOps group = mtz.spacegroup->operations();

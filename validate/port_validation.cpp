@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "datasets/host_memory.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {
@@ -31,6 +32,15 @@ std::size_t solve_from(std::size_t first, const Target& target,
     validations[last] = {verdict_of(error), {}, {}};
     return last + 1;
   }
+}
+
+// Those of both runs, and a CPU port's own. One whose size varies takes only what is written.
+void require_memory_for_outputs(const Target& target, const Problem& problem) {
+  const double copies = target.port->is_gpu ? 2 : 3;
+  double bytes = 0;
+  for (const OutputLayout& layout : problem.outputs())
+    bytes += layout.varies ? 0 : copies * static_cast<double>(layout.size_bytes());
+  require_memory(bytes, "the outputs of the " + problem.kernel() + " case");
 }
 
 void judge_both_runs(const Target& target, Judge& judge, Validation& validation) {
@@ -74,6 +84,7 @@ std::vector<Validation> validate_in_turn(const Target& target,
                                          double timeout_s) {
   std::vector<Validation> validations(problems.size());
   for (std::size_t n = 0; n < problems.size(); ++n) {
+    require_memory_for_outputs(target, *problems[n].problem);
     validations[n].outputs = outputs_for(*problems[n].problem);
     validations[n].other_outputs = outputs_for(*problems[n].problem);
   }

@@ -14,6 +14,7 @@ braggbench_add_tests(app
   experiment_list_test.cpp
   integrate_test.cpp
   interruption_test.cpp
+  limits_test.cpp
   manual_test.cpp
   map_test.cpp
   reproducer_test.cpp

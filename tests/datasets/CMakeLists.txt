@@ -5,6 +5,7 @@ braggbench_add_tests(datasets
   foreign_settings.cpp
   generated_frames.cpp
   hdf5_frames.cpp
+  host_memory.cpp
   image_files.cpp
   materials.cpp
   mtz.cpp

@@ -103,5 +103,13 @@ TEST_F(Mtz, UselessFilesAreRefusedByName) {
   }
 }
 
+TEST_F(Mtz, AHeaderThatClaimsMoreThanTheFileHoldsIsRefused) {
+  for (const char* record : {"NCOL 4 2000000000 0", "NCOL 4 1 9000000"}) {
+    std::string bytes = mtz_with({{"F", 'F'}}, {1, 2, 3, 50});
+    bytes.replace(bytes.find("NCOL"), 80, fmt::format("{:80}", record));
+    EXPECT_THAT(refusal_of([&] { read(bytes); }), HasSubstr("data.mtz claims"));
+  }
+}
+
 }  // namespace
 }  // namespace braggbench::test
