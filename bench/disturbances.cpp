@@ -26,7 +26,7 @@ std::map<std::string, double> waits_by_thread() {
 }  // namespace
 
 void WaitMeter::resume() {
-  start_ = std::chrono::steady_clock::now();
+  since_resumed_.lap();
   waits_at_start_ = waits_by_thread();
 }
 
@@ -34,9 +34,9 @@ void WaitMeter::pause() {
   double longest = 0;
   for (const auto& [thread, seconds] : waits_by_thread())
     longest = std::max(longest, seconds - waits_at_start_[thread]);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  elapsed_seconds_ += elapsed.count();
-  waited_seconds_ += std::min(longest, elapsed.count());
+  const double elapsed_s = since_resumed_.seconds();
+  elapsed_seconds_ += elapsed_s;
+  waited_seconds_ += std::min(longest, elapsed_s);
 }
 
 StealMeter::Ticks StealMeter::read_ticks() {
@@ -57,12 +57,12 @@ double StealMeter::share() const {
 
 double time_probe_loop() {
   std::array<double, 32> sums{};  // enough independent ones to keep every unit of the core busy
-  const auto start = std::chrono::steady_clock::now();
+  const LapTimer timer;
   for (int step = 0; step < 2000; ++step) {
     for (double& sum : sums) sum = 0.5 * sum + 1;
     benchmark::DoNotOptimize(sums);
   }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return timer.seconds();
 }
 
 bool times_keep_rising(const std::vector<double>& seconds) {

@@ -1,10 +1,11 @@
 // Signs that a machine was busy or throttled while it timed something.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "validate/lap_timer.hpp"
 
 namespace braggbench {
 
@@ -20,7 +21,7 @@ class WaitMeter {
 
  private:
   std::map<std::string, double> waits_at_start_;
-  std::chrono::steady_clock::time_point start_;
+  LapTimer since_resumed_;
   double waited_seconds_ = 0;
   double elapsed_seconds_ = 0;
 };
