@@ -123,6 +123,7 @@ void CaseOnDisk::measure(const Command& command, Judge& judge, const TimingOptio
     result.timing.process_seconds = seconds;
   } else {
     result.timing = {};
+    result.limit.reset();  // it is a share of the kernel time
   }
 }
 
