@@ -10,8 +10,8 @@ namespace braggbench {
 namespace {
 
 constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
-constexpr std::size_t kGpuFillerBytes =
-    256 * kMebibyte;  // no port states its cache; an H100's is 50
+// No port states the size of its cache. An H100's is 50 MB.
+constexpr std::size_t kGpuFillerBytes = 256 * kMebibyte;
 constexpr std::size_t kCacheLineBytes = 64;
 
 // Twice the last cache, of which some processors have one for every eight cores.

@@ -41,7 +41,8 @@ std::optional<bb_operations> measure_ceilings(bool of_gpu, DeviceChoice device, 
 std::optional<Limit> binding_limit(bb_operations work, const bb_operations& per_second,
                                    double seconds) {
   // Without a unit for special functions, each is a polynomial.
-  if (per_second.special == 0) work.fp32 += 6 * work.special;
+  constexpr double kMultiplyAddsOfAPolynomial = 6;
+  if (per_second.special == 0) work.fp32 += kMultiplyAddsOfAPolynomial * work.special;
   std::optional<Limit> limit;
   for (const auto& [name, amount] : kResources) {
     if (per_second.*amount <= 0 || seconds <= 0) continue;

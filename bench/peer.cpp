@@ -18,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kImageName = "floatimage.bin";
+constexpr const char* kAmplitudesName = "amplitudes.hkl";
+constexpr const char* kDumpName = "Fdump.bin";
 constexpr const char* kLogName = "output.log";
 
 bool needs_more_than_flags(const Recipe& recipe) {
@@ -72,16 +74,16 @@ CaseOnDisk::CaseOnDisk(const Case& source, const Problem& problem)
   for (const std::string& word : recipe.flags.words) flags_.push_back(context.resolve(word));
   // As plain text, whether the table came from a seed, an MTZ file or untidy text.
   if (recipe.amplitudes || !recipe.flags.crystal.hkl_file.empty()) {
-    write_file(folder_.path() / "amplitudes.hkl",
+    write_file(folder_.path() / kAmplitudesName,
                encode_hkl(problem_->simulation().crystal.tables.front()));
-    flags_.insert(flags_.end(), {"-hkl", "amplitudes.hkl", "-dump", "Fdump.bin"});
+    flags_.insert(flags_.end(), {"-hkl", kAmplitudesName, "-dump", kDumpName});
   }
   flags_.insert(flags_.end(), {"-floatfile", kImageName, "-intfile", "intimage.img", "-nonoise",
                                "-nopgm", "-noprogress"});
 }
 
 double CaseOnDisk::run(const Command& command, double timeout_s) const {
-  for (const char* leftover : {kImageName, "Fdump.bin"}) fs::remove(folder_.path() / leftover);
+  for (const char* leftover : {kImageName, kDumpName}) fs::remove(folder_.path() / leftover);
   std::vector<std::string> words = command.words;
   words.insert(words.end(), flags_.begin(), flags_.end());
   try {

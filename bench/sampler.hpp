@@ -14,9 +14,9 @@ namespace braggbench {
 
 // For one process.
 struct SamplingPlan {
-  double seconds = 0;
+  double seconds = 0;  // to fill with samples, within the counts below
   int least_samples = 0;
-  int least_long_samples = 0;
+  int least_long_samples = 0;  // instead, if each takes over a tenth of a second
   int most_samples = 0;
   double timeout_s = 0;
 };

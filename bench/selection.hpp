@@ -42,8 +42,7 @@ std::vector<SelectedPort> select_ports(const Selection& selection);
 std::vector<Case> select_cases(const Selection& selection, const std::vector<SelectedPort>& ports);
 
 // Unless suites or cases are named, GPU ports take `quick` and `standard`, others `quick` and
-// `cpu`.
-// A case marked `gpu` is too large for other ports, and reaches them only by its name.
+// `cpu`. A case marked `gpu` is too large for other ports, and reaches them only by its name.
 bool runs_on(const Selection& selection, const Case& source, const PortFacts& port);
 
 }  // namespace braggbench

@@ -36,6 +36,7 @@ LogEstimate trimmed_difference(std::span<const double> before, std::span<const d
 // The logarithm of each process's median. Unless each sample has its process, there is only one.
 std::vector<double> process_levels(const std::vector<double>& seconds,
                                    const std::vector<int>& sample_process);
+// after[n] - before[n], for lists of one length.
 std::vector<double> differences_of(const std::vector<double>& before, std::vector<double> after);
 
 // Of at least one sample.

@@ -55,10 +55,11 @@ class TimingRecord {
         waited_seconds_ < kWakingSeconds ? 0 : waited_seconds_ / elapsed_seconds_;
     result.timing = timing_;
     result.functions = functions_;
-    result.conditions = {std::max(waiting, steal_.share()), is_gpu ? 0 : probe,
-                         (!is_gpu && probe > kThrottledProbe * best_probe) ||
-                             times_keep_rising(timing_.kernel_seconds),
-                         cold_cache_};
+    const bool probe_has_slowed = !is_gpu && probe > kThrottledProbe * best_probe;
+    result.conditions = {.waiting_share = std::max(waiting, steal_.share()),
+                         .probe_seconds = is_gpu ? 0 : probe,
+                         .throttled = probe_has_slowed || times_keep_rising(timing_.kernel_seconds),
+                         .cold_cache = cold_cache_};
   }
 
  private:
@@ -95,9 +96,11 @@ SamplingPlan plan_for(bool is_paired, const TimingOptions& options, double timeo
   const ProcessCounts counts = process_counts(is_paired, options);
   const int least_processes = static_cast<int>(counts.least);
   // Validation had `timeout_s` for two runs.
-  return {options.seconds / static_cast<double>(counts.planned), options.least_samples,
-          (options.least_samples + least_processes - 1) / least_processes, options.most_samples,
-          timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds};
+  return {.seconds = options.seconds / static_cast<double>(counts.planned),
+          .least_samples = options.least_samples,
+          .least_long_samples = (options.least_samples + least_processes - 1) / least_processes,
+          .most_samples = options.most_samples,
+          .timeout_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds};
 }
 
 }  // namespace
