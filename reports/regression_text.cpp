@@ -10,19 +10,15 @@
 namespace braggbench {
 namespace {
 
-std::string as_line(std::string text) { return text.erase(text.find_last_not_of(' ') + 1) + "\n"; }
-
-std::string indented(const std::string& text) { return "    " + printable(text) + "\n"; }
-
 std::string interval_text(const Ratio& ratio) {
   return fmt::format("{:.3f} to {}", ratio.low,
                      ratio.high < 100 ? fmt::format("{:.3f}", ratio.high) : "over 100");
 }
 
 std::string comparison_line(const std::array<std::string_view, 7>& cells) {
-  return as_line(fmt::format("{:<27} {:<22} {:>9} {:>9} {:>7}  {:<17} {}", printable(cells[0]),
-                             printable(cells[1]), cells[2], cells[3], cells[4], cells[5],
-                             cells[6]));
+  return trimmed_line(fmt::format("{} {:>9} {:>9} {:>7}  {:<17} {}",
+                                  case_and_port_columns(cells[0], cells[1]), cells[2], cells[3],
+                                  cells[4], cells[5], cells[6]));
 }
 
 std::string comparison_row(const ComparedResult& pair) {
@@ -35,7 +31,7 @@ std::string comparison_row(const ComparedResult& pair) {
                                      pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "",
                                      pair.ratio ? interval_text(*pair.ratio) : "",
                                      kFindingNames.at(static_cast<std::size_t>(pair.finding))});
-  for (const std::string& note : pair.notes) row += indented(note);
+  for (const std::string& note : pair.notes) row += indented_line(note);
   return row;
 }
 
@@ -63,19 +59,20 @@ std::string standing_of(const Series& series) {
 }
 
 std::string history_line(const std::array<std::string_view, 5>& cells) {
-  return as_line(fmt::format("{:<27} {:<22} {:>5} {:>9}  {}", printable(cells[0]),
-                             printable(cells[1]), cells[2], cells[3], cells[4]));
+  return trimmed_line(fmt::format("{} {:>5} {:>9}  {}", case_and_port_columns(cells[0], cells[1]),
+                                  cells[2], cells[3], cells[4]));
 }
 
 std::string change_lines(const ChangePoint& change, const Run& run) {
   const std::string commits = commit_range(change.old_commit, change.new_commit);
-  std::string lines = indented(fmt::format(
+  std::string lines = indented_line(fmt::format(
       "{}  change of {} ({} to {}), {}", run.started, percent_change(change.ratio.estimate),
       percent_change(change.ratio.low), percent_change(change.ratio.high), commits));
   for (const std::string& difference : change.also_changed)
-    lines += indented("    also " + difference);
+    lines += indented_line("    also " + difference);
   if (change.accepted)
-    lines += indented("    accepted" + (change.accepted->empty() ? "" : ": " + *change.accepted));
+    lines +=
+        indented_line("    accepted" + (change.accepted->empty() ? "" : ": " + *change.accepted));
   return lines;
 }
 
@@ -94,20 +91,20 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
     const Run& last = run_at(segment.last);
     if (n > 0) rows += change_lines(series.changes[n - 1], first);
     if (!segment.drifts()) continue;
-    rows += indented(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
-                                 percent_change(segment.last_seconds / segment.first_seconds),
-                                 segment.last - segment.first + 1, first.commit, last.commit));
+    rows += indented_line(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
+                                      percent_change(segment.last_seconds / segment.first_seconds),
+                                      segment.last - segment.first + 1, first.commit, last.commit));
   }
   if (series.vanished_run) {
     const Run& run = runs[*series.vanished_run];
-    rows += indented(
+    rows += indented_line(
         fmt::format("{}  unsupported or unavailable since commit {}", run.started, run.commit));
   }
   if (series.failed_runs.empty()) return rows;
   const Run& last_failure = runs[series.failed_runs.back()];
-  return rows +
-         indented(fmt::format("{}  the last of {} failed runs, commit {}", last_failure.started,
-                              series.failed_runs.size(), last_failure.commit));
+  return rows + indented_line(fmt::format("{}  the last of {} failed runs, commit {}",
+                                          last_failure.started, series.failed_runs.size(),
+                                          last_failure.commit));
 }
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace braggbench {
 namespace {
 
 std::string line_of(const TableLayout& layout, const std::array<std::string_view, 10>& cells) {
-  std::string line = fmt::format("{:<27} {:<22} {:<11} {:>7} {:>8}", printable(cells[0]),
-                                 printable(cells[1]), cells[2], cells[3], cells[4]);
+  std::string line = fmt::format("{} {:<11} {:>7} {:>8}", case_and_port_columns(cells[0], cells[1]),
+                                 cells[2], cells[3], cells[4]);
   if (layout.with_times) line += fmt::format(" {:>9} {:>10}", cells[5], cells[6]);
   if (layout.with_process_times) line += fmt::format(" {:>9}", cells[7]);
   if (layout.with_times) line += fmt::format("  {:<17}  {}", cells[8], cells[9]);
-  return line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  return trimmed_line(line);
 }
 
 }  // namespace
@@ -31,10 +31,8 @@ std::string TableLayout::row(const Result& result) const {
       line_of(*this, {result.case_name, cells.target, name_of(result.verdict.status), cells.rel_l2,
                       cells.checked, cells.kernel_time, cells.end_to_end_time, cells.process_time,
                       cells.nominal_rate, cells.limit});
-  if (!result.verdict.reason.empty())
-    line += fmt::format("    {}\n", printable(result.verdict.reason));
-  for (const std::string& finding : result.diagnosis)
-    line += fmt::format("    {}\n", printable(finding));
+  if (!result.verdict.reason.empty()) line += indented_line(result.verdict.reason);
+  for (const std::string& finding : result.diagnosis) line += indented_line(finding);
   if (result.conditions.is_busy()) {
     line +=
         fmt::format("    the machine was busy: the port waited for a core {:.0f}% of the time\n",

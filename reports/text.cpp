@@ -55,6 +55,16 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string trimmed_line(std::string text) {
+  return text.erase(text.find_last_not_of(' ') + 1) + "\n";
+}
+
+std::string indented_line(std::string_view text) { return "    " + printable(text) + "\n"; }
+
+std::string case_and_port_columns(std::string_view case_name, std::string_view port) {
+  return fmt::format("{:<27} {:<22}", printable(case_name), printable(port));
+}
+
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(text)) {

@@ -12,6 +12,13 @@ namespace braggbench {
 // Control characters and bytes that are not UTF-8 become U+FFFD; line breaks and tabs, blanks.
 std::string printable(std::string_view text);
 
+// For a terminal: without its trailing blanks, and with a line break.
+std::string trimmed_line(std::string text);
+// A printable line that stands under a table's row.
+std::string indented_line(std::string_view text);
+// The two columns that start a row of each table of results.
+std::string case_and_port_columns(std::string_view case_name, std::string_view port);
+
 // For HTML and XML, in text and in attributes.
 std::string escape_markup(std::string_view text);
 std::string escape_markup_lines(const std::vector<std::string>& lines);
