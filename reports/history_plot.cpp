@@ -78,7 +78,7 @@ std::string time_labels(const SeriesAxes& axes) {
 }
 
 std::string date_labels(const SeriesAxes& axes, std::span<const Run> runs) {
-  const auto date = [&](std::size_t run) { return escape_markup(runs[run].started.substr(0, 10)); };
+  const auto date = [&](std::size_t run) { return escape_markup(date_of(runs[run])); };
   return fmt::format(
       R"(<text x="{0}" y="{2}">{3}</text><text class="end" x="{1}" y="{2}">{4}</text>)", kPlotLeft,
       kPlotRight, kPlotBottom + 22, date(axes.first_run), date(axes.last_run));

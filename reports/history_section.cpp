@@ -26,10 +26,9 @@ Concern concern_of(const Series& series) {
 }
 
 std::string change_words(const ChangePoint& change, const Run& first_after) {
-  std::string text = fmt::format(
-      "{} ({} to {}) on {}, {}", percent_change(change.ratio.estimate),
-      percent_change(change.ratio.low), percent_change(change.ratio.high),
-      first_after.started.substr(0, 10), commit_range(change.old_commit, change.new_commit));
+  std::string text =
+      fmt::format("{} on {}, {}", percent_change_with_interval(change.ratio), date_of(first_after),
+                  commit_range(change.old_commit, change.new_commit));
   if (!change.also_changed.empty())
     text += fmt::format(". Also changed: {}", fmt::join(change.also_changed, "; "));
   if (change.accepted)
@@ -51,8 +50,7 @@ std::string event_list(const Series& series, std::span<const Run> runs) {
     events.emplace_back(segment.last,
                         fmt::format("Drift of {} from {} to {}",
                                     percent_change(segment.last_seconds / segment.first_seconds),
-                                    run_at(segment.first).started.substr(0, 10),
-                                    run_at(segment.last).started.substr(0, 10)));
+                                    date_of(run_at(segment.first)), date_of(run_at(segment.last))));
   }
   std::sort(events.rbegin(), events.rend());
   std::string html;

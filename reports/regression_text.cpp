@@ -66,8 +66,7 @@ std::string history_line(const std::array<std::string_view, 5>& cells) {
 std::string change_lines(const ChangePoint& change, const Run& run) {
   const std::string commits = commit_range(change.old_commit, change.new_commit);
   std::string lines = indented_line(fmt::format(
-      "{}  change of {} ({} to {}), {}", run.started, percent_change(change.ratio.estimate),
-      percent_change(change.ratio.low), percent_change(change.ratio.high), commits));
+      "{}  change of {}, {}", run.started, percent_change_with_interval(change.ratio), commits));
   for (const std::string& difference : change.also_changed)
     lines += indented_line("    also " + difference);
   if (change.accepted)

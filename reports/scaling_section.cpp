@@ -25,11 +25,10 @@ using ByImages = std::map<std::uint64_t, ByRanks>;
 std::string setting_title(const Run& run, const Result& result) {
   const PortFacts* port = run.port_named(result.port);
   const int threads = port == nullptr || port->is_gpu ? 0 : port->device.threads;
-  return fmt::format(
-      "{}, {}{}; {}", title_of(result),
-      result.campaign->writes_images ? "writing images" : "statistics only",
-      threads == 0 ? "" : fmt::format(", {} thread{} a rank", threads, threads == 1 ? "" : "s"),
-      run.machine.label);
+  return fmt::format("{}, {}{}; {}", title_of(result),
+                     result.campaign->writes_images ? "writing images" : "statistics only",
+                     threads == 0 ? "" : fmt::format(", {} a rank", threads_text(threads)),
+                     run.machine.label);
 }
 
 // The rate for each rank, over that of the series' fewest ranks.

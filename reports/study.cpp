@@ -4,8 +4,6 @@
 #include <cmath>
 #include <tuple>
 
-#include <fmt/core.h>
-
 #include "reports/text.hpp"
 
 namespace braggbench {
@@ -17,8 +15,7 @@ std::string processor_of(const Machine& machine, const PortFacts& port) {
   if (port.is_gpu) return name + machine.gpu.value_or("GPU");
   const int threads = port.device.threads;
   name += machine.cpu;
-  return threads == 0 ? name
-                      : fmt::format("{}, {} thread{}", name, threads, threads == 1 ? "" : "s");
+  return threads == 0 ? name : name + ", " + threads_text(threads);
 }
 
 Study::Processors processors_in(const Study::ByProcessor& task) {

@@ -121,6 +121,17 @@ std::string median_time(const std::vector<double>& seconds) {
 
 std::string percent_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 
+std::string percent_change_with_interval(const Ratio& ratio) {
+  return fmt::format("{} ({} to {})", percent_change(ratio.estimate), percent_change(ratio.low),
+                     percent_change(ratio.high));
+}
+
+std::string threads_text(int threads) {
+  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+}
+
+std::string date_of(const Run& run) { return run.started.substr(0, 10); }
+
 std::string commit_range(const std::string& before, const std::string& after) {
   return before == after ? "within commit " + after : fmt::format("commits {}..{}", before, after);
 }

@@ -37,6 +37,14 @@ std::string median_time(const std::vector<double>& seconds);
 
 // "+12.0%" for 1.12
 std::string percent_change(double ratio);
+// "+12.0% (+9.0% to +15.1%)"
+std::string percent_change_with_interval(const Ratio& ratio);
+
+// "1 thread", "8 threads"
+std::string threads_text(int threads);
+
+// "2026-01-31"
+std::string date_of(const Run& run);
 
 // "commits A..B", or "within commit A"
 std::string commit_range(const std::string& before, const std::string& after);
