@@ -102,11 +102,16 @@ std::optional<LogEstimate> log_ratio_of(const ComparedTimes& base, const Compare
                      static_cast<int>(base.logs.size() + next.logs.size()) - 2};
 }
 
+// How much longer the fixed loop took in the new run; 1 unless both runs timed it.
+double probe_ratio(const Conditions& base, const Conditions& next) {
+  const bool are_probed = base.probe_seconds > 0 && next.probe_seconds > 0;
+  return are_probed ? next.probe_seconds / base.probe_seconds : 1;
+}
+
 // Separate runs meet different loads and clocks, which their own processes do not show. So the
 // interval also covers the ratios that would have been measured without them.
 Ratio allow_for_conditions(Ratio ratio, const Conditions& base, const Conditions& next) {
-  const bool are_probed = base.probe_seconds > 0 && next.probe_seconds > 0;
-  const double clocks = are_probed ? next.probe_seconds / base.probe_seconds : 1;
+  const double clocks = probe_ratio(base, next);
   ratio.low *= (1 - next.waiting_share) / std::max(clocks, 1.0);
   ratio.high /= (1 - base.waiting_share) * std::min(clocks, 1.0);
   return ratio;
@@ -178,8 +183,8 @@ class TimeJudge {
     if (base.throttled || next.throttled) pair.notes.emplace_back("the processor was throttled");
     if (base.cold_cache != next.cold_cache)
       pair.notes.emplace_back("only one run kept the inputs out of the cache");
-    if (is_interleaved_ || base.probe_seconds <= 0 || next.probe_seconds <= 0) return;
-    const double clocks = next.probe_seconds / base.probe_seconds;
+    if (is_interleaved_) return;
+    const double clocks = probe_ratio(base, next);
     if (std::max(clocks, 1 / clocks) > least_ratio_)
       pair.notes.push_back(fmt::format("a fixed loop took {:.2f} times as long", clocks));
   }

@@ -18,14 +18,12 @@ class LaterResults {
   bool add(const Run& run) {
     bool is_news = false;
     for (const Result& result : run.results) {
-      // A port that could not be loaded states no names, so any later result of the case replaces
-      // it.
+      // A port that could not be loaded names no variant, so any later result replaces it.
       if (result.variant.empty() && cases_.contains(result.case_name)) continue;
       const Key key{result.case_name, result.port, result.variant};
       is_news |= judged_.insert(key).second;
       if (is_failure(result.verdict.status)) timed_or_failed_.insert(key);
-      if (!result.timing.end_to_end_seconds.empty() || !result.timing.kernel_seconds.empty())
-        is_news |= timed_or_failed_.insert(key).second;
+      if (!result.timing.main_seconds().empty()) is_news |= timed_or_failed_.insert(key).second;
     }
     for (const Result& result : run.results) cases_.insert(result.case_name);
     return is_news;

@@ -11,12 +11,18 @@ using Json = nlohmann::ordered_json;
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+// A figure that is not known is held as 0.
+template <class Number>
+Json positive_or_null(Number value) {
+  return value > 0 ? Json(value) : Json();
+}
+
 Json to_json(const std::optional<bb_operations>& ceilings) {
   Json json;
   if (!ceilings) return json;
   for (const Resource& resource : kResources) {
     const double per_second = (*ceilings).*resource.amount;
-    json[std::string(resource.name)] = per_second > 0 ? Json(per_second) : Json();
+    json[std::string(resource.name)] = positive_or_null(per_second);
   }
   return json;
 }
@@ -39,7 +45,7 @@ Json to_json(const Machine& machine) {
           {"cpu", machine.cpu},
           {"gpu", or_null(machine.gpu.value_or(""))},
           {"cores", machine.cores},
-          {"cpu_mhz", machine.cpu_mhz > 0 ? Json(machine.cpu_mhz) : Json()},
+          {"cpu_mhz", positive_or_null(machine.cpu_mhz)},
           {"cpu_governor", or_null(machine.cpu_governor)},
           {"system", machine.system},
           {"scheduler_job", or_null(machine.scheduler_job)},
@@ -56,21 +62,20 @@ Json to_json(const PortFacts& port) {
           {"library_hash", or_null(port.library_hash)},
           {"compiler", or_null(port.compiler)},
           {"flags", or_null(port.flags)},
-          {"source_lines", port.source_lines > 0 ? Json(port.source_lines) : Json()},
+          {"source_lines", positive_or_null(port.source_lines)},
           {"device", or_null(port.device.name)},
           {"device_details", or_null(port.device.details)},
-          {"threads", port.device.threads > 0 ? Json(port.device.threads) : Json()}};
+          {"threads", positive_or_null(port.device.threads)}};
 }
 
 Json conditions_json(const Result& result) {
   if (result.timing.kernel_seconds.empty() || result.campaign) return {};
   const Conditions& conditions = result.conditions;
-  return {
-      {"busy", conditions.is_busy()},
-      {"throttled", conditions.throttled},
-      {"cold_cache", conditions.cold_cache},
-      {"waiting_share", std::round(1e4 * conditions.waiting_share) / 1e4},
-      {"probe_seconds", conditions.probe_seconds > 0 ? Json(conditions.probe_seconds) : Json()}};
+  return {{"busy", conditions.is_busy()},
+          {"throttled", conditions.throttled},
+          {"cold_cache", conditions.cold_cache},
+          {"waiting_share", std::round(1e4 * conditions.waiting_share) / 1e4},
+          {"probe_seconds", positive_or_null(conditions.probe_seconds)}};
 }
 
 Json to_json(const CampaignFigures& figures) {
@@ -108,7 +113,7 @@ Json common_keys(const Result& result) {
           {"suites", result.suites},
           {"input_hash", or_null(result.input_hash)},
           {"model_override", or_null(result.model_override)},
-          {"nominal_work", result.work.count > 0 ? Json(result.work.count) : Json()},
+          {"nominal_work", positive_or_null(result.work.count)},
           {"work_unit", or_null(result.work.unit)},
           {"elements", verdict.elements},
           {"checked", verdict.checked},
