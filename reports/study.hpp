@@ -32,7 +32,7 @@ class Study {
   using Processors = std::set<std::string>;
 
   // The runs must outlive it. A later result replaces an earlier one, and so does a later failure.
-  // The `quick` suite is left out, as its times say nothing.
+  // Campaigns are left out, and so is the `quick` suite, whose times say nothing.
   explicit Study(std::span<const Run> runs);
 
   [[nodiscard]] const std::map<StudyTask, ByProcessor>& tasks() const { return tasks_; }
@@ -60,6 +60,7 @@ class Study {
 
 // The median kernel time of a result that has one.
 std::optional<double> seconds_of(const Result& result);
+// The least of those among the ports of a family, or with an empty name among all.
 std::optional<double> best_seconds(const Study::ByPort& ports, const std::string& family = "");
 
 }  // namespace braggbench

@@ -36,8 +36,12 @@ class Gallery {
   };
 
   std::function<void(const std::string&)> warn_;
-  Shelf failures_{8, 8'000'000, 2, kPictureWork};
-  Shelf passes_{8, 3'000'000, 1, kPictureWork / 10};
+  Shelf failures_{
+      .pictures_left = 8, .bytes_left = 8'000'000, .most_of_a_kind = 2, .work_each = kPictureWork};
+  Shelf passes_{.pictures_left = 8,
+                .bytes_left = 3'000'000,
+                .most_of_a_kind = 1,
+                .work_each = kPictureWork / 10};
 };
 
 }  // namespace braggbench

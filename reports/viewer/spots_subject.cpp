@@ -36,6 +36,7 @@ struct Findings {
         strong.emplace_back(frame, element);
     }
     std::sort(strong.begin(), strong.end());
+    // A bb_spot starts with its panel, x, y and z, of which z counts frames.
     for (std::uint64_t n = 0; n + kSpotMembers <= spots.length; n += kSpotMembers) {
       centroids.push_back({index_below(spots.at(n + 3).value, frames.frame_count),
                            {index_below(spots.at(n).value, frames.panel_count),
