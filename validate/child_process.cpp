@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -16,17 +15,12 @@
 #include <unistd.h>
 
 #include "datasets/input_error.hpp"
+#include "validate/lap_timer.hpp"
 #include "validate/shared_memory.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // Holds back the signals that end a wait, so that none is lost before the wait begins.
 class HeldSignals {
@@ -102,7 +96,7 @@ double run_child(const std::function<void()>& work, double timeout_s) {
   std::fflush(nullptr);
   const HeldSignals signals;
   const pid_t parent = getpid();
-  const Clock::time_point start = Clock::now();
+  const LapTimer timer;
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child == 0) {
@@ -112,11 +106,11 @@ double run_child(const std::function<void()>& work, double timeout_s) {
   setpgid(child, child);
 
   std::optional<int> interruption;
-  while (!has_ended(child) && seconds_since(start) < timeout_s && !interruption) {
-    const int number = signals.wait(timeout_s - seconds_since(start));
+  while (!has_ended(child) && timer.seconds() < timeout_s && !interruption) {
+    const int number = signals.wait(timeout_s - timer.seconds());
     if (number > 0 && number != SIGCHLD) interruption = number;
   }
-  const double seconds = seconds_since(start);
+  const double seconds = timer.seconds();
   const bool ended = has_ended(child);
   kill(-child, SIGKILL);
   kill(child, SIGKILL);
