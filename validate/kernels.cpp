@@ -20,13 +20,6 @@
 namespace braggbench {
 namespace {
 
-template <class Reference, class ProblemStruct>
-auto evaluator_of(const ProblemStruct& problem) {
-  return [&problem](const reference::Rounding& rounding) -> Evaluator {
-    return Reference(problem, rounding);
-  };
-}
-
 auto pixel_namer(const bb_detector& detector) {
   return [&detector](std::uint64_t element) {
     const reference::Pixel pixel = reference::locate(detector, element);
@@ -69,8 +62,7 @@ std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
   const bb_direct_sum& view = dynamic_cast<const DirectSumProblem&>(problem).view();
   const auto describe = [&view](std::uint64_t element) {
     const double* index = view.indices + 3 * (element / 2);
-    return fmt::format("{} F({:g}, {:g}, {:g})", element % 2 == 0 ? "Re" : "Im", index[0], index[1],
-                       index[2]);
+    return fmt::format("{}({:g}, {:g}, {:g})", kParts[element % 2], index[0], index[1], index[2]);
   };
   return {{evaluator_of<reference::DirectSum>(view),
            [&view](std::uint64_t) { return ends_and_peaks(view); }, describe, std::nullopt, nullptr,

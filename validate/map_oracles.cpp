@@ -14,16 +14,13 @@ namespace {
 template <class Reference, class ProblemStruct, class NamePoint>
 Oracle grid_oracle(const ProblemStruct& problem, const GridSize& stored,
                    std::span<const char* const> parts, NamePoint name_point) {
-  const auto evaluator = [&problem](const reference::Rounding& rounding) -> Evaluator {
-    return Reference(problem, rounding);
-  };
   const auto describe = [=](std::uint64_t element) {
     const auto point = static_cast<std::uint32_t>(element / 2);
     return fmt::format("{} {}", parts[element % 2],
                        name_point({point / stored[2] / stored[1], point / stored[2] % stored[1],
                                    point % stored[2]}));
   };
-  return {evaluator, {}, describe, 2 * voxel_count(stored), nullptr, parts};
+  return {evaluator_of<Reference>(problem), {}, describe, 2 * voxel_count(stored), nullptr, parts};
 }
 
 }  // namespace

@@ -31,4 +31,12 @@ struct Oracle {
   std::span<const char* const> columns{};
 };
 
+// An Oracle::evaluator from a class of the reference. The problem must outlive it.
+template <class Reference, class ProblemStruct>
+auto evaluator_of(const ProblemStruct& problem) {
+  return [&problem](const reference::Rounding& rounding) -> Evaluator {
+    return Reference(problem, rounding);
+  };
+}
+
 }  // namespace braggbench
