@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <deque>
@@ -29,6 +30,10 @@ struct OutputView {
     constexpr std::uint64_t kTwice = std::uint64_t{kPoison} << 32U | kPoison;
     const std::size_t size = layout.element_bytes();
     return std::memcmp(static_cast<const std::byte*>(data) + element * size, &kTwice, size) == 0;
+  }
+
+  [[nodiscard]] bool holds_number(std::uint64_t element) const {
+    return std::isfinite((*this)[element]) && !is_unwritten(element);
   }
 };
 

@@ -58,11 +58,11 @@ Elements extreme_values(const OutputView& output) {
   Entry least{INFINITY, 0};
   Elements elements;
   for (std::uint64_t element = 0; element < output.layout.count; ++element) {
-    const double value = output[element];
-    if (!std::isfinite(value) || output.is_unwritten(element)) {
+    if (!output.holds_number(element)) {
       if (elements.size() < kLargestValues) elements.push_back(element);
       continue;
     }
+    const double value = output[element];
     least = std::min(least, Entry{value, element});
     if (largest.size() == kLargestValues && value <= largest.top().first) continue;
     largest.emplace(value, element);
@@ -78,7 +78,7 @@ std::optional<Verdict> find_non_numbers(const OutputView& output, const Oracle& 
   Verdict verdict{Status::fail, {}, {}};
   std::uint64_t first = 0;
   for (std::uint64_t element = 0; element < output.layout.count; ++element) {
-    if (std::isfinite(output[element]) && !output.is_unwritten(element)) continue;
+    if (output.holds_number(element)) continue;
     if (verdict.wrong++ == 0) first = element;
   }
   if (verdict.wrong == 0) return std::nullopt;

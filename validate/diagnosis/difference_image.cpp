@@ -85,9 +85,7 @@ std::string difference_png(const Evidence& evidence) {
   const std::uint64_t zoom =
       std::clamp<std::uint64_t>(kLongestSide / std::max(across, down), 1, 32);
 
-  double largest = 0;
-  for (const CheckedElement& one : evidence.checked)
-    largest = std::max(largest, std::abs(one.expected.value));
+  const double largest = largest_expected(evidence.checked);
   std::vector<Dot> dots(across * down);
   for (const CheckedElement& one : evidence.checked) {
     const auto [column, row] = sheet.column_and_row(one.element);

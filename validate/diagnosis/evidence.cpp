@@ -57,6 +57,13 @@ std::optional<Precision> class_that_passes(Judge& judge, Candidate candidate) {
 
 }  // namespace
 
+double largest_expected(const std::vector<CheckedElement>& elements) {
+  double largest = 0;
+  for (const CheckedElement& one : elements)
+    largest = std::max(largest, std::abs(one.expected.value));
+  return largest;
+}
+
 std::optional<Evidence> gather_evidence(Judge& judge, const Candidate& candidate,
                                         const Candidate* other_run) {
   for (std::size_t output = 0; output < candidate.outputs.size(); ++output) {

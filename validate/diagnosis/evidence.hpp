@@ -22,6 +22,9 @@ struct Evidence {
   }
 };
 
+// The modulus of the largest expected value; 0 if there is none.
+double largest_expected(const std::vector<CheckedElement>& elements);
+
 // Nothing if every element is within its bound.
 std::optional<Evidence> gather_evidence(Judge& judge, const Candidate& candidate,
                                         const Candidate* other_run = nullptr);

@@ -131,11 +131,10 @@ Finding misplaced_pixels(const Evidence& evidence, const CheckedElements& tellin
              (by_columns ? to[0] * size[1] + to[1] : to[1] * size[0] + to[0]);
     });
   };
-  if (pixels_went([](Place at, Place) { return at; }, true) || pixels_went([](Place at, Place) {
-        return Place{at[1], at[0]};
-      })) {
+  const auto unmoved = [](Place at, Place) { return at; };
+  const auto swapped = [](Place at, Place) { return Place{at[1], at[0]}; };
+  if (pixels_went(unmoved, /*by_columns=*/true) || pixels_went(swapped))
     return "a transpose: fast and slow are swapped";
-  }
   for (const int axis : {0, 1}) {
     const auto mirror = [&](Place at, Place size) {
       at[axis] = size[axis] - 1 - at[axis];
@@ -214,13 +213,8 @@ Finding the_tail(const Evidence& evidence) {
 }
 
 Finding weak_values(const Evidence& evidence) {
-  const auto largest_in = [](const CheckedElements& all) {
-    double largest = 0;
-    for (const CheckedElement& one : all) largest = std::max(largest, std::abs(one.expected.value));
-    return largest;
-  };
-  const double limit = largest_in(evidence.wrong);
-  const double largest = largest_in(evidence.checked);
+  const double limit = largest_expected(evidence.wrong);
+  const double largest = largest_expected(evidence.checked);
   const auto is_weak = [&](const CheckedElement& one) {
     return std::abs(one.expected.value) <= limit;
   };
