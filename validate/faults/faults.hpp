@@ -17,7 +17,7 @@ struct Fault {
   Precision precision = Precision::fp64;  // the class that it claims
   const char* large_case = nullptr;       // one whose sample must catch it too
   const char* crash = nullptr;            // the error that it reports, if it gives no output
-  const char* kernel = nullptr;
+  const char* kernel = nullptr;           // the catalogue fills it in
 };
 
 const std::vector<Fault>& known_faults();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/grids.hpp"
 #include "ports/common/host_fft.hpp"
 #include "validate/faults/catalogue.hpp"
 
@@ -21,15 +22,10 @@ struct TransformPlan {
             given.voxels.buffer != nullptr ? given.voxels.buffer->data() : given.voxels.host)),
         size(std::to_array(given.size)) {}
 
-  [[nodiscard]] std::uint64_t voxel_count() const {
-    return std::uint64_t{size[0]} * size[1] * size[2];
-  }
-  [[nodiscard]] std::uint64_t output_count() const {
-    return std::uint64_t{size[0]} * size[1] * (size[2] / 2 + 1);
-  }
+  [[nodiscard]] std::uint64_t output_count() const { return transform_count(size); }
 
   void run(Context& context, Complex* transform) const {
-    std::vector<double> means(voxel_count());
+    std::vector<double> means(voxel_count(size));
     std::transform(voxels, voxels + means.size(), means.begin(), mean_of);
     const HostFft fft(context, size);
     for (std::uint32_t j0 = 0; j0 < size[0]; ++j0) fft.along_k_and_l(j0, means.data(), transform);
@@ -39,7 +35,7 @@ struct TransformPlan {
   }
 
   const bb_voxel* voxels;
-  std::array<std::uint32_t, 3> size;
+  GridSize size;
   double (*mean_of)(bb_voxel voxel) = [](bb_voxel voxel) {
     return voxel.hits == 0 ? 0 : voxel.counts / voxel.hits;
   };

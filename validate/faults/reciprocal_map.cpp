@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "model/grids.hpp"
 #include "ports/common/frame_ring.hpp"
 #include "validate/faults/catalogue.hpp"
 
@@ -23,7 +24,7 @@ struct MapPlan {
         poses(given.poses, given.poses + given.frames->frame_count) {}
 
   [[nodiscard]] std::uint64_t output_count() const {
-    return std::uint64_t{problem.size[0]} * problem.size[1] * problem.size[2];
+    return voxel_count(std::to_array(problem.size));
   }
 
   void run(Context& context, bb_voxel* voxels) const {
