@@ -36,39 +36,40 @@ struct HeldProblem {
     problem = loaded;
     if constexpr (requires { problem.base; }) move_to_host(problem.base);
     if constexpr (requires { problem.means; }) move_to_host(problem.means);
-  }
-
-  [[nodiscard]] std::uint64_t output_count() const {
-    if constexpr (requires { problem.detector; }) {
-      return problem.detector->pixel_count;
-    } else if constexpr (requires { problem.index_count; }) {
-      return problem.index_count;
-    } else {
-      return problem.count;
+    if constexpr (requires { problem.voxels; }) move_to_host(problem.voxels);
+    if constexpr (requires { problem.frames; }) {
+      frames = *loaded.frames;
+      move_to_host(frames.pixels);
+      problem.frames = &frames;
     }
   }
 
   Problem problem{};
+  bb_frames frames{};  // the problem's, if it has any
 };
 
 struct HeldSimulation : HeldProblem<bb_simulation> {
   using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "simulation";
+  [[nodiscard]] std::uint64_t output_count() const { return problem.detector->pixel_count; }
 };
 
 struct HeldBackground : HeldProblem<bb_background> {
   using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "background";
+  [[nodiscard]] std::uint64_t output_count() const { return problem.detector->pixel_count; }
 };
 
 struct HeldNoise : HeldProblem<bb_noise> {
   using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "noise";
+  [[nodiscard]] std::uint64_t output_count() const { return problem.count; }
 };
 
 struct HeldDirectSum : HeldProblem<bb_direct_sum> {
   using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "direct_sum";
+  [[nodiscard]] std::uint64_t output_count() const { return problem.index_count; }
 };
 
 void solve_direct_sum(SerialContext& /*context*/, HeldDirectSum& held,
@@ -78,25 +79,16 @@ void solve_direct_sum(SerialContext& /*context*/, HeldDirectSum& held,
     factors[index] = sum.structure_factor(index).value;
 }
 
-struct HeldSpotFinding {
-  using Problem = bb_spot_finding;
+struct HeldSpotFinding : HeldProblem<bb_spot_finding> {
   static constexpr const char* kKernel = "spot_finding";
 
-  explicit HeldSpotFinding(bb_context& context) : pixels(context), spots(context) {}
-
-  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
-    problem = loaded;
-    frames = *loaded.frames;
-    move_to_host(frames.pixels);
-    problem.frames = &frames;
-  }
+  explicit HeldSpotFinding(bb_context& context)
+      : HeldProblem(context), pixels(context), spots(context) {}
 
   [[nodiscard]] std::vector<ports::BufferRange> outputs() const {
     return {pixels.range(), spots.range()};
   }
 
-  Problem problem{};
-  bb_frames frames{};
   ports::DeviceVector<bb_strong_pixel> pixels;
   ports::DeviceVector<bb_spot> spots;
 };
@@ -133,43 +125,20 @@ void solve_integration(SerialContext& /*context*/, HeldIntegration& held, double
     *table++ = member.value;
 }
 
-struct HeldReciprocalMap {
-  using Problem = bb_reciprocal_map;
+struct HeldReciprocalMap : HeldProblem<bb_reciprocal_map> {
+  using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "reciprocal_map";
-
-  explicit HeldReciprocalMap(bb_context& /*context*/) {}
-
-  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
-    problem = loaded;
-    frames = *loaded.frames;
-    move_to_host(frames.pixels);
-    problem.frames = &frames;
-  }
-
   [[nodiscard]] std::uint64_t output_count() const {
     return 2 * voxel_count(std::to_array(problem.size));
   }
-
-  Problem problem{};
-  bb_frames frames{};
 };
 
-struct HeldFft {
-  using Problem = bb_fft;
+struct HeldFft : HeldProblem<bb_fft> {
+  using HeldProblem::HeldProblem;
   static constexpr const char* kKernel = "fft";
-
-  explicit HeldFft(bb_context& /*context*/) {}
-
-  void load(const Problem& loaded, std::uint64_t /*unchanged_parts*/) {
-    problem = loaded;
-    move_to_host(problem.voxels);
-  }
-
   [[nodiscard]] std::uint64_t output_count() const {
     return 2 * transform_count(std::to_array(problem.size));
   }
-
-  Problem problem{};
 };
 
 template <class Reference, class Held, class Element>
