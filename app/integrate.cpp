@@ -157,8 +157,7 @@ int integrate(const IntegrateArguments& arguments) {
   say_warnings(context.warnings());
 
   const WorkingPort port(arguments.port, "integration", arguments.device);
-  say(fmt::format("using {}:{} for {} lattice(s)", port.session().port().name,
-                  port.variant_for("integration")->name, experiments.size()));
+  say(fmt::format("using {} for {} lattice(s)", port.name_for("integration"), experiments.size()));
   Integrator results(arguments, port);
   with_progress("integrating", [&] {
     for (const Recording& recording : recordings) results.add(recording);

@@ -85,11 +85,10 @@ int map(const MapArguments& arguments) {
 
   const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
   say(fmt::format(
-      "using {}:{} for {} frame(s) of lattice {}, into {} x {} x {} voxels: indices to {:g}, {:g} "
+      "using {} for {} frame(s) of lattice {}, into {} x {} x {} voxels: indices to {:g}, {:g} "
       "and {:g}",
-      port.session().port().name, port.variant_for(problem.kernel())->name,
-      experiment.images.size(), experiment.lattice, size[0], size[1], size[2], size[0] / 2.0 / n,
-      size[1] / 2.0 / n, size[2] / 2.0 / n));
+      port.name_for(problem.kernel()), experiment.images.size(), experiment.lattice, size[0],
+      size[1], size[2], size[0] / 2.0 / n, size[1] / 2.0 / n, size[2] / 2.0 / n));
   MappedFrames mapped = with_progress("mapping", [&] { return map_frames(port, problem); });
   if (!mapped.note.empty()) say(mapped.note);
 

@@ -56,10 +56,9 @@ int sfcalc(const SfcalcArguments& arguments) {
   const DirectSumProblem problem(input.sum);
   const bb_direct_sum& view = problem.view();
   const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
-  say(fmt::format("using {}:{} for {} indices and {} atoms x {} copies x {} operators of {}",
-                  port.session().port().name, port.variant_for(problem.kernel())->name,
-                  view.index_count, view.atom_count, view.copy_count, view.symmetry_count,
-                  input.space_group));
+  say(fmt::format("using {} for {} indices and {} atoms x {} copies x {} operators of {}",
+                  port.name_for(problem.kernel()), view.index_count, view.atom_count,
+                  view.copy_count, view.symmetry_count, input.space_group));
   const auto factors = with_progress("summing", [&] { return sum_on_port(port, problem); });
 
   OutputFiles outputs;

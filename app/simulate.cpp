@@ -107,8 +107,7 @@ int simulate(const SimulateArguments& arguments) {
   }
 
   const std::unique_ptr<WorkingPort> port = open.get_future().get();
-  say(fmt::format("using {}:{} and the {} model", port->session().port().name,
-                  port->variant_for(kernel)->name, name_of(recipe.model)));
+  say(fmt::format("using {} and the {} model", port->name_for(kernel), name_of(recipe.model)));
   const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
                                             [&] { return render_image(*port, stages); });
   describe_image(image.photons);

@@ -63,4 +63,8 @@ const bb_variant* WorkingPort::variant_for(std::string_view kernel) const {
   return best;
 }
 
+std::string WorkingPort::name_for(std::string_view kernel) const {
+  return fmt::format("{}:{}", library_->table().name, variant_for(kernel)->name);
+}
+
 }  // namespace braggbench

@@ -24,6 +24,8 @@ class WorkingPort {
   [[nodiscard]] const PortSession& session() const { return *session_; }
   // The variant asked for; for a kernel without it `tuned`, or else the most precise. May be null.
   [[nodiscard]] const bb_variant* variant_for(std::string_view kernel) const;
+  // PORT:VARIANT, of a kernel that the port has.
+  [[nodiscard]] std::string name_for(std::string_view kernel) const;
 
  private:
   std::string variant_name_;
