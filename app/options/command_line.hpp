@@ -58,6 +58,7 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
                             const std::string& help);
 void add_device(CLI::App& command, DeviceChoice& device);
 void add_judging(CLI::App& command, JudgeOptions& judge);
+void add_min_effect(CLI::App& command, double& percent);
 void add_recipe(CLI::App& command, RecipeArguments& to);
 void add_timing(CLI::App& command, TimingArguments& to);
 

@@ -5,12 +5,6 @@
 namespace braggbench::app {
 namespace {
 
-void add_min_effect(CLI::App& command, double& percent) {
-  command.add_option("--min-effect", percent, "The least change of time that matters (default: 5)")
-      ->type_name("PERCENT")
-      ->check(not_negative());
-}
-
 void add_compare(CommandLine& line) {
   auto& arguments = line.hold<CompareArguments>();
   CLI::App& command =

@@ -62,6 +62,12 @@ void add_judging(CLI::App& command, JudgeOptions& judge) {
       ->check(CLI::Range(0, INT32_MAX));
 }
 
+void add_min_effect(CLI::App& command, double& percent) {
+  command.add_option("--min-effect", percent, "The least change of time that matters (default: 5)")
+      ->type_name("PERCENT")
+      ->check(not_negative());
+}
+
 void add_recipe(CLI::App& command, RecipeArguments& to) {
   command.add_option("--case", to.case_name, "A built-in case or a TOML file; flags override it")
       ->type_name("NAME_OR_FILE");

@@ -28,11 +28,7 @@ void add_timing(CLI::App& command, TimingArguments& to) {
       .add_option("--seconds", to.seconds,
                   "The most to spend on each variant (default: 1, or 10 with --base)")
       ->check(above_zero());
-  command
-      .add_option("--min-effect", to.min_effect_percent,
-                  "The least change of time that matters (default: 5)")
-      ->type_name("PERCENT")
-      ->check(not_negative());
+  add_min_effect(command, to.min_effect_percent);
   command.add_option("--history", to.history_folder, "Also add the result file to this folder")
       ->type_name("DIR")
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });

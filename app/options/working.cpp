@@ -12,6 +12,20 @@ void add_working_port(CLI::App& command, std::string& port, DeviceChoice& device
   add_device(command, device);
 }
 
+// Three counts with commas between them, for an array or an optional one.
+template <class Triple>
+CLI::Option* add_three_counts(CLI::App& command, const std::string& name, Triple& to,
+                              const std::string& help) {
+  const auto set = [&to](const std::vector<std::uint32_t>& counts) {
+    to = std::array{counts.at(0), counts.at(1), counts.at(2)};
+  };
+  return command.add_option_function<std::vector<std::uint32_t>>(name, set, help)
+      ->delimiter(',')
+      ->expected(3)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
 void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
   command
       .add_option("--threshold", to.global_threshold, "A strong pixel is above this (default: 0)")
@@ -66,14 +80,7 @@ void add_sfcalc(CommandLine& line) {
   add_repeatable(command, "--out", arguments.outputs, "FILE",
                  "TSV, or by its ending .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
       ->required();
-  const auto set_block = [&to](const std::vector<std::uint32_t>& cells) {
-    to.block = {cells.at(0), cells.at(1), cells.at(2)};
-  };
-  command.add_option_function<std::vector<std::uint32_t>>("--block", set_block, "A block of cells")
-      ->delimiter(',')
-      ->expected(3)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+  add_three_counts(command, "--block", to.block, "A block of cells")
       ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
       ->type_name("NA,NB,NC");
   command.add_option("--cells", to.cell_shift_file, "A cell's fractional shift on each line")
@@ -120,18 +127,10 @@ void add_map(CommandLine& line) {
       "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
   add_repeatable(command, "--out", to.outputs, "FILE", "HDF5, or by its ending .png")->required();
-  const auto set_size = [&to](const std::vector<std::uint32_t>& counts) {
-    to.size = {counts.at(0), counts.at(1), counts.at(2)};
-  };
-  command
-      .add_option_function<std::vector<std::uint32_t>>(
-          "--grid", set_size,
-          fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
-                      kMostDefaultVoxels))
-      ->delimiter(',')
-      ->expected(3)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+  add_three_counts(
+      command, "--grid", to.size,
+      fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
+                  kMostDefaultVoxels))
       ->check(CLI::Range(int{BB_LEAST_GRID_SIZE}, int{BB_MOST_GRID_SIZE}))
       ->type_name("NH,NK,NL");
   command
