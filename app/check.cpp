@@ -52,6 +52,7 @@ Submission read_for_problem(const CheckArguments& arguments, const Case& source)
   return submission;
 }
 
+// Whether the file answers the case's own problem, and is not an image such as `simulate` makes.
 bool is_for_problem(const CheckArguments& arguments, const Case& source) {
   const RecipeArguments& recipe = arguments.recipe;
   if (!recipe.flags.empty() || !recipe.model.empty() || !recipe.structure_file.empty() ||

@@ -1,4 +1,5 @@
-// The commands and their options. Each returns the program's exit status.
+// The commands and their arguments. Each returns the program's exit status. The others are in
+// campaign.hpp, map.hpp, result_commands.hpp and selftest.hpp, and options/ parses them all.
 #pragma once
 
 #include <optional>

@@ -1,7 +1,6 @@
 // The files that `simulate` writes.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 

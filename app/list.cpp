@@ -30,11 +30,12 @@ void print_port(const PortFacts& port) {
 }  // namespace
 
 int list_ports(DeviceChoice device) {
+  constexpr double kProbeSeconds = 60;
   std::vector<PortFile> files = installed_ports();
   files.insert(files.end(), {{"reference", {}}, {"gemmi", {}}});
   for (const PortFile& file : files) {
     try {
-      print_port(probe_port(file, device, 60));
+      print_port(probe_port(file, device, kProbeSeconds));
     } catch (const InputError& error) {
       fmt::print("{:<12} unusable: {}\n", printable(file.name), printable(error.what()));
     }

@@ -2,7 +2,6 @@
 #include <cfloat>
 #include <chrono>
 #include <cmath>
-#include <ctime>
 #include <future>
 #include <numeric>
 
@@ -43,7 +42,7 @@ void require_memory_for(const Detector& detector) {
                  fmt::format("{} pixels (-detpixels, -detsize)", detector.pixel_count()));
 }
 
-void describe_image(const std::vector<double>& photons) {
+void check_and_describe(const std::vector<double>& photons) {
   const double total = std::accumulate(photons.begin(), photons.end(), 0.0);
   if (!std::isfinite(total)) throw PortError(Status::fail, "the image holds NaN or infinity");
   const double peak = *std::max_element(photons.begin(), photons.end());
@@ -110,7 +109,7 @@ int simulate(const SimulateArguments& arguments) {
   say(fmt::format("using {} and the {} model", port->name_for(kernel), name_of(recipe.model)));
   const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
                                             [&] { return render_image(*port, stages); });
-  describe_image(image.photons);
+  check_and_describe(image.photons);
   outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
   print_pixels(flags, exposure.detector, image.photons);
   return kSuccess;
