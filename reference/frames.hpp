@@ -1,6 +1,7 @@
 // Pixels of a frame, and their places in the laboratory.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -25,6 +26,9 @@ struct GridPoint {
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison
   auto operator<=>(const GridPoint&) const = default;
 };
+
+// To the pixels that share a face with one.
+inline constexpr std::array<GridPoint, 4> kFaceSteps{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
 
 struct FramePanel : bb_frame_panel {
   [[nodiscard]] int width() const { return static_cast<int>(fast_count); }

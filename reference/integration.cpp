@@ -10,8 +10,8 @@
 namespace braggbench::reference {
 namespace {
 
-constexpr int kBackgroundReach = 24;
-constexpr int kSquaredClearance = 11;
+constexpr int kBackgroundReach = 24;   // rows and columns from the centre pixel
+constexpr int kSquaredClearance = 11;  // pixels^2, at least, from the background to any mask
 
 // By squared length, then row, then column.
 std::vector<GridPoint> offsets_within(int reach) {
@@ -34,8 +34,10 @@ double checksum_of(const SignalMask& mask) {
   return sum * 0x1p-32;
 }
 
+// Of the reasons to discard a reflection, the lowest; BB_SUMMED if neither is one.
 int first_reason(int status, int other) {
-  return status == BB_SUMMED || other == BB_SUMMED ? status + other : std::min(status, other);
+  if (status == BB_SUMMED) return other;
+  return other == BB_SUMMED ? status : std::min(status, other);
 }
 
 // By the number of the prediction.
@@ -81,7 +83,7 @@ class MaskedFrame {
     Samples signal;
     for (const GridPoint pixel : mask.pixels)
       signal.push_back({pixel - mask.centre, pixels_[panel.element(pixel)]});
-    const std::size_t wanted = 2 * std::max<std::size_t>(signal.size(), 6);
+    const std::size_t wanted = 2 * std::max(signal.size(), kLeastBackground);
     const Samples background = nearest_background(panel, mask.centre, wanted);
     if (background.size() < wanted) return {BB_NO_BACKGROUND, {}};
     FrameSum sum = sum_reflection(signal, background, problem_.spot_finding->gain, rounding);
@@ -113,7 +115,7 @@ class MaskedFrame {
 
   const bb_integration& problem_;
   FramePixels pixels_;
-  std::vector<std::uint32_t> claims_;
+  std::vector<std::uint32_t> claims_;  // how many masks hold each pixel
   std::vector<bool> is_near_signal_;
 };
 

@@ -11,9 +11,9 @@ namespace {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-constexpr double kMatchDistance = 3;
+constexpr double kMatchDistance = 3;  // pixels, with a frame counting as one
 constexpr std::size_t kNeighbours = 10;
-constexpr int kFootprintReach = 26;
+constexpr int kFootprintReach = 26;  // rows and columns from the centre pixel
 constexpr int kGrowthSteps = 2;
 // In pixels or mm. Positions under 2^16 are rounded by less than 1e-11.
 constexpr double kTie = 1e-9;
@@ -56,8 +56,7 @@ GridPoint pixel_holding(const Vector2d& point, bool& is_doubtful) {
 std::set<GridPoint> grown(const std::set<GridPoint>& pixels) {
   std::set<GridPoint> result = pixels;
   for (const GridPoint pixel : pixels) {
-    for (const GridPoint step : {GridPoint{-1, 0}, {1, 0}, {0, -1}, {0, 1}})
-      result.insert(pixel + step);
+    for (const GridPoint step : kFaceSteps) result.insert(pixel + step);
   }
   return result;
 }

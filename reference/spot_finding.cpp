@@ -9,6 +9,9 @@
 namespace braggbench::reference {
 namespace {
 
+constexpr std::int32_t kWindowLimit = 1 << 24;  // a window sums only the values below it
+constexpr double kPeakReach = 2;  // in pixels, from the centroid of a spot that is kept
+
 // N, X and Y. Unsigned, since a table's entries may wrap round and their differences stay right.
 using Sums = Eigen::Array<std::uint64_t, 3, 1>;
 
@@ -22,7 +25,7 @@ class SummedAreaTable {
       for (int x = 0; x < panel.width(); ++x) {
         const std::int32_t value = pixels[panel.element({y, x})];
         const auto v = static_cast<std::uint64_t>(value);
-        if (panel.trusts(value) && value < 1 << 24) row += Sums(1, v, v * v);
+        if (panel.trusts(value) && value < kWindowLimit) row += Sums(1, v, v * v);
         table_[entry(y + 1, x + 1)] = table_[entry(y, x + 1)] + row;
       }
     }
@@ -97,7 +100,7 @@ Members face_neighbours(const bb_frames& frames, const std::vector<StrongPixel>&
   };
   const PanelPoint at = locate(frames, pixel.element);
   const FramePanel panel = panel_of(frames, at.panel);
-  for (const GridPoint step : {GridPoint{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
+  for (const GridPoint step : kFaceSteps) {
     if (panel.contains(at.point + step)) look_at(pixel.frame, panel.element(at.point + step));
   }
   if (frames.is_sweep != 0) {
@@ -125,7 +128,7 @@ std::optional<bb_spot> spot_of(const bb_spot_finding& problem,
     moment += strong[member].value * (centre_of(strong[member]) - centre_of(peak));
     counts += strong[member].value;
   }
-  if (moment.squaredNorm() > 2 * 2 * counts * counts) return {};
+  if (moment.squaredNorm() > kPeakReach * kPeakReach * counts * counts) return {};
   const Eigen::Vector3d centroid = centre_of(peak) + moment / counts;
   return bb_spot{static_cast<double>(locate(*problem.frames, peak.element).panel),
                  centroid.x(),

@@ -12,7 +12,6 @@ using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
 constexpr double kOutlierSigmas = 4;
-constexpr std::size_t kLeastBackground = 6;
 
 Vector3d terms_at(GridPoint offset) { return Vector3d(1, offset.x, offset.y); }
 

@@ -10,6 +10,8 @@
 
 namespace braggbench::reference {
 
+inline constexpr std::size_t kLeastBackground = 6;  // pixels
+
 struct Sample {
   GridPoint offset;  // from the centre pixel
   std::int32_t value = 0;
