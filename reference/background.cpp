@@ -37,7 +37,7 @@ Interpolated interpolate(const bb_scatterer& scatterer, double x) {
   return sum;
 }
 
-// F |F| at x = sin(theta) / lambda.
+// F |F| at x = sin(theta) / lambda, which like its error is in 1/A.
 Estimate intensity(const bb_scatterer& scatterer, double x, double x_error,
                    const Rounding& rounding) {
   const Interpolated centre = interpolate(scatterer, x);

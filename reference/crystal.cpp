@@ -65,7 +65,7 @@ Condition is_below_cutoff(const bb_crystal& crystal, const Estimate& radius) {
 
 // exp(-rho^2 / 0.63), which may be taken as 0 below the floor.
 Estimate gaussian(const Estimate& radius, double floor) {
-  const Estimate exponent = (1 / 0.63) * squared(radius);
+  const Estimate exponent = (1 / kGaussWidth) * squared(radius);
   const double low = std::exp(-exponent.high);
   const double high = std::exp(-exponent.low);
   if (low * low < floor) return {std::exp(-exponent.value), 0, std::max(high, std::sqrt(floor))};

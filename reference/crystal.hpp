@@ -11,6 +11,9 @@ namespace braggbench::reference {
 // Rows a, b, c in angstrom for every phi step and, within a step, every mosaic domain.
 std::vector<Matrix3d> turned_cells(const bb_crystal& crystal);
 
+// Of a Gaussian spot, L = N exp(-rho^2 / kGaussWidth).
+inline constexpr double kGaussWidth = 0.63;
+
 // A fractional (h, k, l), with how far rounding may have moved each component.
 struct Index {
   Vector3d value;

@@ -49,6 +49,7 @@ std::vector<SamplePoint> sample_points(const bb_detector& detector) {
   return points;
 }
 
+// Lengths are in metres.
 Ray trace(const bb_detector& detector, const Pixel& pixel, const SamplePoint& point,
           const Rounding& rounding) {
   const Vector3d origin = as_vector(pixel.panel->origin_m);

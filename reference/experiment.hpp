@@ -50,7 +50,7 @@ std::vector<SamplePoint> sample_points(const bb_detector& detector);
 struct Ray {
   Vector3d direction;          // d
   double direction_error = 0;  // bounds the rounding of d - k for any source
-  Estimate solid_angle;        // Omega
+  Estimate solid_angle;        // Omega, in sr, or in m^-2 for BB_SOLID_ANGLE_POINT
   Estimate absorbed;           // C
 };
 

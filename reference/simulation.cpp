@@ -120,8 +120,8 @@ Estimate Simulation::operator()(std::uint64_t element) const {
   const Estimate pixel_polar =
       one_polarisation ? pixel_polarisation(pixel, problem_.polarisation_sampling) : Estimate{};
 
-  const auto turns = static_cast<double>(cells_.size());
-  const double terms = static_cast<double>(points_.size()) * beam_.source_count * turns;
+  const auto orientations = static_cast<double>(cells_.size());
+  const double terms = static_cast<double>(points_.size()) * beam_.source_count * orientations;
   // Rounding is in proportion to the terms that a port really adds, so skipped ones allow no
   // negative pixel.
   const Estimate rounded = Estimate::within(1, rounding_.sum_error(terms));
@@ -144,8 +144,8 @@ Estimate Simulation::operator()(std::uint64_t element) const {
   }
 
   const double subpixels = static_cast<double>(detector_.oversample) * detector_.oversample;
-  const double scale =
-      problem_.scale * BB_ELECTRON_RADIUS_SQUARED_M2 * beam_.fluence_per_m2 / (subpixels * turns);
+  const double scale = problem_.scale * BB_ELECTRON_RADIUS_SQUARED_M2 * beam_.fluence_per_m2 /
+                       (subpixels * orientations);
   return scale * sum;
 }
 

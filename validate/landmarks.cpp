@@ -153,8 +153,9 @@ Elements predicted_spots(const bb_simulation& problem) {
   // Spots that are exactly 0, or that a port may skip, need no look of their own. The margin
   // allows for domains and directions that come closer than the ones probed.
   const bb_crystal& crystal = *problem.crystal;
-  const double gauss_reach =
-      crystal.shape == BB_GAUSS ? -0.63 * std::log(crystal.gauss_floor) / 2 : INFINITY;
+  const double gauss_reach = crystal.shape == BB_GAUSS
+                                 ? -reference::kGaussWidth * std::log(crystal.gauss_floor) / 2
+                                 : INFINITY;
   const double reach = std::min(crystal.spot_cutoff, gauss_reach);
   const auto in_reach = static_cast<std::size_t>(
       std::count_if(ranked.begin(), ranked.end(),
