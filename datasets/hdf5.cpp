@@ -19,13 +19,6 @@ Handle text_type(std::size_t bytes = H5T_VARIABLE) {
   return type;
 }
 
-Handle space_of(const Shape& shape) {
-  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
-  return Handle(shape.empty()
-                    ? H5Screate(H5S_SCALAR)
-                    : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-}
-
 Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const void* values,
                      const Shape& shape) {
   const Handle options(H5Pcreate(H5P_DATASET_CREATE));
@@ -40,7 +33,7 @@ Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const vo
     checked(H5Pset_shuffle(options.id()));
     checked(H5Pset_deflate(options.id(), 1));
   }
-  Handle dataset(H5Dcreate2(parent, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT,
+  Handle dataset(H5Dcreate2(parent, name.c_str(), type, dataspace(shape).id(), H5P_DEFAULT,
                             options.id(), H5P_DEFAULT));
   checked(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
@@ -49,7 +42,7 @@ Handle write_dataset(hid_t parent, const std::string& name, hid_t type, const vo
 void write_attribute(hid_t owner, const std::string& name, hid_t type, const void* values,
                      const Shape& shape) {
   const Handle attribute(
-      H5Acreate2(owner, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT, H5P_DEFAULT));
+      H5Acreate2(owner, name.c_str(), type, dataspace(shape).id(), H5P_DEFAULT, H5P_DEFAULT));
   checked(H5Awrite(attribute.id(), type, values));
 }
 
@@ -124,6 +117,21 @@ Shape shape_of(const Handle& dataset) {
   std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space.id())));
   checked(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
   return {sizes.begin(), sizes.end()};
+}
+
+std::uint64_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
+
+std::int64_t element_count(const Handle& dataset) {
+  return H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
+}
+
+Handle dataspace(const Shape& shape) {
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  return Handle(shape.empty()
+                    ? H5Screate(H5S_SCALAR)
+                    : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
 }
 
 Node Node::add_group(const std::string& name) const {
@@ -206,8 +214,7 @@ std::vector<FloatDataset> Reader::float_datasets() const {
 }
 
 std::vector<double> Reader::read(const FloatDataset& dataset) const {
-  std::vector<double> values(std::accumulate(dataset.shape.begin(), dataset.shape.end(),
-                                             std::uint64_t{1}, std::multiplies()));
+  std::vector<double> values(element_count(dataset.shape));
   const Handle opened(H5Dopen2(file_.id(), dataset.path.c_str(), H5P_DEFAULT));
   if (H5Dread(opened.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
     reject("{}: cannot read {}; it is damaged, or needs a compression plug-in", name_,

@@ -47,6 +47,10 @@ Handle open_file(const std::filesystem::path& path);
 // Of every link that can be reached from the root without leaving the file.
 std::vector<std::string> paths_in(const Handle& file);
 Shape shape_of(const Handle& dataset);
+std::uint64_t element_count(const Shape& shape);
+// Negative if the library fails.
+std::int64_t element_count(const Handle& dataset);
+Handle dataspace(const Shape& shape);
 
 // A group or dataset that is being written. T is a type of `type_of`.
 class Node {
@@ -58,7 +62,7 @@ class Node {
   // HDF5 can crash or hang on a damaged string of variable length, which `add` writes.
   void add_fixed_text(const std::string& name, const std::string& text) const;
   Node add(const std::string& name, double number) const { return add(name, &number, {}); }
-  // Arrays of images are compressed with deflate, which every reader has.
+  // Arrays of two or more axes are compressed with deflate, which every reader has.
   template <class T>
   Node add(const std::string& name, const T* values, const Shape& shape) const;
 

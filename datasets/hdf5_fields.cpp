@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,10 +11,6 @@
 
 namespace braggbench::hdf5 {
 namespace {
-
-double element_count(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
-}
 
 // Without this, HDF5 would round or clip a number that does not fit, and say nothing.
 Handle lossless_transfer() {
@@ -43,8 +37,7 @@ Handle FieldReader::open(const std::string& name) const {
 std::string FieldReader::text(const char* name) const {
   const Handle dataset = open(name);
   const Handle type(H5Dget_type(dataset.id()));
-  if (H5Tget_class(type.id()) != H5T_STRING ||
-      H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id()) != 1) {
+  if (H5Tget_class(type.id()) != H5T_STRING || element_count(dataset) != 1) {
     reject("{}{} must be one string", path_, name);
   }
   if (H5Tis_variable_str(type.id()) <= 0) {
@@ -78,7 +71,7 @@ void FieldReader::read(const std::string& name, const Shape& shape, Number* numb
     reject("{}{} has the shape ({}), not ({})", path_, name, fmt::join(found, ", "),
            fmt::join(shape, ", "));
   }
-  const auto count = static_cast<std::size_t>(element_count(shape));
+  const std::uint64_t count = element_count(shape);
   if (count == 0) return;
   if (H5Dread(dataset.id(), type_of<Number>(), H5S_ALL, H5S_ALL, lossless_transfer().id(),
               numbers) < 0) {
@@ -102,8 +95,7 @@ template void FieldReader::read(const std::string&, const Shape&, std::uint64_t*
 
 FieldReader::AnyNumbers FieldReader::any_numbers(const std::string& name) const {
   const Handle dataset = open(name);
-  const double count =
-      static_cast<double>(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id()));
+  const auto count = static_cast<double>(element_count(dataset));
   limits::require(count * sizeof(double), limits::kStoredArrayBytes,
                   fmt::format("bytes in {}{}", path_, name));
   const Handle type(H5Dget_type(dataset.id()));

@@ -42,14 +42,14 @@ class Contents {
 
   [[nodiscard]] bool has_empty(const std::string& name) const {
     const std::optional<Handle> found = dataset(name);
-    return found && element_count(*found) == 0;
+    return found && hdf5::element_count(*found) == 0;
   }
 
   // Empty unless it is a dataset of a few numbers.
   [[nodiscard]] std::vector<double> numbers(const std::string& name) const {
     const std::optional<Handle> found = dataset(name);
     if (!found) return {};
-    const hssize_t count = element_count(*found);
+    const std::int64_t count = hdf5::element_count(*found);
     std::vector<double> values(count > 0 && count <= 4 ? count : 0);
     if (values.empty() ||
         H5Dread(found->id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
@@ -59,10 +59,6 @@ class Contents {
   }
 
  private:
-  static hssize_t element_count(const Handle& dataset) {
-    return H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
-  }
-
   [[nodiscard]] std::optional<Handle> dataset(const std::string& name) const {
     const hid_t opened = H5Dopen2(file_.id(), name.c_str(), H5P_DEFAULT);
     return opened < 0 ? std::nullopt : std::optional(Handle(opened));

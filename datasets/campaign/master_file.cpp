@@ -11,6 +11,7 @@ namespace braggbench {
 namespace {
 
 using hdf5::checked;
+using hdf5::dataspace;
 using hdf5::Handle;
 
 // A dataset with an entry for each image, which is filled a few entries at a time.

@@ -62,17 +62,12 @@ void StagedHdf5::reject_writing() const {
 
 void keep_hdf5_from_tidying_at_exit() { H5dont_atexit(); }
 
-hdf5::Handle dataspace(const hdf5::Shape& shape) {
-  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
-  return hdf5::Handle(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-}
-
 hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count) {
   std::vector<hsize_t> start(shape.size());
   std::vector<hsize_t> sizes(shape.begin(), shape.end());
   start.front() = first;
   sizes.front() = count;
-  hdf5::Handle space = dataspace(shape);
+  hdf5::Handle space = hdf5::dataspace(shape);
   hdf5::checked(H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
                                     nullptr));
   return space;

@@ -44,8 +44,7 @@ class StagedHdf5 {
 // HDF5 crashes at exit on a file that a full disk kept it from closing. Call this before it starts.
 void keep_hdf5_from_tidying_at_exit();
 
-hdf5::Handle dataspace(const hdf5::Shape& shape);
-// The same, with `count` entries along the first axis selected.
+// A dataspace of that shape, with `count` entries along the first axis selected.
 hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count);
 
 }  // namespace braggbench
