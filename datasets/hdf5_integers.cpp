@@ -42,7 +42,7 @@ Handle open_dataset(const Address& address) {
   reject("{} links to {}, which is missing, cut short or damaged", address.dataset, linked);
 }
 
-Handle type_of(const Handle& dataset) {
+Handle stored_type_of(const Handle& dataset) {
   const auto lock = hold_library();
   const Handle type(H5Dget_type(dataset.id()));
   // h5py writes booleans as an enumeration.
@@ -87,7 +87,7 @@ std::optional<Lz4Filter> lz4_filter_of(const Handle& creation, const std::string
 }  // namespace
 
 IntegerDataset::IntegerDataset(const Address& address)
-    : dataset_(open_dataset(address)), stored_type_(type_of(dataset_)), address_(address) {
+    : dataset_(open_dataset(address)), stored_type_(stored_type_of(dataset_)), address_(address) {
   const auto lock = hold_library();
   std::string file(checked(H5Fget_name(dataset_.id(), nullptr, 0)), '\0');
   checked(H5Fget_name(dataset_.id(), file.data(), file.size() + 1));

@@ -19,7 +19,7 @@ Selection all_of(const Axes& size, std::uint64_t first_frame = 0) {
 }
 
 // How many selected frames come before this one, if it is selected.
-std::optional<std::uint64_t> rank_in(const Selection& selection, std::uint64_t frame) {
+std::optional<std::uint64_t> ordinal_in(const Selection& selection, std::uint64_t frame) {
   if (frame < selection.first) return std::nullopt;
   const std::uint64_t run = selection.count == 1 ? 0 : (frame - selection.first) / selection.stride;
   const std::uint64_t within = frame - selection.first - run * selection.stride;
@@ -27,9 +27,10 @@ std::optional<std::uint64_t> rank_in(const Selection& selection, std::uint64_t f
   return run * selection.length + within;
 }
 
-std::uint64_t frame_at(const Selection& selection, std::uint64_t rank) {
-  if (selection.count == 1) return selection.first + rank;
-  return selection.first + rank / selection.length * selection.stride + rank % selection.length;
+std::uint64_t frame_at(const Selection& selection, std::uint64_t ordinal) {
+  if (selection.count == 1) return selection.first + ordinal;
+  return selection.first + ordinal / selection.length * selection.stride +
+         ordinal % selection.length;
 }
 
 // Nothing if all is selected.
@@ -139,18 +140,18 @@ std::int32_t PiecedFrames::masked_value() const {
 void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) const {
   bool is_first = true;
   for (const Piece& piece : pieces_) {
-    const std::optional<std::uint64_t> rank = rank_in(piece.place, frame);
-    if (!rank) continue;
+    const std::optional<std::uint64_t> ordinal = ordinal_in(piece.place, frame);
+    if (!ordinal) continue;
     if (is_first && piece.place.box.size != size_.pixels) {
       std::fill(pixels.begin(), pixels.end(), masked_value());
     }
     is_first = false;
-    read_piece(piece, *rank, pixels);
+    read_piece(piece, *ordinal, pixels);
   }
   if (is_first) reject("frame {} of its virtual dataset has no source", frame + 1);
 }
 
-void PiecedFrames::read_piece(const Piece& piece, std::uint64_t rank,
+void PiecedFrames::read_piece(const Piece& piece, std::uint64_t ordinal,
                               std::span<std::int32_t> pixels) const {
   const CrashRefusal refusal(piece.source.file);
   const IntegerDataset source(piece.source);
@@ -162,10 +163,10 @@ void PiecedFrames::read_piece(const Piece& piece, std::uint64_t rank,
     reject("{} does not fit the other frames in its size or type", source.name());
   }
   if (extent == size_.pixels && extent == taken.box.size) {
-    return source.read(frame_at(taken, rank), pixels);
+    return source.read(frame_at(taken, ordinal), pixels);
   }
   std::vector<std::int32_t> whole(volume_of(extent));
-  source.read(frame_at(taken, rank), whole);
+  source.read(frame_at(taken, ordinal), whole);
   copy_box({whole.data(), extent, taken.box.start}, taken.box.size,
            {pixels.data(), size_.pixels, piece.place.box.start});
 }

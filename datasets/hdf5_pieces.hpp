@@ -43,7 +43,7 @@ class PiecedFrames {
   void read(std::uint64_t frame, std::span<std::int32_t> pixels) const;
 
  private:
-  void read_piece(const Piece& piece, std::uint64_t rank, std::span<std::int32_t> pixels) const;
+  void read_piece(const Piece& piece, std::uint64_t ordinal, std::span<std::int32_t> pixels) const;
 
   Axes size_;
   IntegerType type_;  // of the pieces: a virtual dataset may declare another

@@ -22,7 +22,7 @@ void for_each_column(const Integrated& row, Column column) {
   const bb_reflection& sums = row.sums;
   const std::optional<Scan>& scan = row.experiment->scan;
   const auto if_summed = [&](double value) { return row.is_summed() ? value : NAN; };
-  const auto if_masked = [&](double value) { return sums.signal_pixels > 0 ? value : NAN; };
+  const auto if_has_mask = [&](double value) { return sums.signal_pixels > 0 ? value : NAN; };
   const double z0 = z_of_frame_zero(*row.experiment);
 
   column("lattice", row.experiment->lattice);
@@ -48,9 +48,9 @@ void for_each_column(const Integrated& row, Column column) {
   column("zeta", scan ? predicted.zeta : NAN);
   column("entering", scan ? static_cast<double>(predicted.is_entering) : NAN);
   column("delta_psi_deg", scan ? NAN : kDegreesPerRadian * predicted.delta_psi_rad);
-  column("mask_x", if_masked(sums.x));
-  column("mask_y", if_masked(sums.y));
-  column("mask_pixels", if_masked(sums.signal_pixels));
+  column("mask_x", if_has_mask(sums.x));
+  column("mask_y", if_has_mask(sums.y));
+  column("mask_pixels", if_has_mask(sums.signal_pixels));
   column("background", if_summed(sums.background));
   column("background_pixels", if_summed(sums.background_pixels));
 }
