@@ -230,8 +230,7 @@ AtomicModel model_of_cell(const gemmi::Structure& parsed, const std::string& nam
         name);
   }
   AtomicModel model =
-      empty_model({cell.a, cell.b, cell.c, cell.alpha / kDegreesPerRadian,
-                   cell.beta / kDegreesPerRadian, cell.gamma / kDegreesPerRadian},
+      empty_model(cell_in_radians({cell.a, cell.b, cell.c, cell.alpha, cell.beta, cell.gamma}),
                   space_group.empty() ? parsed.spacegroup_hm : space_group, name, context);
   if (cell.explicit_matrices &&
       (!to_matrix(cell.frac.mat).isApprox(fractionalising_matrix(model.structure), 2e-3) ||

@@ -14,7 +14,7 @@ GeneratedModel read_generated_model(const TomlSection& section) {
   section.require({"count"});
   GeneratedModel model;
   const std::vector<double> cell = section.numbers("cell", 6);
-  for (std::size_t n = 0; n < 6; ++n) model.cell[n] = n < 3 ? cell[n] : cell[n] / kDegreesPerRadian;
+  model.cell = cell_in_radians({cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]});
   model.space_group = section.text("space_group", model.space_group);
   model.seed = section.integer("seed", 1, 0);
   model.atom_count =

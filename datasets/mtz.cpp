@@ -149,8 +149,7 @@ MtzAmplitudes read_mtz(const InputFile& file, const std::vector<std::string>& la
 
   const gemmi::UnitCell& cell = mtz.get_cell(columns.plus->dataset_id);
   return {std::move(inferred),
-          {cell.a, cell.b, cell.c, cell.alpha / kDegreesPerRadian, cell.beta / kDegreesPerRadian,
-           cell.gamma / kDegreesPerRadian}};
+          cell_in_radians({cell.a, cell.b, cell.c, cell.alpha, cell.beta, cell.gamma})};
 }
 
 }  // namespace braggbench

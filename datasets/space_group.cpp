@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gemmi/symmetry.hpp>
 
 #include "datasets/flags.hpp"
@@ -13,9 +15,7 @@ namespace braggbench {
 namespace {
 
 std::string describe(const std::array<double, 6>& cell) {
-  return fmt::format("{:g} {:g} {:g} {:g} {:g} {:g}", cell[0], cell[1], cell[2],
-                     cell[3] * kDegreesPerRadian, cell[4] * kDegreesPerRadian,
-                     cell[5] * kDegreesPerRadian);
+  return fmt::format("{:g}", fmt::join(cell_in_degrees(cell), " "));
 }
 
 // Columns a, b, c, with a along x and b in the xy plane.

@@ -30,11 +30,6 @@ Miller to_miller(const FractionalIndex& index) {
   return {static_cast<int>(index[0]), static_cast<int>(index[1]), static_cast<int>(index[2])};
 }
 
-std::array<double, 6> in_degrees(std::array<double, 6> cell) {
-  std::for_each(cell.begin() + 3, cell.end(), [](double& angle) { angle *= kDegreesPerRadian; });
-  return cell;
-}
-
 }  // namespace
 
 bool has_whole_indices(const DirectSum& sum) { return are_whole(sum.indices); }
@@ -85,7 +80,7 @@ std::string encode_factors_hdf5(const DirectSumInput& input, ComplexFactors fact
   file.set(kNexusVersionAttribute, &kFactorFileVersion, {})
       .set("creator", "braggbench")
       .set("space_group", input.space_group);
-  file.add("cell", in_degrees(input.cell).data(), {6});
+  file.add("cell", cell_in_degrees(input.cell).data(), {6});
   file.add("indices", input.sum.indices.front().data(), {factors.size(), 3});
   file.add("structure_factors", reinterpret_cast<const double*>(factors.data()),
            {factors.size(), 2});
@@ -102,7 +97,7 @@ std::string encode_factors_mtz(const DirectSumInput& input, ComplexFactors facto
   gemmi::Mtz mtz(true);
   mtz.title = "Calculated by braggbench";
   mtz.spacegroup = gemmi::find_spacegroup_by_name(symmetric ? input.space_group : "P 1");
-  const std::array<double, 6> cell = in_degrees(input.cell);
+  const std::array<double, 6> cell = cell_in_degrees(input.cell);
   mtz.add_dataset("calculated");
   mtz.set_cell_for_all(gemmi::UnitCell(cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]));
   for (const std::string suffix : paired ? std::vector{"(+)", "(-)"} : std::vector{""}) {
