@@ -64,11 +64,9 @@ AtomicModel generate_model(const GeneratedModel& recipe, InputContext& context) 
     atom.b_A2 = 10 + 70 * draws.next();
     if (draws.next() < recipe.anisotropic_fraction) {
       const Matrix3d axes = draws.rotation();
-      const Matrix3d u =
+      const Matrix3d u_A2 =
           axes * (0.05 + 0.6 * draws.vector().array()).matrix().asDiagonal() * axes.transpose();
-      std::copy_n(std::array{u(0, 0), u(1, 1), u(2, 2), u(0, 1), u(0, 2), u(1, 2)}.begin(), 6,
-                  atom.u_A2);
-      atom.anisotropic = 1;
+      set_displacement_tensor(u_A2, atom);
     }
     model.structure.atoms.push_back(atom);
   }
@@ -79,6 +77,12 @@ AtomicModel generate_model(const GeneratedModel& recipe, InputContext& context) 
     store(to_cartesian * draws.vector(), copy.shift);
   }
   return model;
+}
+
+void set_displacement_tensor(const Matrix3d& u_A2, bb_atom& atom) {
+  const std::array parts_A2{u_A2(0, 0), u_A2(1, 1), u_A2(2, 2), u_A2(0, 1), u_A2(0, 2), u_A2(1, 2)};
+  std::copy(parts_A2.begin(), parts_A2.end(), atom.u_A2);
+  atom.anisotropic = 1;
 }
 
 void pack_symmetry_copies(Structure& structure) {

@@ -28,7 +28,7 @@ AtomicModel read_model(const InputFile& file, const std::string& space_group,
 
 // Atoms spread evenly through the cell, with a protein's elements and displacements.
 struct GeneratedModel {
-  std::array<double, 6> cell{};
+  std::array<double, 6> cell{};  // angstrom and radians
   std::string space_group = "P 1";
   std::uint64_t seed = 1;
   std::uint32_t atom_count = 1;
@@ -37,6 +37,9 @@ struct GeneratedModel {
 };
 
 AtomicModel generate_model(const GeneratedModel& recipe, InputContext& context);
+
+// Makes an atom anisotropic, with that symmetric tensor U.
+void set_displacement_tensor(const Matrix3d& u_A2, bb_atom& atom);
 
 // Moves each symmetry copy by whole cells, to bring its centroid into the cell.
 void pack_symmetry_copies(Structure& structure);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "datasets/atomic_model.hpp"
 #include "datasets/geometry.hpp"
 #include "datasets/limits.hpp"
 #include "datasets/map_geometry.hpp"
@@ -132,19 +133,18 @@ void check_rules(const NoiseData& noise) { insist(!noise.means.empty(), "there m
 // No phase, in turns, is larger than this times an index's largest component.
 double reach_in_cells(const DirectSum& sum) {
   const Structure& structure = sum.structure;
-  const auto as_matrix = [](const double* rows) -> Matrix3d { return Matrix3d(rows).transpose(); };
-  const Matrix3d fractionalise = as_matrix(structure.fractionalise_per_A.data());
+  const Matrix3d fractionalise = fractionalising_matrix(structure);
   Vector3d extent = Vector3d::Zero();
   for (const bb_operator& copy : structure.copies) {
     for (const bb_atom& atom : structure.atoms) {
       const Vector3d position_A =
-          as_matrix(&copy.matrix[0][0]) * Vector3d(atom.position_A) + Vector3d(copy.shift);
+          matrix_of(copy) * Vector3d(atom.position_A) + Vector3d(copy.shift);
       extent = extent.cwiseMax((fractionalise * position_A).cwiseAbs());
     }
   }
   double reach = 0;
   for (const bb_operator& symmetry : structure.symmetry) {
-    reach = std::max(reach, (as_matrix(&symmetry.matrix[0][0]).cwiseAbs() * extent).sum() +
+    reach = std::max(reach, (matrix_of(symmetry).cwiseAbs() * extent).sum() +
                                 Vector3d(symmetry.shift).cwiseAbs().sum());
   }
   return reach;

@@ -81,6 +81,13 @@ AtomicModel empty_model(const std::array<double, 6>& cell, const std::string& sy
   return model;
 }
 
+std::vector<bb_operator> operators_of_group(int number) {
+  std::vector<bb_operator> operators;
+  for (const gemmi::Op& op : gemmi::get_spacegroup_by_number(number).operations())
+    operators.push_back(as_operator(op));
+  return operators;
+}
+
 bool obeys_friedel(const Structure& structure) {
   return std::all_of(structure.species.begin(), structure.species.end(),
                      [](const bb_species& species) { return species.f_double_prime == 0; });
@@ -110,7 +117,7 @@ std::vector<FractionalIndex> unique_indices(const AtomicModel& model, double dmi
     }
     indices.push_back({h.x(), h.y(), h.z()});
     if (with_opposites && !operations.is_reflection_centric(index))
-      indices.push_back({0 - h.x(), 0 - h.y(), 0 - h.z()});
+      indices.push_back({0 - h.x(), 0 - h.y(), 0 - h.z()});  // -x would make -0
   });
   return indices;
 }

@@ -14,6 +14,9 @@ namespace braggbench {
 AtomicModel empty_model(const std::array<double, 6>& cell, const std::string& symbol,
                         const std::string& source, InputContext& context);
 
+// By its number in the International Tables, from 1 to 230.
+std::vector<bb_operator> operators_of_group(int number);
+
 // Whether Friedel's law holds: no atom has an f''.
 bool obeys_friedel(const Structure& structure);
 

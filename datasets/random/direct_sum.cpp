@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include <gemmi/symmetry.hpp>
-
+#include "datasets/atomic_model.hpp"
 #include "datasets/random/problems.hpp"
+#include "datasets/space_group.hpp"
 
 namespace braggbench::random {
 namespace {
@@ -10,17 +10,7 @@ namespace {
 constexpr std::uint32_t kMostTerms = 150000;
 
 std::vector<bb_operator> draw_symmetry(Draws& draws) {
-  const auto number = static_cast<int>(draws.chance(0.2) ? 1 : draws.integer(1, 230));
-  std::vector<bb_operator> symmetry;
-  for (const gemmi::Op& given : gemmi::get_spacegroup_by_number(number).operations()) {
-    bb_operator& ours = symmetry.emplace_back();
-    for (int row = 0; row < 3; ++row) {
-      for (int column = 0; column < 3; ++column)
-        ours.matrix[row][column] = 1.0 * given.rot[row][column] / gemmi::Op::DEN;
-      ours.shift[row] = 1.0 * given.tran[row] / gemmi::Op::DEN;
-    }
-  }
-  return symmetry;
+  return operators_of_group(static_cast<int>(draws.chance(0.2) ? 1 : draws.integer(1, 230)));
 }
 
 // Columns a, b, c, with the lengths and angles that the symmetry allows.
@@ -61,9 +51,7 @@ bb_atom draw_atom(Draws& draws, const Matrix3d& edges_A, double anisotropic_chan
   const Matrix3d axes = draws.rotation();
   const Vector3d principal_A2 = (draws.vector(2).array() - 1.5).exp();
   const Matrix3d u_A2 = axes * principal_A2.asDiagonal() * axes.transpose();
-  const std::array parts_A2{u_A2(0, 0), u_A2(1, 1), u_A2(2, 2), u_A2(0, 1), u_A2(0, 2), u_A2(1, 2)};
-  std::copy(parts_A2.begin(), parts_A2.end(), atom.u_A2);
-  atom.anisotropic = 1;
+  set_displacement_tensor(u_A2, atom);
   return atom;
 }
 
