@@ -93,14 +93,20 @@ void probe_indices(const Simulation& simulation, Visit visit) {
   }
 }
 
+// The largest |q| that is probed. The columns of `reciprocal_per_A` are a*, b* and c*.
+double reach_seen_per_A(const Simulation& simulation, const Matrix3d& reciprocal_per_A) {
+  double reach_per_A = 0;
+  probe_indices(simulation, [&](const Vector3d& index) {
+    reach_per_A = std::max(reach_per_A, (reciprocal_per_A * index).norm());
+  });
+  return reach_per_A;
+}
+
 // Every amplitude out to the resolution that the detector sees, F(000) among them.
 StructureFactors calculate(AtomicModel model, const FormFactorRecipe& form_factors,
                            const Simulation& simulation, InputContext& context) {
   const Matrix3d to_reciprocal = fractionalising_matrix(model.structure).transpose();
-  double reach_per_A = 0;
-  probe_indices(simulation, [&](const Vector3d& index) {
-    reach_per_A = std::max(reach_per_A, (to_reciprocal * index).norm());
-  });
+  double reach_per_A = reach_seen_per_A(simulation, to_reciprocal);
   reach_per_A += 2 * to_reciprocal.colwise().norm().sum();  // for interpolation
 
   assign_form_factors(form_factors, model.structure, context);
@@ -140,11 +146,7 @@ Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
 // |h| = |a . q| <= |a| |q|
 std::array<int, 6> box_for_any_orientation(const Simulation& simulation) {
   const Matrix3d cell_A = reference::as_matrix(&simulation.crystal.settings.cell_A[0][0]);
-  const Matrix3d reciprocal_per_A = cell_A.inverse();
-  double reach_per_A = 0;
-  probe_indices(simulation, [&](const Vector3d& index) {
-    reach_per_A = std::max(reach_per_A, (reciprocal_per_A * index).norm());
-  });
+  const double reach_per_A = reach_seen_per_A(simulation, cell_A.inverse());
   const Eigen::Array3i most =
       (reach_per_A * cell_A.rowwise().norm()).array().ceil().cast<int>() + kIndexMargin;
   return {-most[0], most[0], -most[1], most[1], -most[2], most[2]};
