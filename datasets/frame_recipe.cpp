@@ -61,8 +61,9 @@ void read_pixel_values(const TomlSection& section, DetectorRecipe& detector) {
         section, "hot_values", section.numbers("hot_values", 1, true), INT32_MIN, INT32_MAX);
   }
   if (section.has("trusted_range")) {
-    const auto range = as_integers<std::int32_t>(
-        section, "trusted_range", section.numbers("trusted_range", 2), -(1 << 24), INT32_MAX);
+    const auto range =
+        as_integers<std::int32_t>(section, "trusted_range", section.numbers("trusted_range", 2),
+                                  limits::kLeastTrusted, INT32_MAX);
     if (range[0] > range[1]) section.reject_key("trusted_range", "must give its lower end first");
     detector.least_trusted = range[0];
     detector.most_trusted = range[1];

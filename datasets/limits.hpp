@@ -1,6 +1,7 @@
 // The largest problems accepted. Input is refused before anything of these sizes is allocated.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "datasets/input_error.hpp"
@@ -31,6 +32,9 @@ inline constexpr double kCurveNodes = 1 << 24;
 inline constexpr double kNetNodes = 1 << 25;     // tried as spots of generated frames
 inline constexpr double kStreamBytes = 1 << 29;  // from a pipe or a device
 inline constexpr double kMagnitude = 1e60;       // of any number read, so that products stay finite
+
+// The lowest that a panel's trusted range may start, as model/frames.h promises.
+inline constexpr std::int32_t kLeastTrusted = -(1 << 24);
 
 inline void require(double amount, double limit, std::string_view what) {
   if (!(amount <= limit)) reject("{}: {:.6g} is over the limit of {:.0f}", what, amount, limit);

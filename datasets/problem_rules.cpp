@@ -175,8 +175,9 @@ void check_frames(const Data& data) {
   for (const bb_frame_panel& panel : data.layout.panels) {
     insist(Vector3d(panel.fast_step_mm).cross(Vector3d(panel.slow_step_mm)).norm() > 0,
            "a panel's steps must span a plane");
-    insist(panel.least_trusted >= -(1 << 24) && panel.least_trusted <= panel.most_trusted,
-           "a trusted range starts at -2^24 or above, and is not empty");
+    insist(
+        panel.least_trusted >= limits::kLeastTrusted && panel.least_trusted <= panel.most_trusted,
+        "a trusted range starts at -2^24 or above, and is not empty");
   }
 }
 

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "datasets/frame_file.hpp"
+#include "datasets/limits.hpp"
 
 namespace braggbench::expt {
 namespace {
 
-// The kernels take nothing lower as valid. INT32_MAX stands for any value beyond it.
-constexpr double kLeastTrusted = -(1 << 24);
+// INT32_MAX stands for any value beyond it.
 constexpr double kMostTrusted = INT32_MAX - 1;
 
 std::int32_t pedestal_of(const Panel& panel) { return std::lround(panel.pedestal); }
@@ -142,7 +142,7 @@ FrameLayout layout_of(const Recording& recording) {
   for (const Panel& panel : recording.detector().panels()) {
     const auto trusted = [&](double stored) {
       return static_cast<std::int32_t>(
-          std::clamp(stored - pedestal_of(panel), kLeastTrusted, kMostTrusted));
+          std::clamp<double>(stored - pedestal_of(panel), limits::kLeastTrusted, kMostTrusted));
     };
     bb_frame_panel placed{};
     store(panel.origin_mm, placed.origin_mm);

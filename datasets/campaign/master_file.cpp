@@ -103,7 +103,7 @@ void add_pulses(const Handle& file, const MasterContents& contents) {
 
 void add_campaign_group(const hdf5::Node& entry, const MasterContents& contents) {
   const hdf5::Node group = entry.add_group("campaign").set("NX_class", "NXcollection");
-  group.set("braggbench_campaign_version", &kCampaignFormatVersion, {});
+  group.set(kCampaignVersionAttribute, &kCampaignFormatVersion, {});
   group.add("seed", &contents.seed, {});
   std::vector<double> wavelengths_A;
   for (const bb_source& source : contents.experiment.spots->simulation().beam.sources)

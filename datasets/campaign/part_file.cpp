@@ -59,7 +59,7 @@ PartWriter::PartWriter(std::filesystem::path folder, std::uint32_t first_image,
       first_image_(first_image),
       file_(folder_ / fmt::format("{}{:07}", kPartPrefix, first_image)) {
   file_.write([&](const Handle& file) {
-    hdf5::Node(file).set("braggbench_campaign_version", &kCampaignFormatVersion, {});
+    hdf5::Node(file).set(kCampaignVersionAttribute, &kCampaignFormatVersion, {});
     if (stack) images_ = create_images(file, *stack);
   });
 }

@@ -16,6 +16,7 @@
 namespace braggbench {
 
 inline constexpr std::int32_t kCampaignFormatVersion = 1;
+inline constexpr const char* kCampaignVersionAttribute = "braggbench_campaign_version";
 inline constexpr std::string_view kPartPrefix = "images_";
 inline constexpr const char* kPartImagePath = "/data";
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "datasets/generated_frames.hpp"
+#include "datasets/limits.hpp"
 #include "datasets/random/problems.hpp"
 
 namespace braggbench::random {
@@ -32,7 +33,7 @@ void draw_pixel_faults(Draws& draws, DetectorRecipe& detector) {
   if (draws.chance(0.2)) {
     detector.pedestal = draws.between(0, 8);
     detector.read_noise = draws.between(0, 3);
-    detector.least_trusted = draws.one_of({-3, -(1 << 24)});
+    detector.least_trusted = draws.one_of({-3, limits::kLeastTrusted});
   }
   detector.most_trusted = draws.one_of({150, 65535, (1 << 20) - 1, INT32_MAX});
   // On and beside the ends of the trusted range, and where pixels leave a window's sums.
