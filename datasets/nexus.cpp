@@ -137,9 +137,8 @@ NexusGroups add_nexus_experiment(const Node& file, const ExposureFacts& facts,
   const Node instrument = add_group(entry, "instrument", "NXinstrument");
   instrument.add("name", "braggbench");
   add_detector(instrument, facts, detector, frame);
-  const Node sample = add_group(entry, "sample", "NXsample");
-  describe_sample(sample, facts, frame);
-  return {entry, add_group(instrument, "beam", "NXbeam"), sample,
+  describe_sample(add_group(entry, "sample", "NXsample"), facts, frame);
+  return {entry, add_group(instrument, "beam", "NXbeam"),
           add_group(entry, "data", "NXdata").set("signal", "data")};
 }
 

@@ -13,7 +13,6 @@ Matrix3d laboratory_to_nexus(const ExposureFacts& facts);
 struct NexusGroups {
   hdf5::Node entry;
   hdf5::Node beam;
-  hdf5::Node sample;
   hdf5::Node data;
 };
 
