@@ -73,13 +73,13 @@ Layout custom_layout(const DetectorFlags& flags) {
   return layout;
 }
 
-Layout layout_of(const DetectorFlags& flags, double pixel, const std::array<double, 2>& side) {
+Layout layout_of(const DetectorFlags& flags, double pixel_m, const std::array<double, 2>& side_m) {
   const Vector3d x = Vector3d::UnitX();
   const Vector3d y = Vector3d::UnitY();
   const Vector3d z = Vector3d::UnitZ();
   const auto origin = [&](int axis) {
     const std::optional<double>& pixels = flags.origin_pixels[axis];
-    return pixels ? (*pixels - 0.5) * pixel : side[axis] / 2;
+    return pixels ? (*pixels - 0.5) * pixel_m : side_m[axis] / 2;
   };
   const auto beam_centre = [&](double default_x, double default_y) {
     return std::array{flags.beam_centre_m[0].value_or(default_x),
@@ -90,13 +90,13 @@ Layout layout_of(const DetectorFlags& flags, double pixel, const std::array<doub
   switch (flags.convention) {
     case Convention::mosflm:
     case Convention::denzo: {
-      const std::array given = beam_centre((side[1] + pixel) / 2, (side[0] + pixel) / 2);
-      const double shift = flags.convention == Convention::mosflm ? pixel / 2 : 0;
+      const std::array given = beam_centre((side_m[1] + pixel_m) / 2, (side_m[0] + pixel_m) / 2);
+      const double shift = flags.convention == Convention::mosflm ? pixel_m / 2 : 0;
       return {x, z, -y, x, -z, z, z, Pivot::beam, {given[1] + shift, given[0] + shift}, given};
     }
     case Convention::adxv: {
-      const std::array given = beam_centre((side[0] + pixel) / 2, (side[1] - pixel) / 2);
-      return {z, x, -y, z, -x, x, x, Pivot::beam, {given[0], side[1] - given[1]}, given};
+      const std::array given = beam_centre((side_m[0] + pixel_m) / 2, (side_m[1] - pixel_m) / 2);
+      return {z, x, -y, z, -x, x, x, Pivot::beam, {given[0], side_m[1] - given[1]}, given};
     }
     case Convention::xds:
       return {z, x, y, z, x, x, x, Pivot::sample, {origin(0), origin(1)}, from_close_point};
@@ -156,19 +156,20 @@ std::optional<SmvImage> apply_image_headers(Flags& flags, InputContext& context)
 DetectorFrame place_detector(const Flags& flags, InputContext& context) {
   warn_of_unused_flags(flags, context);
   const DetectorFlags& detector = flags.detector;
-  const double pixel = detector.pixel_size_m.value_or(1e-4);
-  std::array<double, 2> side = detector.size_m;
+  const double pixel_m = detector.pixel_size_m.value_or(1e-4);
+  std::array<double, 2> side_m = detector.size_m;
   std::array<std::uint32_t, 2> count{};
   for (int axis = 0; axis < 2; ++axis) {
-    if (const std::optional<int> given = detector.pixel_count[axis]) side[axis] = *given * pixel;
-    const double pixels = std::ceil(side[axis] / pixel - 0.5);
+    if (const std::optional<int> given = detector.pixel_count[axis])
+      side_m[axis] = *given * pixel_m;
+    const double pixels = std::ceil(side_m[axis] / pixel_m - 0.5);
     if (pixels < 1) reject("the detector has no pixels: -detsize is under half of -pixel");
     limits::require(pixels, limits::kPixelsAlongPanel,
                     "pixels along a side (-detpixels, -detsize)");
     count[axis] = static_cast<std::uint32_t>(pixels);
   }
 
-  const Layout layout = layout_of(detector, pixel, side);
+  const Layout layout = layout_of(detector, pixel_m, side_m);
   const Matrix3d tilt = turn_xyz(to_vector(detector.rotation_rad));
   const Matrix3d turn = turn_about(layout.two_theta_axis, detector.two_theta_rad) * tilt;
   const double obliquity = layout.beam.dot(tilt * layout.normal);
@@ -188,18 +189,14 @@ DetectorFrame place_detector(const Flags& flags, InputContext& context) {
     reject("the detector faces away from the sample: check -twotheta and -odet_vector");
   }
 
-  DetectorFrame frame{layout.beam,
-                      layout.polar_axis,
-                      layout.spindle,
-                      {},
-                      origin.dot(normal) / obliquity,
-                      layout.beam_centre_m,
-                      side[1]};
+  DetectorFrame frame{
+      layout.beam,          layout.polar_axis, layout.spindle, {}, origin.dot(normal) / obliquity,
+      layout.beam_centre_m, side_m[1]};
   store(origin, frame.panel.origin_m);
   store(turn * layout.fast, frame.panel.fast);
   store(turn * layout.slow, frame.panel.slow);
   store(normal, frame.panel.normal);
-  frame.panel.pixel_size_m = pixel;
+  frame.panel.pixel_size_m = pixel_m;
   frame.panel.fast_count = count[0];
   frame.panel.slow_count = count[1];
   return frame;

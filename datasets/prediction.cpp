@@ -28,6 +28,7 @@ std::pair<double, double> chord(const Vector3d& start, const Vector3d& step,
 // Visits every index but 0 whose r is within `reach`, and that a move by `slack` could bring onto
 // the Ewald sphere while |r| stays: ||r + s0|^2 - |s0|^2| <= 2 |s0| slack. Each row of the lattice
 // crosses that shell in at most two stretches, so the work goes with the shell, not the sphere.
+// `s0`, `reach` and `slack` are in 1 / angstrom.
 template <class Visit>
 void for_each_near_sphere(const Matrix3d& direct_A, const Vector3d& s0, double reach, double slack,
                           Visit visit) {
@@ -180,7 +181,7 @@ class Predictor {
 
   const Experiment& experiment_;
   Vector3d s0_;
-  double reach_;
+  double reach_;  // the largest |r|; like s0, in 1 / angstrom
   std::function<bool(const Miller&)> is_absent_;
   double margin_ = 0;  // in frames, on each side of a sweep
   std::vector<Prediction> found_;
