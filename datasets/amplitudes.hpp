@@ -1,4 +1,4 @@
-// The structure factors of a recipe, from files or from a seed.
+// The structure factors of a recipe, from files, an atomic model or a seed.
 #pragma once
 
 #include <array>

@@ -36,7 +36,7 @@ Case read_case(const std::filesystem::path& path);
 Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
                 const std::filesystem::path& origin, ReadyProblem ready);
 
-// By name.
+// Sorted by name.
 std::vector<Case> built_in_cases();
 
 // A built-in case, a random one, or else a file.

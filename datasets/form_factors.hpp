@@ -13,8 +13,8 @@ namespace braggbench {
 struct FormFactorRecipe {
   std::string ion_file;             // rows of a label such as Ca2+, a1 ... a4, b1 ... b4 and c
   std::optional<double> energy_eV;  // for f' and f'' after Cromer and Liberman
-  std::vector<std::string>
-      anomalous;  // ELEMENT:F_PRIME:F_DOUBLE_PRIME; these override the energy's
+  // ELEMENT:F_PRIME:F_DOUBLE_PRIME; these override the energy's.
+  std::vector<std::string> anomalous;
 };
 
 // Fills in the coefficients. A species whose ion is not in the file becomes neutral.

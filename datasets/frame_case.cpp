@@ -68,7 +68,6 @@ CaseFrames measured_frames(const Case& source, InputContext& context) {
       std::move(read.predictions), read.lattice_count};
 }
 
-// The one place that chooses where a case's frames come from.
 CaseFrames case_frames(const Case& source, InputContext& context) {
   return source.file.has("expt") ? measured_frames(source, context) : generated_frames(source);
 }

@@ -14,7 +14,8 @@ namespace braggbench {
 double control_group_limit_bytes(const std::string& groups, const std::filesystem::path& mounts);
 
 // The figures, if that many more bytes cannot fit beside those in use. The process may have the
-// least of the machine's memory with its swap, its control groups' limit, and `ulimit -m` and `-v`.
+// lesser of the machine's memory and its control groups' limit, plus the swap, but no more than
+// `ulimit -m` and `-v`.
 std::optional<std::string> memory_shortage(double more_bytes);
 
 // Throws an InputError that names `what` and gives those figures.

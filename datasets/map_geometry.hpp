@@ -27,8 +27,8 @@ Recording recording_of(const Experiment& experiment);
 MapGeometry map_geometry(const Experiment& experiment, const GridShape& shape);
 
 // The least sizes that hold the detector's corners in any orientation of the crystal, but at most
-// `most`. They are multiples of 2 n, so that the lattice's translations are points of the
-// transform.
+// `most`. They are multiples of 2 x `voxels_per_index`, so that the lattice's translations are
+// points of the transform.
 GridSize covering_size(const Experiment& experiment, std::uint32_t voxels_per_index,
                        std::uint32_t most);
 

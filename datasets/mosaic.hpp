@@ -25,7 +25,8 @@ class ShuffledMinimalStandard {
   std::array<std::int64_t, 32> table_{};
 };
 
-// A rotation by at most `largest_angle_rad`. The `cctbx` model rounds nothing to float.
+// A rotation by at most `largest_angle_rad`. Every model takes the cube root in float; all but
+// `cctbx` also round the draws and the angle to float.
 Matrix3d cap_rotation(ShuffledMinimalStandard& random, double largest_angle_rad, Model model);
 
 // Nine numbers for each domain, by rows.

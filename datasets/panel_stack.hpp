@@ -1,5 +1,5 @@
 // One rectangle for all panels, as image files need: they are stacked along the slow axis, and the
-// narrower ones padded with zeros on the right.
+// narrower ones padded on the right.
 #pragma once
 
 #include <algorithm>

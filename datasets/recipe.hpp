@@ -36,8 +36,8 @@ struct ListedSource {
 struct GeneratedAmplitudes {
   std::uint64_t seed = 1;
   std::array<double, 2> range{10, 1000};
-  std::optional<std::array<int, 6>>
-      box;  // h, k and l bounds; by default all that the detector sees
+  // The least and greatest h, then k, then l. By default all that the detector sees.
+  std::optional<std::array<int, 6>> box;
   bool per_wavelength = false;
 };
 

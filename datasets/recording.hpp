@@ -1,4 +1,4 @@
-// Measured frames with the lattices on them, and the problem of integrating them.
+// Measured frames with the lattices on them, and the reflections that those predict.
 #pragma once
 
 #include <cstdint>
