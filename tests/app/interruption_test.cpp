@@ -1,8 +1,6 @@
 // Ctrl-C leaves no half-written file. tests/validate/gate_test.cpp shows that it leaves no process.
-#include <chrono>
 #include <csignal>
 #include <cstdlib>
-#include <thread>
 
 #include <gmock/gmock.h>
 #include <sys/stat.h>
@@ -22,10 +20,8 @@ TEST(Interruption, WhileWritingKeepsTheOldFilesAndAddsNone) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     Process process = workspace.start(
         "simulate --port openmp -cell 9 9 9 90 90 90 -default_F 1 -detpixels 8 -intfile pipe");
-    // The limit only keeps a failing test from hanging.
-    for (int attempt = 0; attempt < 6000 && workspace.file_names() == files_before; ++attempt)
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    ASSERT_NE(workspace.file_names(), files_before) << process.err_so_far();
+    ASSERT_TRUE(eventually([&] { return workspace.file_names() != files_before; }))
+        << process.err_so_far();
     process.send(signal);
     EXPECT_EQ(process.wait().status, 128 + signal);
     EXPECT_EQ(workspace.file_names(), files_before);

@@ -16,10 +16,8 @@ class Limits : public DrawnExperiment {
 
   // Whatever allocates first and checks later then complains of memory, and not of its limit.
   [[nodiscard]] Outcome run_in_little_memory(const std::string& line) const {
-    Words words{"/bin/sh", "-c", R"(ulimit -m "$0" && exec "$@")", std::to_string(memory_KiB),
-                braggbench_path()};
-    for (const std::string& word : split_on_blanks(line)) words.push_back(word);
-    return Process(words, workspace.path(""), {}).wait();
+    return workspace.run_under(
+        {"/bin/sh", "-c", R"(ulimit -m "$0" && exec "$@")", std::to_string(memory_KiB)}, line);
   }
 
   void expect_refusal(const std::string& line, const Words& phrases) const {

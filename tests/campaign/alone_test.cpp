@@ -133,7 +133,7 @@ TEST_F(Alone, ItResumesAfterAKill) {
 TEST_F(Alone, ItResumesAfterKillsAtAnyMoment) {
   for (int delay_us = 0; delay_us < 4000; delay_us += 700) {
     Process process = workspace.start(command("out", "--images 100000 --checkpoint 0"));
-    while (process.err_so_far().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    ASSERT_TRUE(eventually([&] { return !process.err_so_far().empty(); }));
     std::this_thread::sleep_for(std::chrono::microseconds(10 * delay_us));
     process.send(SIGKILL);
     const Outcome outcome = process.wait();
@@ -185,9 +185,8 @@ TEST_F(Alone, AFullDiskIsNamedAndLosesNoPart) {
   ASSERT_EQ(alone("out", "--images 2").status, 0);
   // In blocks of 512 bytes: too few for the next part, and then too few for the master file.
   for (const auto& [blocks, file] : {std::pair{"8", "images_0000002"}, {"48", "master.h5"}}) {
-    Words words{"/bin/sh", "-c", R"(ulimit -f "$0" && exec "$@")", blocks, braggbench_path()};
-    for (const std::string& word : split_on_blanks(command("out", ""))) words.push_back(word);
-    const Outcome outcome = Process(words, workspace.path(""), workspace.environment).wait();
+    const Outcome outcome = workspace.run_under(
+        {"/bin/sh", "-c", R"(ulimit -f "$0" && exec "$@")", blocks}, command("out", ""));
     EXPECT_EQ(outcome.status, 2) << outcome;
     EXPECT_THAT(outcome.err,
                 HasSubstr(fmt::format("cannot write out/{}.unfinished: File too large", file)));
@@ -207,7 +206,7 @@ TEST_F(Alone, APortThatHangsIsGivenUp) {
 TEST_F(Alone, TwoJobsDoNotShareAFolder) {
   plan_mishap("hang", 3);
   const Process first = workspace.start(command("out", ""));
-  while (first.err_so_far().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  ASSERT_TRUE(eventually([&] { return !first.err_so_far().empty(); }));
   const Outcome second = alone("out", "--timeout 20");
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("another campaign is running in out"));

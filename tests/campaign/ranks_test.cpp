@@ -25,9 +25,7 @@ class UnderMpi : public SmallCampaign {
 
   [[nodiscard]] Outcome on_ranks(int ranks, const std::string& folder,
                                  const std::string& options = "") const {
-    Words words{MPIEXEC, "-n", std::to_string(ranks), braggbench_path()};
-    for (const std::string& word : split_on_blanks(command(folder, options))) words.push_back(word);
-    return Process(words, workspace.path(""), workspace.environment).wait();
+    return workspace.run_under({MPIEXEC, "-n", std::to_string(ranks)}, command(folder, options));
   }
 };
 

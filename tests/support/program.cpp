@@ -1,10 +1,12 @@
 #include "tests/support/program.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <iterator>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -41,6 +43,14 @@ Words split_on_blanks(std::string_view line) {
 }
 
 fs::path braggbench_path() { return program_path().parent_path() / "braggbench"; }
+
+bool eventually(const std::function<bool()>& condition) {
+  for (int attempt = 0; attempt < 60'000; ++attempt) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return false;
+}
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
   return stream << "exit status " << outcome.status << "\n" << outcome.out << outcome.err;
@@ -112,6 +122,12 @@ Process Workspace::start(std::string_view line, const Words& more) const {
   command.insert(command.begin(), program);
   command.insert(command.end(), more.begin(), more.end());
   return {command, folder_.path(), environment};
+}
+
+Outcome Workspace::run_under(Words launcher, std::string_view line) const {
+  launcher.push_back(program);
+  for (const std::string& word : split_on_blanks(line)) launcher.push_back(word);
+  return Process(launcher, folder_.path(), environment).wait();
 }
 
 }  // namespace braggbench::test

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <ostream>
 #include <string>
@@ -21,6 +22,9 @@ Words split_on_blanks(std::string_view line);
 
 // The program beside the running test, so that tests also work from a bundle.
 std::filesystem::path braggbench_path();
+
+// Waits for the condition. It gives up after a minute, so that a failing test does not hang.
+[[nodiscard]] bool eventually(const std::function<bool()>& condition);
 
 struct Outcome {
   int status = 0;  // or 128 plus the signal that ended it
@@ -68,6 +72,8 @@ class Workspace {
   [[nodiscard]] Outcome run(std::string_view line, const Words& more = {}) const {
     return start(line, more).wait();
   }
+  // With `launcher`, such as mpirun and its options, before the program.
+  [[nodiscard]] Outcome run_under(Words launcher, std::string_view line) const;
 
   std::filesystem::path program = braggbench_path();
   Environment environment;

@@ -1,10 +1,7 @@
 // What the program makes of ports that misbehave. They are in test_ports/.
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 #include <fstream>
-#include <functional>
-#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -16,14 +13,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-// The limit only keeps a failing test from hanging.
-bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return condition();
-}
 
 // The numbers of the processes that the faulty port says are waiting.
 Words waiting_processes(const std::string& messages) {
