@@ -113,7 +113,7 @@ Detector panel_sizes(const Json& source) {
   return detector;
 }
 
-using CctbxImages = GoldenImages;
+using CctbxImages = OnPortWithGoldenData;
 
 TEST_P(CctbxImages, MatchInTheCctbxModel) {
   const std::vector<fs::path> cases = golden_cases("simulation-cctbx");

@@ -6,18 +6,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/conformance/on_port_with_data.hpp"
 
 namespace braggbench::test {
-
-class GoldenImages : public OnPort {
- protected:
-  void SetUp() override {
-    if (conformance_folder().empty()) GTEST_SKIP() << kNoConformanceData;
-    OnPort::SetUp();
-  }
-};
 
 inline auto fp64_ports() { return testing::Values("reference", "openmp:tuned", "cuda:tuned"); }
 

@@ -6,9 +6,8 @@
 #include <gmock/gmock.h>
 
 #include "datasets/prediction.hpp"
+#include "tests/conformance/on_port_with_data.hpp"
 #include "tests/support/named_columns.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -148,16 +147,7 @@ class Agreement {
   std::vector<double> theirs_;
 };
 
-class MeasuredExperiments : public OnPort {
- protected:
-  // The experiment lists name their images, which lie in BRAGGBENCH_DATA.
-  void SetUp() override {
-    if (conformance_folder().empty() || folder_named_by("BRAGGBENCH_DATA").empty()) {
-      GTEST_SKIP() << "set BRAGGBENCH_CONFORMANCE and BRAGGBENCH_DATA";
-    }
-    OnPort::SetUp();
-  }
-};
+using MeasuredExperiments = OnPortWithAllData;
 
 TEST_P(MeasuredExperiments, StillsAgreeWithDials) {
   Agreement plane;

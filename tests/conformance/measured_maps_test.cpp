@@ -5,8 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "datasets/random/draws.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/conformance/on_port_with_data.hpp"
 #include "validate/kernels.hpp"
 #include "validate/map_pipeline.hpp"
 
@@ -74,13 +73,8 @@ void expect_direct_sums_at_sampled_points(const HitVoxels& hit, const PattersonG
   }
 }
 
-class MeasuredMap : public OnPort {
+class MeasuredMap : public OnPortWithGoldenData {
  protected:
-  void SetUp() override {
-    if (conformance_folder().empty()) GTEST_SKIP() << kNoConformanceData;
-    OnPort::SetUp();
-  }
-
   // The prototype's real numbers have four digits.
   static void expect_figures(const std::string& case_name, const MapFigures& expected) {
     const BuiltCase built = build_case(find_case(case_name));

@@ -5,8 +5,7 @@
 #include "datasets/hdf5.hpp"
 #include "ports/common/background_plane.hpp"
 #include "reference/summation.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/conformance/on_port_with_data.hpp"
 #include "validate/frame_analysis.hpp"
 
 namespace braggbench::test {
@@ -51,13 +50,8 @@ class GoldenFile {
   hdf5::Handle file_;
 };
 
-class Dispersion : public OnPort {
+class Dispersion : public OnPortWithGoldenData {
  protected:
-  void SetUp() override {
-    if (conformance_folder().empty()) GTEST_SKIP() << kNoConformanceData;
-    OnPort::SetUp();
-  }
-
   static std::shared_ptr<const Frames> crop(const GoldenFile& file, const std::string& group) {
     const std::vector<double> image = file[group + "/image"];
     const std::vector<double> mask = file[group + "/mask"];

@@ -23,7 +23,7 @@ Words flags_of(const fs::path& golden_case) {
   return flags;
 }
 
-class NanoBraggImages : public GoldenImages {
+class NanoBraggImages : public OnPortWithGoldenData {
  protected:
   static void expect_all_cases(const std::string& model, const std::string& preferred_image) {
     const std::vector<fs::path> cases = golden_cases("simulation");

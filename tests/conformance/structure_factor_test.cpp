@@ -9,9 +9,8 @@
 #include <gtest/gtest.h>
 
 #include "datasets/direct_sum_recipe.hpp"
+#include "tests/conformance/on_port_with_data.hpp"
 #include "tests/support/factor_tables.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -77,15 +76,8 @@ Variation variation_of(const fs::path& golden) {
   return {};
 }
 
-class GoldenFactors : public OnPort {
+class GoldenFactors : public OnPortWithAllData {
  protected:
-  void SetUp() override {
-    if (conformance_folder().empty() || folder_named_by("BRAGGBENCH_DATA").empty()) {
-      GTEST_SKIP() << "set BRAGGBENCH_CONFORMANCE and BRAGGBENCH_DATA";
-    }
-    OnPort::SetUp();
-  }
-
   // The golden files hold float coefficients, and `mixed` has float terms.
   static void expect_match(const fs::path& model, const fs::path& golden) {
     SCOPED_TRACE(model.filename().string() + " " + golden.filename().string());
