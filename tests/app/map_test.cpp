@@ -139,6 +139,7 @@ TEST_F(MapCommand, LeavesTheTransformToTheCpuIfAPortDeclinesIt) {
   draw_still(1);
   ASSERT_EQ(map("--out m.h5 --grid 8,8,8 --port openmp").status, 0);
   const std::vector<double> expected = stored("transform/real");
+  std::filesystem::remove(workspace.path("m.h5"));
   const Outcome outcome = map("--out m.h5 --grid 8,8,8 --port " + std::string(PORT_WITHOUT_FFT));
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.err, testing::ContainsRegex("openmp made the transform.*it has no library"));

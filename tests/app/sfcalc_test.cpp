@@ -51,7 +51,14 @@ class Sfcalc : public testing::Test {
 
   Outcome run_on(const std::string& model, const std::string& options = "") const {
     workspace.write("other.pdb", model);
+    std::filesystem::remove(workspace.path("F.tsv"));  // or a failed run would pass on an older one
     return workspace.run("sfcalc other.pdb --indices indices.txt --out F.tsv " + options);
+  }
+
+  void expect_no_warning(const std::string& model, const std::string& options = "") const {
+    const Outcome outcome = run_on(model, options);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("warning")));
   }
 
   [[nodiscard]] std::vector<FactorRow> factors() const {
@@ -114,18 +121,18 @@ TEST_F(Sfcalc, WarnsOfWhatIsDoubtful) {
     EXPECT_EQ(outcome.status, 0) << outcome;
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("warning"), HasSubstr(cause)));
   }
-  EXPECT_THAT(run_on(cell + kAtoms).err, testing::Not(HasSubstr("warning")));
+  expect_no_warning(cell + kAtoms);
 }
 
 TEST_F(Sfcalc, WarnsWhereComputedDispersionIsUnreliable) {
   const std::string model = cryst1({20, 30, 40, 90, 90, 90}, "P 1") + atom("CE", 1);
   EXPECT_THAT(run_on(model, "--energy 19214").err, HasSubstr("of Ce may be far off"));
   for (const char* options : {"--energy 12000", "--energy 19214 --anomalous Ce:-0.7:2.3"})
-    EXPECT_THAT(run_on(model, options).err, testing::Not(HasSubstr("warning")));
+    expect_no_warning(model, options);
 }
 
 TEST_F(Sfcalc, FillsGapsAlikeInBothFormats) {
-  EXPECT_THAT(run_on(mmcif("1 0")).err, testing::Not(HasSubstr("warning")));
+  expect_no_warning(mmcif("1 0"));
   const std::string expected = read_file(workspace.path("F.tsv")).content;
   const std::string cell = cryst1({20, 30, 40, 90, 90, 90}, "P 21");
   for (const std::string& model : {mmcif("? ?"), cell + atom("C", 1).replace(54, 12, 12, ' '),
@@ -172,9 +179,7 @@ TEST_F(Sfcalc, ReadsAnOriginChoiceThatRunsPastItsColumns) {
                                                         {"P 4/n b m :1", "P4/nbm:1"}}) {
     ASSERT_EQ(run_on(model("P 1"), "--space-group " + meant).status, 0);
     const std::string expected = workspace.read("F.tsv");
-    const Outcome outcome = run_on(model(written));
-    EXPECT_EQ(outcome.status, 0) << outcome;
-    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("warning")));
+    expect_no_warning(model(written));
     EXPECT_EQ(workspace.read("F.tsv"), expected) << written;
   }
 }

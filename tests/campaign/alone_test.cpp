@@ -265,8 +265,10 @@ TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
     EXPECT_EQ(alone(images, "--threads 1 --images " + images).status, 0);
     return result_in(images).campaign.value().peak_memory_bytes;
   };
+  const std::uint64_t of_few = peak_bytes("100");
+  ASSERT_GT(of_few, 0U);
   // Less than 200 bytes an image, whose pixels take 1,920.
-  EXPECT_LT(peak_bytes("10000"), peak_bytes("100") + 2'000'000);
+  EXPECT_LT(peak_bytes("10000"), of_few + 2'000'000);
 }
 
 TEST_F(Alone, TheSlurmTemplatesStartACampaignThroughSrun) {

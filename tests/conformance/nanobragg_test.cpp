@@ -93,7 +93,9 @@ std::vector<float> with_weakest_off_by_one_percent(std::vector<float> image, flo
 }
 
 TEST_F(CheckOfNanoBragg, FailsEachImageWithOneWeakPixelOffByOnePercent) {
-  for (const fs::path& golden_case : golden_cases("simulation")) {
+  const std::vector<fs::path> cases = golden_cases("simulation");
+  ASSERT_EQ(cases.size(), kCaseCount);
+  for (const fs::path& golden_case : cases) {
     const std::vector<float> image = read_array<float>(
         first_that_exists(golden_case / "corrected.bin", golden_case / "expected.bin"));
     for (const Outcome& outcome :

@@ -1,5 +1,4 @@
 // `sfcalc` against cctbx's and a long-double program's structure factors of deposited models.
-#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -97,13 +96,12 @@ class GoldenFactors : public OnPortWithAllData {
     const std::vector<FactorRow> expected = read_factor_table(golden);
     const std::vector<FactorRow> found = read_factor_table(workspace.path("F.tsv"));
     ASSERT_EQ(found.size(), expected.size());
-    double worst = 0;
     for (std::size_t n = 0; n < found.size(); ++n) {
       ASSERT_EQ(found[n].index, expected[n].index);
       const double moduli = variation.cells * sum_of_moduli(structure, found[n].index);
-      worst = std::max(worst, std::abs(found[n].factor - expected[n].factor) / moduli);
+      ASSERT_LE(std::abs(found[n].factor - expected[n].factor), share_of_moduli * moduli)
+          << "row " << n;
     }
-    EXPECT_LE(worst, share_of_moduli);
   }
 };
 

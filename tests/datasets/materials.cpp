@@ -17,10 +17,10 @@ Scatterer scatterer_of(const std::string& text) {
   return build_scatterer(parse_layer(text), 1e-4, context);
 }
 
-// Of F, relative, at the nodes of `ours`; `theirs` is interpolated linearly.
-double largest_difference(const ScatteringCurve& ours, const ScatteringCurve& theirs) {
+// At the nodes of `ours`; `theirs` is interpolated linearly.
+void expect_amplitudes_within(double share, const ScatteringCurve& ours,
+                              const ScatteringCurve& theirs) {
   const std::vector<double>& nodes = theirs.nodes_per_A;
-  double largest = 0;
   for (std::size_t n = 0; ours.nodes_per_A[n] < nodes.back(); ++n) {
     const std::size_t above =
         std::upper_bound(nodes.begin(), nodes.end(), ours.nodes_per_A[n]) - nodes.begin();
@@ -28,9 +28,8 @@ double largest_difference(const ScatteringCurve& ours, const ScatteringCurve& th
         (ours.nodes_per_A[n] - nodes[above - 1]) / (nodes[above] - nodes[above - 1]);
     const double expected =
         std::lerp(theirs.amplitudes[above - 1], theirs.amplitudes[above], fraction);
-    largest = std::max(largest, std::abs(ours.amplitudes[n] / expected - 1));
+    EXPECT_LT(std::abs(ours.amplitudes[n] / expected - 1), share) << "at " << ours.nodes_per_A[n];
   }
-  return largest;
 }
 
 TEST(Materials, ALayerHoldsTheMoleculesInTheBeam) {
@@ -67,8 +66,8 @@ TEST(Materials, BuiltInCurvesAreNearHoltons) {
   const auto holtons = [&](const char* name) {
     return scatterer_of((folder / "backgrounds" / name).string() + ":1").curve;
   };
-  EXPECT_LT(largest_difference(water_curve(), holtons("water.stol")), 0.10);
-  EXPECT_LT(largest_difference(air_curve(), holtons("air.stol")), 0.04);
+  expect_amplitudes_within(0.10, water_curve(), holtons("water.stol"));
+  expect_amplitudes_within(0.04, air_curve(), holtons("air.stol"));
 }
 
 }  // namespace
