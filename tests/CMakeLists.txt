@@ -15,6 +15,19 @@ function(braggbench_add_tests folder)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+# braggbench_add_test_port(<name> <source>...) builds test-ports/<name>.so, where the program does
+# not look. The target braggbench_test_ports stands for them all.
+add_custom_target(braggbench_test_ports)
+function(braggbench_add_test_port name)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE braggbench_settings m ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES
+    PREFIX ""
+    C_STANDARD 11
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/test-ports")
+  add_dependencies(braggbench_test_ports ${name})
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(reference)
 add_subdirectory(ports)

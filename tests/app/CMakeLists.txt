@@ -1,11 +1,6 @@
-# It goes to test-ports/, where the program does not look.
-add_library(port-without-fft MODULE port_without_fft.cpp)
-target_link_libraries(port-without-fft PRIVATE braggbench_settings ${CMAKE_DL_LIBS})
+braggbench_add_test_port(port-without-fft port_without_fft.cpp)
 target_compile_definitions(port-without-fft PRIVATE
   "OPENMP_PORT=\"$<TARGET_FILE:braggbench-port-openmp>\"")
-set_target_properties(port-without-fft PROPERTIES
-  PREFIX ""
-  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/test-ports")
 
 braggbench_add_tests(app
   check_test.cpp
