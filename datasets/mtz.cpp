@@ -114,6 +114,9 @@ gemmi::Mtz load(const std::string& name) {
 MtzAmplitudes read_mtz(const InputFile& file, const std::vector<std::string>& labels,
                        InputContext& context) {
   const std::string name = file.path.string();
+  // gemmi opens it again, and a pipe's bytes are gone by then.
+  if (!std::filesystem::is_regular_file(file.path))
+    reject("{} is a pipe or a device, and MTZ can be read only from a file", name);
   // The header comes last, and gemmi takes as much of it as there is.
   if (file.content.rfind(fmt::format("{:80}", "END")) == std::string::npos) {
     reject("{} is cut short: its MTZ header has no end", name);

@@ -111,5 +111,12 @@ TEST_F(Mtz, AHeaderThatClaimsMoreThanTheFileHoldsIsRefused) {
   }
 }
 
+TEST_F(Mtz, APipeIsRefused) {
+  space.write("data.mtz", mtz_with({{"F", 'F'}}, {1, 2, 3, 50}));
+  InputFile piped = read_file(space.path("data.mtz"));
+  piped.path = "/dev/null";
+  EXPECT_THAT(refusal_of([&] { read_mtz(piped, {}, context); }), HasSubstr("only from a file"));
+}
+
 }  // namespace
 }  // namespace braggbench::test
