@@ -43,6 +43,10 @@ bool Case::is_in(std::string_view suite) const {
   return std::find(suites.begin(), suites.end(), suite) != suites.end();
 }
 
+std::string Case::settings_text() const {
+  return file.canonical_text({"format_version", "name", "description", "suites", "data_origin"});
+}
+
 void Case::allow_only(std::vector<std::string> kernel_keys) const {
   kernel_keys.insert(kernel_keys.end(),
                      {"format_version", "name", "kernel", "description", "suites", "data_origin"});

@@ -27,6 +27,8 @@ struct Case {
   ReadyProblem ready;  // set for a problem file or a random problem, whose `file` has no keys
 
   [[nodiscard]] bool is_in(std::string_view suite) const;
+  // What of its file goes into an input hash: all but the name, suites and descriptions.
+  [[nodiscard]] std::string settings_text() const;
   // Refuses keys other than those of every case and `kernel_keys`.
   void allow_only(std::vector<std::string> kernel_keys) const;
 };

@@ -88,9 +88,7 @@ SerialExperiment::SerialExperiment(const Case& source, InputContext& context) {
   exposure.spots->crystal.settings.first_phi_rad = 0;  // so that the cell is the true orientation
   spots.emplace(std::move(*exposure.spots));
   if (exposure.background) background.emplace(std::move(*exposure.background));
-  input_hash = hash_of(source.file.canonical_text(
-                           {"format_version", "name", "description", "suites", "data_origin"}) +
-                       context.content_hashes());
+  input_hash = hash_of(source.settings_text() + context.content_hashes());
 }
 
 const bb_beam* Pulse::WeightedBeam::reweigh(const bb_beam& original,
