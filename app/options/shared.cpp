@@ -5,11 +5,18 @@
 #include "datasets/text_table.hpp"
 
 namespace braggbench::app {
+namespace {
+
+std::string too_large(double number, const std::string& text) {
+  return number < 1e9 ? "" : "needs a number below 1e9, not " + text;
+}
+
+}  // namespace
 
 CLI::Validator above_zero() {
   const auto check_number = [](const std::string& text) {
     const double number = parse_number(text).value_or(NAN);
-    return number > 0 && number < 1e9 ? "" : "needs a number above 0, not " + text;
+    return number > 0 ? too_large(number, text) : "needs a number above 0, not " + text;
   };
   return {check_number, ""};
 }
@@ -17,7 +24,7 @@ CLI::Validator above_zero() {
 CLI::Validator not_negative() {
   const auto check_number = [](const std::string& text) {
     const double number = parse_number(text).value_or(NAN);
-    return number >= 0 && number < 1e9 ? "" : "needs a number of 0 or more, not " + text;
+    return number >= 0 ? too_large(number, text) : "needs a number of 0 or more, not " + text;
   };
   return {check_number, ""};
 }
