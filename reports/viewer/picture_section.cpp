@@ -152,7 +152,7 @@ std::string picture_section(std::span<const Picture> pictures, std::size_t wrong
           ? ""
           : fmt::format(
                 "Of the {} that failed, {} are left out; to see one, run its case and "
-                "variant alone. Noise and structure factors have no picture.",
+                "variant alone. Noise, structure factors, maps and FFTs have no picture.",
                 wrong_outputs, wrong_outputs - failures);
   return filled("pictures.html", fmt::arg("tabs", tabs), fmt::arg("pictures", articles),
                 fmt::arg("left_out", left_out));
