@@ -65,7 +65,13 @@ struct GemmiModel {
             cell.frac.combine(as_transform(copy).combine(cell.orth))));
       }
     }
-    cell.images.erase(cell.images.begin());  // gemmi adds the identity itself
+    // gemmi adds the identity itself.
+    const auto identity = std::find_if(
+        cell.images.begin(), cell.images.end(),
+        [](const gemmi::Transform& image) { return image.approx(gemmi::Transform{}, 1e-9); });
+    if (identity == cell.images.end())
+      throw ports::Refusal(BB_UNSUPPORTED, "gemmi's direct sum needs the identity operator");
+    cell.images.erase(identity);
 
     model.chains.assign(1, gemmi::Chain("A"));
     std::vector<gemmi::Atom>& atoms = model.chains.front().residues.emplace_back().atoms;
