@@ -1,4 +1,4 @@
-# The libraries of the program. The ports need only Random123, which Settings.cmake finds.
+# The libraries of the program. The ports find their own: Random123 and gemmi's pocketfft.
 find_package(benchmark REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)

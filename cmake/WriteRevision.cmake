@@ -1,8 +1,11 @@
 # cmake -DROOT=<source folder> -DOUTPUT=<header> -P WriteRevision.cmake
-execute_process(
-  COMMAND git describe --always --abbrev=12 --dirty --exclude=*
-  WORKING_DIRECTORY "${ROOT}"
-  OUTPUT_VARIABLE REVISION OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+# An unpacked archive has no .git, and must not take the commit of a repository around it.
+if(EXISTS "${ROOT}/.git")
+  execute_process(
+    COMMAND git describe --always --abbrev=12 --dirty --exclude=*
+    WORKING_DIRECTORY "${ROOT}"
+    OUTPUT_VARIABLE REVISION OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
 if(NOT REVISION)
   set(REVISION unknown)
 endif()
