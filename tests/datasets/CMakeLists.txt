@@ -1,17 +1,17 @@
 braggbench_add_tests(datasets
-  case_files.cpp
-  cbf_smv_frames.cpp
-  flags.cpp
-  foreign_settings.cpp
-  generated_frames.cpp
-  hdf5_frames.cpp
-  host_memory.cpp
-  image_files.cpp
-  materials.cpp
-  mtz.cpp
-  prediction.cpp
-  sampling.cpp
-  saved_forms.cpp
-  text_files.cpp)
+  case_files_test.cpp
+  cbf_smv_frames_test.cpp
+  flags_test.cpp
+  foreign_settings_test.cpp
+  generated_frames_test.cpp
+  hdf5_frames_test.cpp
+  host_memory_test.cpp
+  image_files_test.cpp
+  materials_test.cpp
+  mtz_test.cpp
+  prediction_test.cpp
+  sampling_test.cpp
+  saved_forms_test.cpp
+  text_files_test.cpp)
 target_link_libraries(test-datasets PRIVATE
   braggbench_test_parsers braggbench::cbf braggbench::lz4 BZip2::BZip2 HDF5::HDF5 ZLIB::ZLIB)
