@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -48,7 +49,7 @@ class PartWriter {
   std::uint32_t first_image_;
   StagedHdf5 file_;
   std::optional<hdf5::Handle> images_;
-  std::vector<ImageRecord> records_;
+  std::deque<ImageRecord> records_;  // a growing vector would take up to three times the memory
 };
 
 // In the order of kRecordColumns. Refuses a damaged part.

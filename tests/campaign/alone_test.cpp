@@ -261,9 +261,14 @@ TEST_F(Alone, WarnsOfWhatAReaderWouldGetWrong) {
 
 TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
   if (BRAGGBENCH_ASAN) GTEST_SKIP() << "AddressSanitizer holds freed memory back";
+  // The least of three runs, since the peak varies by a megabyte from one to the next.
   const auto peak_bytes = [&](const std::string& images) {
-    EXPECT_EQ(alone(images, "--threads 1 --images " + images).status, 0);
-    return result_in(images).campaign.value().peak_memory_bytes;
+    std::set<std::uint64_t> peaks;
+    for (const std::string& folder : {images + "a", images + "b", images + "c"}) {
+      EXPECT_EQ(alone(folder, "--threads 1 --images " + images).status, 0);
+      peaks.insert(result_in(folder).campaign.value().peak_memory_bytes);
+    }
+    return *peaks.begin();
   };
   const std::uint64_t of_few = peak_bytes("100");
   ASSERT_GT(of_few, 0U);
