@@ -4,7 +4,7 @@
 #include "datasets/float_image.hpp"
 #include "datasets/hdf5.hpp"
 #include "datasets/input_error.hpp"
-#include "reports/text.hpp"
+#include "reports/escape.hpp"
 #include "validate/diagnosis/evidence.hpp"
 #include "validate/direct_sum_solver.hpp"
 #include "validate/kernels.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "reports/text.hpp"
+#include "reports/escape.hpp"
 
 namespace braggbench::app {
 

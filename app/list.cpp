@@ -5,7 +5,7 @@
 
 #include "app/commands.hpp"
 #include "datasets/input_error.hpp"
-#include "reports/text.hpp"
+#include "reports/escape.hpp"
 
 namespace braggbench::app {
 namespace {

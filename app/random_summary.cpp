@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "datasets/random/cases.hpp"
+#include "reports/escape.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench::app {

@@ -6,6 +6,7 @@ add_library(braggbench_reports STATIC
   csv.cpp
   current_runs.cpp
   differences.cpp
+  escape.cpp
   history.cpp
   history_folder.cpp
   history_plot.cpp

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/input_error.hpp"
+#include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/text.hpp"
 #include "reports/time_interval.hpp"

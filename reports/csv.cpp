@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reports/escape.hpp"
 #include "reports/formats.hpp"
-#include "reports/text.hpp"
 #include "reports/time_interval.hpp"
 
 namespace braggbench {

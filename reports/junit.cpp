@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/text.hpp"
 

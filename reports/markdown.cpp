@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "reports/current_runs.hpp"
+#include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/text.hpp"
 #include "reports/verdict_matrix.hpp"

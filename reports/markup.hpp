@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "datasets/files.hpp"
+#include "reports/escape.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench::html {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "bench/change_points.hpp"
+#include "reports/escape.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench {

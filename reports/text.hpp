@@ -1,4 +1,4 @@
-// Users' text and figures, made fit for a terminal or for markup.
+// Results and their figures, in the words that all reports share.
 #pragma once
 
 #include <string>
@@ -9,25 +9,12 @@
 
 namespace braggbench {
 
-// Control characters and bytes that are not UTF-8 become U+FFFD; line breaks and tabs, blanks.
-std::string printable(std::string_view text);
-
 // For a terminal: without its trailing blanks, and with a line break.
 std::string trimmed_line(std::string text);
 // A printable line that stands under a table's row.
 std::string indented_line(std::string_view text);
 // The two columns that start a row of each table of results.
 std::string case_and_port_columns(std::string_view case_name, std::string_view port);
-
-// For HTML and XML, in text and in attributes.
-std::string escape_markup(std::string_view text);
-std::string escape_markup_lines(const std::vector<std::string>& lines);
-
-// For GitHub's and GitLab's Markdown, in a paragraph, a list or a table.
-std::string escape_markdown(std::string_view text);
-
-// Quoted, and after an apostrophe if a spreadsheet would take it for a formula.
-std::string escape_csv(std::string_view text);
 
 // In the unit that fits, to three figures.
 std::string time_text(double seconds);

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "reports/escape.hpp"
 #include "reports/formats.hpp"
-#include "reports/text.hpp"
 #include "reports/time_interval.hpp"
 #include "tests/reports/viewer/runs.hpp"
 #include "tests/support/program.hpp"
