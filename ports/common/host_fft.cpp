@@ -2,6 +2,16 @@
 
 #if __has_include(<gemmi/third_party/pocketfft_hdronly.h>)
 #define BB_HAS_POCKETFFT
+#include <cstdlib>
+
+// C11 wants the size to be a multiple of the alignment. The pocketfft of gemmi 0.5 does not round
+// it up, and finds this function before the global one.
+namespace pocketfft {
+inline void* aligned_alloc(std::size_t alignment, std::size_t bytes) {
+  return std::aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
+}
+}  // namespace pocketfft
+
 // The port has its own threads, and keeps nothing from one run to the next.
 #define POCKETFFT_NO_MULTITHREADING
 #define POCKETFFT_CACHE_SIZE 0
