@@ -19,6 +19,7 @@ constexpr std::size_t kCheckedBytes = std::size_t{1} << 24U;
 
 class OutOfMemory : public std::bad_alloc {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): version 14 takes the member for a temporary
   explicit OutOfMemory(const std::string& figures) : figures_(figures) {}
   [[nodiscard]] const char* what() const noexcept override { return figures_.what(); }
 
