@@ -14,7 +14,7 @@ std::optional<braggbench::test::ParserTrial> trial;
 
 // The corpus is named after its parser, and starts with that one's samples.
 void open_corpus(const std::filesystem::path& corpus) {
-  const auto& parser = braggbench::test::parser_named(corpus.filename());
+  const auto& parser = braggbench::test::parser_named(corpus.filename().string());
   std::filesystem::create_directories(corpus);
   for (const std::string& sample : parser.samples)
     braggbench::write_file(corpus / braggbench::hash_of(sample), sample);

@@ -25,7 +25,7 @@ const std::vector<Parser>& all_parsers() {
   return all;
 }
 
-const Parser& parser_named(const std::string& name) {
+const Parser& parser_named(std::string_view name) {
   std::string names;
   for (const Parser& parser : all_parsers()) {
     if (parser.name == name) return parser;

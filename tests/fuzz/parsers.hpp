@@ -25,7 +25,7 @@ std::vector<Parser> document_parsers();
 std::vector<Parser> binary_parsers();
 
 const std::vector<Parser>& all_parsers();
-const Parser& parser_named(const std::string& name);
+const Parser& parser_named(std::string_view name);
 
 struct Reading {
   std::string values;
