@@ -19,10 +19,10 @@ inline std::string page_part(const char* name) {
   return read_file(installation_root() / "share/braggbench/page" / name).content;
 }
 
-// The same, with markup in the place of each {name}.
+// The same, with markup in the place of each {name}. fmt 12.2 finds no name in a const argument.
 template <class... NamedArguments>
-std::string filled(const char* name, const NamedArguments&... markup) {
-  return fmt::format(fmt::runtime(page_part(name)), markup...);
+std::string filled(const char* name, NamedArguments... markup) {
+  return fmt::vformat(page_part(name), fmt::make_format_args(markup...));
 }
 
 inline std::string element(std::string_view tag, std::string_view text,
