@@ -16,7 +16,7 @@ dependencies:
   - benchmark
   - bzip2
   - cbflib
-  - cli11=2
+  - cli11=2.7
   - eigen=5
   - fmt=12
   - gemmi=0.7

@@ -58,6 +58,9 @@ CommandLine::CommandLine() {
                             fmt::format("braggbench {} ({})", BRAGGBENCH_VERSION, kRevision));
   program_.require_subcommand(0, 1);
   program_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
+  program_.get_formatter()->enable_footer_formatting(false);  // it would break the examples' lines
+#endif
   program_.footer(
       "Exit status: 0 success; 1 disagreement, crash or hang; 2 bad input;\n"
       "3 a required port is unavailable, or nothing was checked.");

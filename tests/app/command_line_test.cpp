@@ -142,7 +142,7 @@ TEST(List, ShowsPortsWithTheirVariantsAndGoesOnPastABrokenOne) {
 
 TEST(Help, OfEachCommandHasAnExample) {
   const std::string help = Workspace().run("--help").out;
-  std::istringstream lines(help.substr(help.find("Subcommands:")));
+  std::istringstream lines(help.substr(help.find("\n  run ")));
   Words commands;
   for (std::string line; std::getline(lines, line);) {
     if (line.find_first_not_of(' ') == 2) commands.push_back(split_on_blanks(line).front());
