@@ -16,6 +16,7 @@ class UnderMpi : public SmallCampaign {
         {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
          {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
          {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+         {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},  // the same for Open MPI 5
          // Unbound, a rank takes seconds to start under AddressSanitizer.
          {"OMPI_MCA_hwloc_base_binding_policy", "core:overload-allowed,if-supported"},
          {"OMPI_MCA_pml", "ob1"},

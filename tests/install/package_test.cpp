@@ -59,7 +59,7 @@ TEST_F(Package, TheGuideWorksAsPrintedAndOnlyItsWrongPortsFail) {
             "1 braggbench validate --port ./mine.so --case noise-range\n")
       << outcome;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sum-anomalous-copies +example:serial +pass"));
-  EXPECT_THAT(outcome.out, HasSubstr("100% tests passed, 0 tests failed out of 1"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("100% tests passed(, 0 tests failed)? out of 1"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sum-anomalous-copies +example:serial +fail"));
   EXPECT_THAT(outcome.out, HasSubstr("is 0, expected"));
 }
