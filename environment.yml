@@ -30,6 +30,7 @@ dependencies:
   # Campaigns. Leave it out to build with a cluster's own MPI.
   - openmpi
   # Tests and linters
+  - clang-22  # for the headers that clang-tidy needs
   - clang-tools=22
   - gmock
   - gtest
