@@ -6,6 +6,7 @@ add_library(braggbench_reference STATIC
   fft.cpp
   integration.cpp
   noise.cpp
+  point_tree.cpp
   reciprocal_map.cpp
   signal_masks.cpp
   simulation.cpp

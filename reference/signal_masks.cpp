@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <set>
+#include <span>
 
 namespace braggbench::reference {
 namespace {
@@ -18,24 +20,29 @@ constexpr int kGrowthSteps = 2;
 // In pixels or mm. Positions under 2^16 are rounded by less than 1e-11.
 constexpr double kTie = 1e-9;
 
-class PredictionsByDepth {
+template <class Items, class PlaceOf>
+PointTree tree_of(const Items& items, PlaceOf place_of) {
+  std::vector<Vector3d> places(items.size());
+  std::transform(items.begin(), items.end(), places.begin(), place_of);
+  return PointTree(std::move(places));
+}
+
+class PredictionMatcher {
  public:
-  explicit PredictionsByDepth(const bb_integration& problem)
-      : is_sweep_(problem.spot_finding->frames->is_sweep != 0), sorted_(problem.prediction_count) {
-    std::iota(sorted_.begin(), sorted_.end(), problem.predictions);
-    std::sort(sorted_.begin(), sorted_.end(), [](auto* a, auto* b) { return a->z < b->z; });
-  }
+  explicit PredictionMatcher(const bb_integration& problem)
+      : is_sweep_(problem.spot_finding->frames->is_sweep != 0),
+        predictions_(problem.predictions, problem.prediction_count),
+        tree_(tree_of(predictions_, [](const auto& p) { return Vector3d(p.x, p.y, p.z); })) {}
 
   // The nearest on the spot's panel, if it is close enough; of equally near ones, the first.
   [[nodiscard]] const bb_prediction* match(const bb_spot& spot) const {
-    const double depth = is_sweep_ ? kMatchDistance + 1 : 0.5;
+    const Vector3d centroid(spot.x, spot.y, spot.z);
     const bb_prediction* nearest = nullptr;
     double least = kMatchDistance * kMatchDistance;
-    auto next = std::partition_point(sorted_.begin(), sorted_.end(),
-                                     [&](auto* p) { return p->z < spot.z - depth; });
-    for (; next != sorted_.end() && (*next)->z < spot.z + depth; ++next) {
-      const bb_prediction* p = *next;
-      const double squared = Vector3d(spot.x - p->x, spot.y - p->y, spot.z - p->z).squaredNorm();
+    for (const auto& near : tree_.nearest(centroid, predictions_.size(), kMatchDistance + kTie)) {
+      const bb_prediction* p = &predictions_[near.number];
+      if (!is_sweep_ && std::abs(spot.z - p->z) >= 0.5) continue;  // another still
+      const double squared = (centroid - Vector3d(p->x, p->y, p->z)).squaredNorm();
       if (p->panel != spot.panel || squared > least) continue;
       if (nearest == nullptr || squared < least || p < nearest) nearest = p;
       least = squared;
@@ -45,7 +52,8 @@ class PredictionsByDepth {
 
  private:
   bool is_sweep_;
-  std::vector<const bb_prediction*> sorted_;
+  std::span<const bb_prediction> predictions_;
+  PointTree tree_;
 };
 
 GridPoint pixel_holding(const Vector2d& point, bool& is_doubtful) {
@@ -75,7 +83,7 @@ MaskLearner::MaskLearner(const bb_integration& problem, const FoundSpots& found)
   std::stable_sort(by_panel.begin(), by_panel.end(),
                    [&](auto a, auto b) { return found.spots[a].panel < found.spots[b].panel; });
 
-  const PredictionsByDepth predictions(problem);
+  const PredictionMatcher predictions(problem);
   for (const std::size_t number : by_panel) {
     const bb_spot& spot = found.spots[number];
     const bb_prediction* prediction = predictions.match(spot);
@@ -89,6 +97,8 @@ MaskLearner::MaskLearner(const bb_integration& problem, const FoundSpots& found)
       reference.pixels_mm.push_back(panel.step_mm(pixel.centre() - centroid));
     references_.at(prediction->lattice).push_back(std::move(reference));
   }
+  for (const auto& spots : references_)
+    trees_.push_back(tree_of(spots, [](const ReferenceSpot& spot) { return spot.place_mm; }));
 }
 
 std::optional<SignalMask> MaskLearner::operator()(const bb_prediction& prediction) const {
@@ -99,28 +109,25 @@ std::optional<SignalMask> MaskLearner::operator()(const bb_prediction& predictio
   const Vector3d place_mm = panel.place_mm(predicted);
   SignalMask mask;
 
-  std::vector<std::pair<double, const ReferenceSpot*>> nearest;
-  nearest.reserve(references.size());
-  for (const ReferenceSpot& spot : references)
-    nearest.emplace_back((spot.place_mm - place_mm).norm(), &spot);
-  std::partial_sort(nearest.begin(), nearest.begin() + std::min(kNeighbours + 1, nearest.size()),
-                    nearest.end());
+  auto nearest = trees_[prediction.lattice].nearest(place_mm, kNeighbours + 1,
+                                                    std::numeric_limits<double>::infinity());
   if (nearest.size() > kNeighbours) {
-    const auto& [last_mm, last] = nearest[kNeighbours - 1];
-    const auto& [next_mm, next] = nearest[kNeighbours];
+    const auto [last_mm, last] = nearest[kNeighbours - 1];
+    const auto [next_mm, next] = nearest[kNeighbours];
     // Spots at one and the same place tie in any arithmetic, and then the order decides.
-    mask.is_doubtful = next_mm - last_mm < kTie && next->place_mm != last->place_mm;
+    mask.is_doubtful =
+        next_mm - last_mm < kTie && references[next].place_mm != references[last].place_mm;
     nearest.resize(kNeighbours);
   }
 
   Vector3d offsets_mm = Vector3d::Zero();
-  for (const auto& neighbour : nearest) offsets_mm += neighbour.second->offset_mm;
+  for (const auto& neighbour : nearest) offsets_mm += references[neighbour.number].offset_mm;
   mask.position = predicted + panel.in_pixels(offsets_mm / nearest.size());
   mask.centre = pixel_holding(mask.position, mask.is_doubtful);
 
   std::set<GridPoint> pixels;
   for (const auto& neighbour : nearest) {
-    for (const Vector3d& pixel_mm : neighbour.second->pixels_mm) {
+    for (const Vector3d& pixel_mm : references[neighbour.number].pixels_mm) {
       const GridPoint pixel =
           pixel_holding(mask.position + panel.in_pixels(pixel_mm), mask.is_doubtful);
       const GridPoint reach = pixel - mask.centre;

@@ -8,6 +8,7 @@
 #include "model/integration.h"
 #include "model/spot_finding.hpp"
 #include "reference/frames.hpp"
+#include "reference/point_tree.hpp"
 
 namespace braggbench::reference {
 
@@ -36,6 +37,7 @@ class MaskLearner {
   const bb_frames& frames_;
   // By lattice; each list is in the order that settles ties.
   std::vector<std::vector<ReferenceSpot>> references_;
+  std::vector<PointTree> trees_;  // of their places
 };
 
 }  // namespace braggbench::reference
