@@ -65,7 +65,8 @@ std::uint64_t FieldReader::length_of(const char* name, std::size_t row_bytes) co
 }
 
 template <class Number>
-void FieldReader::read(const std::string& name, const Shape& shape, Number* numbers) const {
+void FieldReader::read(const std::string& name, const Shape& shape, Number* numbers,
+                       Infinity infinity) const {
   const Handle dataset = open(name);
   if (const Shape found = shape_of(dataset); found != shape) {
     reject("{}{} has the shape ({}), not ({})", path_, name, fmt::join(found, ", "),
@@ -78,20 +79,19 @@ void FieldReader::read(const std::string& name, const Shape& shape, Number* numb
     reject("{}{} is damaged, or holds what does not fit its type", path_, name);
   }
   if constexpr (std::is_floating_point_v<Number>) {
-    const bool may_be_infinite = name == "spot_cutoff";
     const auto is_usable = [&](double number) {
-      return may_be_infinite ? !std::isnan(number) : std::isfinite(number);
+      return infinity == Infinity::allowed ? !std::isnan(number) : std::isfinite(number);
     };
     if (!std::all_of(numbers, numbers + count, is_usable))
       reject("{}{} holds NaN or infinity", path_, name);
   }
 }
 
-template void FieldReader::read(const std::string&, const Shape&, double*) const;
-template void FieldReader::read(const std::string&, const Shape&, std::uint8_t*) const;
-template void FieldReader::read(const std::string&, const Shape&, std::int32_t*) const;
-template void FieldReader::read(const std::string&, const Shape&, std::uint32_t*) const;
-template void FieldReader::read(const std::string&, const Shape&, std::uint64_t*) const;
+template void FieldReader::read(const std::string&, const Shape&, double*, Infinity) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint8_t*, Infinity) const;
+template void FieldReader::read(const std::string&, const Shape&, std::int32_t*, Infinity) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint32_t*, Infinity) const;
+template void FieldReader::read(const std::string&, const Shape&, std::uint64_t*, Infinity) const;
 
 FieldReader::AnyNumbers FieldReader::any_numbers(const std::string& name) const {
   const Handle dataset = open(name);

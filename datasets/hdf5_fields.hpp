@@ -66,6 +66,7 @@ class FieldWriter {
   void field(const char* name, T& value) const {
     group_.add(name, numbers_in(&value), Numbers<T>::shape());
   }
+  void limit(const char* name, double& value) const { field(name, value); }
 
   template <class T>
   void list(const char* name, std::vector<T>& values) const {
@@ -114,6 +115,8 @@ class FieldReader {
   void field(const char* name, T& value) const {
     read(name, Numbers<T>::shape(), numbers_in(&value));
   }
+  // A number that is infinite where there is no limit.
+  void limit(const char* name, double& value) const { read(name, {}, &value, Infinity::allowed); }
 
   template <class T>
   void list(const char* name, std::vector<T>& values) const {
@@ -143,6 +146,8 @@ class FieldReader {
   [[nodiscard]] AnyNumbers any_numbers(const std::string& name) const;
 
  private:
+  enum class Infinity : std::uint8_t { refused, allowed };
+
   template <class Row, class Member>
   void read_column(std::vector<Row>& rows, Column<Row, Member> column) const {
     std::vector<typename Column<Row, Member>::Storage> values(rows.size());
@@ -154,7 +159,8 @@ class FieldReader {
   [[nodiscard]] Handle open(const std::string& name) const;
   [[nodiscard]] std::uint64_t length_of(const char* name, std::size_t row_bytes) const;
   template <class Number>
-  void read(const std::string& name, const Shape& shape, Number* numbers) const;
+  void read(const std::string& name, const Shape& shape, Number* numbers,
+            Infinity infinity = Infinity::refused) const;
 
   Handle file_;
   std::string path_;

@@ -53,7 +53,7 @@ void describe_fields(const Fields& fields, Crystal& crystal) {
   bb_crystal& settings = crystal.settings;
   fields.field("cell_A", settings.cell_A);
   fields.field("spot_metric", settings.spot_metric);
-  fields.field("spot_cutoff", settings.spot_cutoff);
+  fields.limit("spot_cutoff", settings.spot_cutoff);
   fields.field("gauss_floor", settings.gauss_floor);
   fields.field("cell_count", settings.cell_count);
   fields.field("shape", settings.shape);
