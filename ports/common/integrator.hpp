@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "ports/common/spot_finder.hpp"
@@ -10,32 +13,37 @@
 
 namespace braggbench::ports {
 
-// The laboratory axis along which the panels reach furthest, and their range on it.
-struct DetectorSpan {
-  Vec3 axis{};
-  double start_mm = 0;
-  double length_mm = 0;
-
-  explicit DetectorSpan(const bb_frames& frames) {
-    for (const Vec3 direction : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
-      double least_mm = DBL_MAX;
-      double most_mm = -DBL_MAX;
-      for (std::uint32_t number = 0; number < frames.panel_count; ++number) {
-        const FramePanel panel{frames.panels[number]};
-        for (int corner = 0; corner < 4; ++corner) {
-          const double along_mm = dot(direction, panel.place_mm(corner % 2 == 0 ? 0 : panel.width(),
-                                                                corner < 2 ? 0 : panel.height()));
-          least_mm = std::min(least_mm, along_mm);
-          most_mm = std::max(most_mm, along_mm);
-        }
-      }
-      if (most_mm - least_mm <= length_mm) continue;
-      axis = direction;
-      start_mm = least_mm;
-      length_mm = most_mm - least_mm;
+// The panels' range on an axis, as one step.
+inline Ruler span_along(Vec3 axis, const bb_frames& frames) {
+  double least_mm = DBL_MAX;
+  double most_mm = -DBL_MAX;
+  for (std::uint32_t number = 0; number < frames.panel_count; ++number) {
+    const FramePanel panel{frames.panels[number]};
+    for (int corner = 0; corner < 4; ++corner) {
+      const double along_mm = dot(axis, panel.place_mm(corner % 2 == 0 ? 0 : panel.width(),
+                                                       corner < 2 ? 0 : panel.height()));
+      least_mm = std::min(least_mm, along_mm);
+      most_mm = std::max(most_mm, along_mm);
     }
   }
-};
+  return {axis, least_mm, most_mm - least_mm, 1};
+}
+
+// Strips and bins on the two axes along which the panels reach furthest. Evenly spread references
+// come four to a bin, and a strip is about as wide as the circle that holds ten.
+inline std::pair<Ruler, Ruler> strips_and_bins(const bb_frames& frames, std::uint32_t references) {
+  std::array<Ruler, 3> spans{span_along({1, 0, 0}, frames), span_along({0, 1, 0}, frames),
+                             span_along({0, 0, 1}, frames)};
+  std::sort(spans.begin(), spans.end(),
+            [](const Ruler& a, const Ruler& b) { return a.step_mm > b.step_mm; });
+  const auto divided = [](const Ruler& span, double parts) {
+    const auto count = static_cast<std::uint32_t>(std::max(1.0, parts));
+    return Ruler{span.axis, span.start_mm, span.step_mm / count, count};
+  };
+  const Ruler strips =
+      divided(spans[1], std::sqrt(references * spans[1].step_mm / spans[0].step_mm) / 4);
+  return {strips, divided(spans[0], references / 4.0 / strips.count)};
+}
 
 template <class Device>
 class Integrator {
@@ -52,7 +60,7 @@ class Integrator {
     inputs_.clear();
     predictions_ = inputs_.place(problem.predictions, problem.prediction_count);
     candidates_ = inputs_.place(offsets.data(), offsets.size());
-    bitmaps_.resize(3 * finder_.batch_bitmap_words());
+    bitmaps_.resize(3 * finder_.frames().batch_bitmap_words());
     masks_.resize(std::min<std::size_t>(problem.prediction_count, 1U << 15U));
   }
 
@@ -63,10 +71,10 @@ class Integrator {
     device_.each(problem_->prediction_count, StartRows{predictions_, table});
     active_.clear();
     started_ = 0;
-    const bool is_sweep = finder_.geometry().is_sweep;
+    const bool is_sweep = finder_.frames().geometry().is_sweep;
     ReferenceSpots references{};
     if (is_sweep) references = match(finder_.spots_of_all_frames(), 0, problem_->prediction_count);
-    finder_.for_each_batch([&](const FrameBatch& batch) {
+    finder_.frames().for_each_batch([&](const FrameBatch& batch) {
       const std::uint32_t first = started_;
       activate(batch);
       if (!is_sweep) references = match(finder_.spots_of(batch), first, started_);
@@ -93,7 +101,7 @@ class Integrator {
     while (head_count / 2 < end - first && head_count < 1U << 30U) head_count *= 2;
     const PredictionCells cells{predictions_,
                                 first,
-                                finder_.geometry().is_sweep,
+                                finder_.frames().geometry().is_sweep,
                                 filled(device_, heads_, head_count, kNone),
                                 head_count - 1,
                                 chains_.resize(end - first)};
@@ -103,14 +111,12 @@ class Integrator {
         problem_->predictions + first, problem_->predictions + end,
         [](const bb_prediction& a, const bb_prediction& b) { return a.lattice < b.lattice; });
     const std::uint32_t lattices = most->lattice - least->lattice + 1;
-    const std::uint32_t bins = std::clamp(spots.count / lattices / 4, 1U, 4096U);
-    const std::size_t all_bins = std::size_t{lattices} * bins + 1;
-    const DetectorSpan span(*problem_->spot_finding->frames);
-    const ReferenceSpots references{finder_.geometry(),
+    const auto [strips, bins] =
+        strips_and_bins(*problem_->spot_finding->frames, spots.count / lattices);
+    const std::size_t all_bins = std::size_t{lattices} * strips.count * bins.count + 1;
+    const ReferenceSpots references{finder_.frames().geometry(),
                                     spots,
-                                    span.axis,
-                                    span.start_mm,
-                                    span.length_mm / bins,
+                                    strips,
                                     bins,
                                     least->lattice,
                                     matches_.resize(spots.count),

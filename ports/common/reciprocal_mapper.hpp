@@ -1,14 +1,13 @@
 // An uploaded reciprocal map, and the order of its steps. Device is as for spot_finder.hpp.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "ports/common/device.hpp"
 #include "ports/common/reciprocal_map.hpp"
+#include "ports/common/uploaded_frames.hpp"
 
 namespace braggbench::ports {
 
@@ -21,21 +20,10 @@ class ReciprocalMapper {
   explicit ReciprocalMapper(bb_context& context) : context_(context) {}
 
   void load(const bb_reciprocal_map& problem, std::uint64_t /*unchanged_parts*/) {
-    const bb_frames& frames = *problem.frames;
     problem_ = &problem;
+    frames_.load(*problem.frames);
     inputs_.clear();
-    stream_.reset();
-    geometry_ = {inputs_.place(frames.panels, frames.panel_count), frames.panel_count,
-                 static_cast<std::uint32_t>(frames.pixel_count), frames.is_sweep != 0};
-    sensors_ = inputs_.place(problem.sensors, frames.panel_count);
-    if (frames.read_frame != nullptr) {
-      batch_frames_ =
-          std::clamp((1U << 25U) / geometry_.pixel_count, 1U, std::min(frames.frame_count, 8U));
-      stream_.emplace(context_, frames, batch_frames_);
-    } else {
-      resident_ =
-          inputs_.place<std::int32_t>(frames.pixels, frames.pixel_count * frames.frame_count);
-    }
+    sensors_ = inputs_.place(problem.sensors, problem.frames->panel_count);
   }
 
   [[nodiscard]] std::uint64_t output_count() const {
@@ -48,18 +36,10 @@ class ReciprocalMapper {
     auto* sums = reinterpret_cast<VoxelSums*>(voxels);
     device_.each(output_count(), Fill<VoxelSums>{sums, {}});
     MapScene scene = plan(Step::kStripPixels, sums);
-    const std::uint32_t frame_count = problem_->frames->frame_count;
-    const auto map = [&](std::uint32_t first, std::uint32_t count, const std::int32_t* pixels) {
-      scene.batch = {geometry_, pixels, first, count};
+    frames_.for_each_whole_batch([&](const FrameBatch& batch) {
+      scene.batch = batch;
       launch(Step{scene});
-    };
-    if (stream_) {
-      stream_->for_each_batch([&](std::uint32_t first, const std::int32_t* pixels) {
-        map(first, std::min(batch_frames_, frame_count - first), pixels);
-      });
-    } else {
-      map(0, frame_count, resident_);
-    }
+    });
     device_.each(output_count(), FinishVoxel{sums});
   }
 
@@ -94,12 +74,9 @@ class ReciprocalMapper {
   bb_context& context_;
   Device device_{context_};
   const bb_reciprocal_map* problem_ = nullptr;
+  UploadedFrames<Device> frames_{context_};
   DeviceArrays inputs_{context_};
-  FrameGeometry geometry_{};
   const bb_sensor* sensors_ = nullptr;
-  const std::int32_t* resident_ = nullptr;
-  std::uint32_t batch_frames_ = 1;
-  std::optional<typename Device::FrameStream> stream_;
   DeviceArrays plan_{context_};
 };
 

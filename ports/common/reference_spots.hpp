@@ -109,50 +109,85 @@ struct Neighbours {
   }
 };
 
-// References sorted by lattice, and then into bins along the detector's longest direction.
+// Equal steps along one axis of the laboratory.
+struct Ruler {
+  Vec3 axis;
+  double start_mm;
+  double step_mm;
+  std::uint32_t count;
+
+  [[nodiscard]] BB_STEP double steps_to(Vec3 place_mm) const {
+    return (dot(place_mm, axis) - start_mm) / step_mm;
+  }
+  [[nodiscard]] BB_STEP std::uint32_t step_of(Vec3 place_mm) const {
+    return static_cast<std::uint32_t>(larger(0.0, smaller(steps_to(place_mm), count - 1.0)));
+  }
+};
+
+// References sorted by lattice, then into strips across the detector, then into bins along each.
 struct ReferenceSpots {
   FrameGeometry geometry;
   SpotTable table;
-  Vec3 axis;
-  double start_mm;
-  double bin_mm;
-  std::uint32_t bins;  // for each lattice
+  Ruler strips;
+  Ruler bins;
   std::uint32_t first_lattice;
   SpotMatch* matches;  // by spot
   std::uint64_t* bin_starts;
   ReferenceSpot* sorted;
 
-  [[nodiscard]] BB_STEP std::uint32_t first_bin(std::uint32_t lattice) const {
-    return (lattice - first_lattice) * bins;
+  [[nodiscard]] BB_STEP std::uint32_t first_bin(std::uint32_t lattice, std::uint32_t strip) const {
+    return ((lattice - first_lattice) * strips.count + strip) * bins.count;
   }
   [[nodiscard]] BB_STEP std::uint32_t bin_of(std::uint32_t lattice, Vec3 place_mm) const {
-    const double bin = (dot(place_mm, axis) - start_mm) / bin_mm;
-    return first_bin(lattice) + static_cast<std::uint32_t>(larger(0.0, smaller(bin, bins - 1.0)));
+    return first_bin(lattice, strips.step_of(place_mm)) + bins.step_of(place_mm);
   }
+
+  // It takes the strips by their distance, until none can hold anything nearer.
+  template <class Team>
+  BB_STEP Neighbours nearest(Team& team, std::uint32_t lattice, Vec3 place_mm) const {
+    Neighbours neighbours;
+    const double across = strips.steps_to(place_mm);
+    std::uint32_t first = strips.step_of(place_mm);  // those searched so far are [first, end)
+    std::uint32_t end = first;
+    while (first > 0 || end < strips.count) {
+      const bool is_nearer_back = first < end && across - first < end - across;
+      const bool goes_back = end == strips.count || (first > 0 && is_nearer_back);
+      const double gap = goes_back ? across - first : end - across;
+      const double gap_mm = larger(gap - kRoundingSteps, 0.0) * strips.step_mm;
+      if (gap_mm * gap_mm > neighbours.reach_mm2()) break;
+      search_strip(team, first_bin(lattice, goes_back ? --first : end++), place_mm, gap_mm,
+                   neighbours);
+    }
+    return neighbours;
+  }
+
+ private:
+  static constexpr double kRoundingSteps = 0.01;
 
   // It walks away from the place on both sides, until no bin can hold anything nearer.
   template <class Team>
-  BB_STEP Neighbours nearest(Team& team, std::uint32_t lattice, Vec3 place_mm) const {
+  BB_STEP void search_strip(Team& team, std::uint32_t strip_start, Vec3 place_mm, double across_mm,
+                            Neighbours& neighbours) const {
     constexpr std::uint64_t kStride = 16;
-    Neighbours neighbours;
     const auto squared_to = [&](std::uint64_t n) {
       const Vec3 apart = sorted[n].place_mm - place_mm;
       return dot(apart, apart);
     };
     const auto is_past_reach = [&](std::uint64_t n) {
-      const double gap_mm = ::fabs(dot(sorted[n].place_mm - place_mm, axis)) - 1.01 * bin_mm;
-      return gap_mm > 0 && gap_mm * gap_mm > neighbours.reach_mm2();
+      const double along_mm = ::fabs(dot(sorted[n].place_mm - place_mm, bins.axis)) -
+                              (1 + kRoundingSteps) * bins.step_mm;
+      return along_mm > 0 && along_mm * along_mm + across_mm * across_mm > neighbours.reach_mm2();
     };
-    const std::uint64_t first = bin_starts[first_bin(lattice)];
-    const std::uint64_t end = bin_starts[first_bin(lattice) + bins];
-    std::uint64_t left = bin_starts[bin_of(lattice, place_mm)];
+    const std::uint64_t first = bin_starts[strip_start];
+    const std::uint64_t end = bin_starts[strip_start + bins.count];
+    std::uint64_t left = bin_starts[strip_start + bins.step_of(place_mm)];
     std::uint64_t right = left;
     for (;;) {
       const std::uint64_t on_left =
           left > first && !is_past_reach(left - 1) ? smaller(kStride, left - first) : 0;
       const std::uint64_t on_right =
           right < end && !is_past_reach(right) ? smaller(kStride, end - right) : 0;
-      if (on_left + on_right == 0) return neighbours;
+      if (on_left + on_right == 0) return;
       left -= on_left;
       const auto candidate = [&](std::uint64_t n) {
         return n < on_left ? left + n : right + n - on_left;

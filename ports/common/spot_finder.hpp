@@ -3,13 +3,11 @@
 // Beside the calls of steps.hpp, a port's Device is made from its context and has:
 //   Device::kBandRows
 //   device.mark_strong(threshold)
-//   Device::FrameStream(context, frames, batch_frames), whose for_each_batch(visit) calls
-//   visit(first_frame, pixels) for each batch in turn
+//   Device::FrameStream, as in uploaded_frames.hpp
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -17,6 +15,7 @@
 #include "ports/common/device_vector.hpp"
 #include "ports/common/spots.hpp"
 #include "ports/common/threshold.hpp"
+#include "ports/common/uploaded_frames.hpp"
 
 namespace braggbench::ports {
 
@@ -35,48 +34,21 @@ class SpotFinder {
   explicit SpotFinder(bb_context& context) : context_(context) {}
 
   void load(const bb_spot_finding& problem, std::uint64_t /*unchanged_parts*/) {
-    const bb_frames& frames = *problem.frames;
     problem_ = &problem;
-    inputs_.clear();
-    stream_.reset();
-    geometry_ = {inputs_.place(frames.panels, frames.panel_count), frames.panel_count,
-                 static_cast<std::uint32_t>(frames.pixel_count), frames.is_sweep != 0};
-    // Enough pixels to fill a GPU and to outweigh the launches.
-    batch_frames_ = std::min<std::uint32_t>(
-        std::clamp<std::uint32_t>((1U << 25U) / geometry_.pixel_count, 1, 8), frames.frame_count);
-    if (frames.read_frame != nullptr) {
-      stream_.emplace(context_, frames, batch_frames_);
-    } else {
-      resident_ =
-          inputs_.place<std::int32_t>(frames.pixels, frames.pixel_count * frames.frame_count);
-    }
-    bitmaps_.resize(batch_bitmap_words());
-    starts_.resize(batch_bitmap_words());
+    frames_.load(*problem.frames);
+    bitmaps_.resize(frames_.batch_bitmap_words());
+    starts_.resize(frames_.batch_bitmap_words());
   }
 
-  [[nodiscard]] const FrameGeometry& geometry() const { return geometry_; }
-  [[nodiscard]] std::size_t batch_bitmap_words() const {
-    return std::size_t{batch_frames_} * geometry_.bitmap_words();
-  }
+  [[nodiscard]] UploadedFrames<Device>& frames() { return frames_; }
   [[nodiscard]] std::vector<BufferRange> outputs() const {
     return {pixels_.range(), spots_.range()};
-  }
-
-  template <class Visit>
-  void for_each_batch(const Visit& visit) {
-    const std::uint32_t frame_count = problem_->frames->frame_count;
-    const auto visit_pixels = [&](std::uint32_t first, const std::int32_t* pixels) {
-      visit(FrameBatch{geometry_, pixels, first, std::min(batch_frames_, frame_count - first)});
-    };
-    if (stream_) return stream_->for_each_batch(visit_pixels);
-    for (std::uint32_t first = 0; first < frame_count; first += batch_frames_)
-      visit_pixels(first, resident_ + std::uint64_t{first} * geometry_.pixel_count);
   }
 
   // Each table lasts until the next is made.
   SpotTable spots_of_all_frames() {
     start();
-    for_each_batch([&](const FrameBatch& batch) { list_strong_pixels(batch); });
+    frames_.for_each_batch([&](const FrameBatch& batch) { list_strong_pixels(batch); });
     return connect();
   }
 
@@ -91,7 +63,7 @@ class SpotFinder {
     list_.resize(0);
     std::vector<Band> bands;
     widest_panel_ = 0;
-    for (std::uint32_t number = 0; number < geometry_.panel_count; ++number) {
+    for (std::uint32_t number = 0; number < problem_->frames->panel_count; ++number) {
       const FramePanel panel{problem_->frames->panels[number]};
       widest_panel_ = std::max(widest_panel_, panel.fast_count);
       for (int row = 0; row < panel.height(); row += Device::kBandRows)
@@ -126,7 +98,7 @@ class SpotFinder {
   SpotTable connect() {
     const auto count = static_cast<std::uint32_t>(list_.size());
     const ConnectedSets sets{*problem_,
-                             geometry_,
+                             frames_.geometry(),
                              list_.data(),
                              parents_.resize(count),
                              tallies_.resize(count),
@@ -148,11 +120,7 @@ class SpotFinder {
   bb_context& context_;
   Device device_{context_};
   const bb_spot_finding* problem_ = nullptr;
-  DeviceArrays inputs_{context_};
-  FrameGeometry geometry_{};
-  std::uint32_t batch_frames_ = 1;
-  const std::int32_t* resident_ = nullptr;
-  std::optional<typename Device::FrameStream> stream_;
+  UploadedFrames<Device> frames_{context_};
 
   DeviceArrays plan_{context_};
   const Band* bands_ = nullptr;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -13,6 +12,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "ports/common/gpu/block_size.hpp"
 
 namespace braggbench::ports::hip {
 
@@ -27,7 +28,7 @@ class MemoryPool {
   ~MemoryPool() = default;
 
   std::shared_ptr<void> take(std::size_t size_bytes) {
-    const std::size_t rounded_bytes = rounded(size_bytes);
+    const std::size_t rounded_bytes = gpu::block_bytes_for(size_bytes);
     for (const std::shared_ptr<void>& block : blocks_[rounded_bytes]) {
       if (is_idle(block)) return block;
     }
@@ -45,14 +46,6 @@ class MemoryPool {
 
  private:
   static bool is_idle(const std::shared_ptr<void>& block) { return block.use_count() == 1; }
-
-  // Up by at most an eighth, so that lists of similar lengths share blocks.
-  static std::size_t rounded(std::size_t size_bytes) {
-    if (size_bytes > SIZE_MAX / 2) return size_bytes;
-    std::size_t step = 256;
-    while (step <= size_bytes / 16) step *= 2;
-    return size_bytes == 0 ? step : (size_bytes + step - 1) / step * step;
-  }
 
   void free_idle_blocks() {
     for (auto& [size_bytes, blocks] : blocks_)

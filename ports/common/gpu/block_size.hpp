@@ -1,0 +1,16 @@
+// The sizes in which the pools of device memory take their blocks.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+namespace braggbench::ports::gpu {
+
+// Up by at most an eighth, or to a multiple of 256, so that lists of similar lengths share blocks.
+inline std::size_t block_bytes_for(std::size_t size_bytes) {
+  std::size_t step = 256;
+  while (step <= size_bytes / 16) step *= 2;
+  return std::max({step, size_bytes, (size_bytes + step - 1) / step * step});  // the sum may wrap
+}
+
+}  // namespace braggbench::ports::gpu
