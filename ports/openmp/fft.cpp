@@ -2,6 +2,7 @@
 
 #include "ports/common/host_fft.hpp"
 #include "ports/openmp/context.hpp"
+#include "ports/openmp/tasks.hpp"
 #include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
@@ -11,16 +12,12 @@ void run(Context& context, FftInputs<HostFft>& inputs, std::complex<double>* tra
   const HostFft& fft = inputs.plan();
   const TakeMeans take_means = inputs.take_means();
   const std::uint64_t slab = inputs.voxel_count() / fft.size[0];
-#pragma omp parallel num_threads(context.threads())
-  {
-#pragma omp for schedule(dynamic)
-    for (std::uint32_t j0 = 0; j0 < fft.size[0]; ++j0) {
-      for (std::uint64_t voxel = j0 * slab; voxel < (j0 + 1) * slab; ++voxel) take_means(voxel);
-      fft.along_k_and_l(j0, take_means.means, transform);
-    }
-#pragma omp for schedule(static)
-    for (std::uint32_t m1 = 0; m1 < fft.size[1]; ++m1) fft.along_h(m1, transform);
-  }
+  for_each_task(context.threads(), fft.size[0], [&](std::uint32_t j0) {
+    for (std::uint64_t voxel = j0 * slab; voxel < (j0 + 1) * slab; ++voxel) take_means(voxel);
+    fft.along_k_and_l(j0, take_means.means, transform);
+  });
+  for_each_task(context.threads(), fft.size[1],
+                [&](std::uint32_t m1) { fft.along_h(m1, transform); });
 }
 
 }  // namespace

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <exception>
 #include <numeric>
 #include <vector>
 
 #include "ports/common/frame_ring.hpp"
 #include "ports/common/threshold.hpp"
 #include "ports/openmp/context.hpp"
+#include "ports/openmp/tasks.hpp"
 
 namespace braggbench::ports::openmp {
 
@@ -32,18 +32,9 @@ class HostFrameStream {
 
  private:
   void read_batch(std::uint32_t first, std::uint32_t count) {
-    std::vector<std::exception_ptr> errors(count);
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
-    for (std::uint32_t slot = 0; slot < count; ++slot) {
-      try {
-        read_frame(frames_, first + slot, pixels_.data() + slot * frames_.pixel_count);
-      } catch (...) {
-        errors[slot] = std::current_exception();
-      }
-    }
-    for (const std::exception_ptr& error : errors) {
-      if (error) std::rethrow_exception(error);
-    }
+    for_each_task(threads_, count, [&](std::uint32_t slot) {
+      read_frame(frames_, first + slot, pixels_.data() + slot * frames_.pixel_count);
+    });
   }
 
   int threads_;

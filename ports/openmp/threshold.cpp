@@ -1,16 +1,17 @@
 #include "ports/common/band_scan.hpp"
 #include "ports/openmp/frame_device.hpp"
+#include "ports/openmp/tasks.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
 
 template <int kHalfWidth>
 void scan_bands(const Context& context, const Threshold& threshold) {
-#pragma omp parallel for schedule(dynamic) num_threads(context.threads())
-  for (std::uint32_t number = 0; number < threshold.batch.count * threshold.band_count; ++number) {
+  const std::uint32_t bands = threshold.batch.count * threshold.band_count;
+  for_each_task(context.threads(), bands, [&](std::uint32_t number) {
     BandScan<kHalfWidth> scan(threshold, number);
     context.vectorised([&] { scan.run(); });
-  }
+  });
 }
 
 }  // namespace
