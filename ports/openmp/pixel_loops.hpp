@@ -64,8 +64,8 @@ void fill_by_tile(const Context& context, const bb_detector& detector, PanelExte
         tile.slow[lane] = pixel.slow;
         if (!is_on_panel(detector, pixel)) return;
         elements[lane] = element_of(detector, pixel);
-        image[elements[lane]] = 0;
         wanted[lane] = !is_masked(detector, elements[lane]);
+        if (!wanted[lane]) image[elements[lane]] = 0;
         any_wanted = any_wanted || wanted[lane];
       });
       corner.fast += kEdge;

@@ -149,6 +149,21 @@ TEST_P(Interface, ABoundOutputGoesToItsOffsetAndNowhereElse) {
   EXPECT_EQ(found, expected);
 }
 
+TEST_P(Interface, AddsABackgroundInTheBufferThatHoldsItsBase) {
+  Background on_host = liquid();
+  on_host.base = solve(port(), *spots());
+  std::vector<double> image = on_host.base;
+  const PortBuffer buffer(session(), image.size() * sizeof(double));
+  buffer.write(0, std::as_bytes(std::span(image)));
+  const auto in_place = background();
+  in_place->set_base({nullptr, buffer.get()});
+  const PortJob job(session(), variant_for(*in_place), *in_place);
+  job.bind_output(0, buffer, 0);
+  job.run();
+  buffer.read(0, std::as_writable_bytes(std::span(image)));
+  EXPECT_EQ(image, solve(port(), BackgroundProblem(on_host)));
+}
+
 TEST_P(Interface, UpdatesASimulation) {
   expect_update(spots(), *spots("-misset 5 6 7 -mosaic 1 -mosaic_domains 3 -dispsteps 5"),
                 BB_PART_DETECTOR | BB_PART_STRUCTURE_FACTORS);
