@@ -19,7 +19,7 @@ enum { BB_INTERFACE_VERSION = 1, BB_TEXT_SIZE = 512 };
 typedef int32_t bb_status;
 enum {
   BB_OK = 0,
-  BB_UNSUPPORTED = 1, /* from `upload`: the port declines this problem */
+  BB_UNSUPPORTED = 1, /* from `upload`: the port declines this problem; elsewhere as noted */
   BB_UNAVAILABLE = 2, /* from `open`: no device or driver */
   BB_ERROR = 3
 };

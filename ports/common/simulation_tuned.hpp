@@ -57,14 +57,14 @@ inline bool is_single(const TunedSimulation& tuned) {
          scene.cell_count == 1;
 }
 
-// Wavenumbers; empty if low > high.
-struct Band {
+// Empty if low > high.
+struct WavenumberBand {
   double low;
   double high;
 };
 
 // Trims a band to where slope x wavenumber first and last comes within `reach` of an integer.
-BB_INLINE Band trim(Band band, double slope, double reach) {
+BB_INLINE WavenumberBand trim(WavenumberBand band, double slope, double reach) {
   const double steepness = larger(::fabs(slope), 1e-200);
   const double inverse = 1 / steepness;
   const double first = ::ceil(steepness * band.low - reach);
@@ -73,7 +73,7 @@ BB_INLINE Band trim(Band band, double slope, double reach) {
           smaller(band.high, (last + reach) * inverse)};
 }
 
-BB_INLINE Band trim(Band band, Vec3 slope, Vec3 reach) {
+BB_INLINE WavenumberBand trim(WavenumberBand band, Vec3 slope, Vec3 reach) {
   return trim(trim(trim(band, slope.x, reach.x), slope.y, reach.y), slope.z, reach.z);
 }
 
@@ -94,16 +94,16 @@ BB_INLINE int first_channel_above(const Channel* channels, ChannelRange range, d
 template <class Lanes, class ReachOf>
 BB_INLINE ChannelRange near_a_node(const Channel* channels, ChannelRange range,
                                    const Vec3PerLane<Lanes>& slopes, const ReachOf& reach_of) {
-  const Band whole{channels[range.begin].wavenumber_per_A,
-                   channels[range.end - 1].wavenumber_per_A};
+  const WavenumberBand whole{channels[range.begin].wavenumber_per_A,
+                             channels[range.end - 1].wavenumber_per_A};
   PerLane<Lanes> low;
   PerLane<Lanes> high;
   Lanes::each([&](int lane) {
-    const Band band = trim(whole, slopes[lane], reach_of(lane));
+    const WavenumberBand band = trim(whole, slopes[lane], reach_of(lane));
     low[lane] = band.low;
     high[lane] = band.high;
   });
-  Band hull{2 * whole.high, 0};
+  WavenumberBand hull{2 * whole.high, 0};
   each_in_turn<Lanes>([&](int lane) {
     if (low[lane] <= high[lane])
       hull = {smaller(hull.low, low[lane]), larger(hull.high, high[lane])};
