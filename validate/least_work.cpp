@@ -60,7 +60,7 @@ bb_operations simulation_work(const Problem& problem, Precision precision) {
     return image_work(problem, *view.detector, ray, sample, precision);
   };
   switch (view.crystal->shape) {
-    case BB_SQUARE: return with(kRay, is_fp64 ? Cost{90} : Cost{6, 47, 1});
+    case BB_SQUARE: return with(kRay, is_fp64 ? Cost{90} : Cost{6, 41, 1});
     case BB_ROUND: return with(kRay, is_fp64 ? Cost{79} : Cost{53, 20});
     default: return with({kRay.fp64 + kCull.fp64}, {});
   }

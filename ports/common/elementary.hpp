@@ -42,6 +42,13 @@ BB_INLINE float sin_pi_over_pi(float x) {
                         0.024725030417163826);
 }
 
+// The same fit times 40.4457, for ratios of sines. It takes one operation less, since in t it is
+// monic and has no cubic term. With rounding it is within 4e-7, where the above is within 1.6e-7.
+BB_INLINE float scaled_sin_pi(float x) {
+  const float t = x * x - 1.925682F;
+  return x * (((t * t + 10.580893F) * t + 2.7840784F) * t - 7.180806F);
+}
+
 // 2^x for |x| <= 1/2. Chebyshev fits, with errors of 3.2e-18 and 2.0e-9.
 BB_INLINE double exp2_reduced(double x) {
   return polynomial(x, 1, 0.6931471805599453, 0.24022650695910158, 0.055504108664821625,

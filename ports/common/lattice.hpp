@@ -104,8 +104,8 @@ class SquareLattice<float> {
   }
 
   BB_INLINE static float sine(std::uint32_t fraction, float shift) {
-    return sin_pi_over_pi(static_cast<float>(static_cast<std::int32_t>(fraction)) * 0x1p-32F +
-                          shift);
+    return scaled_sin_pi(static_cast<float>(static_cast<std::int32_t>(fraction)) * 0x1p-32F +
+                         shift);
   }
 
   Axis a_;
