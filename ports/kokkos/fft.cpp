@@ -62,8 +62,8 @@ struct TransformAcrossSlabs {
 
 void transform_means(Context& context, const Plan& plan, const Borrowed<double>& means,
                      Complex* transform) {
-  launch_range(context, plan.size[0], 1, TransformSlab{plan, means, transform});
-  launch_range(context, plan.size[1], 4, TransformAcrossSlabs{plan, transform});
+  run_tasks(context, plan.size[0], 1, TransformSlab{plan, means, transform});
+  run_tasks(context, plan.size[1], 4, TransformAcrossSlabs{plan, transform});
 }
 
 #endif

@@ -1,7 +1,8 @@
 #include "ports/kokkos/frame_stream.hpp"
 
 #include <algorithm>
-#include <exception>
+
+#include "ports/kokkos/launch.hpp"
 
 namespace braggbench::ports::kokkos {
 
@@ -41,24 +42,26 @@ void FrameStream::for_each_batch(
 
 #else
 
+namespace {
+
+struct ReadFrame {
+  const bb_frames& frames;
+  std::uint32_t first;
+  std::int32_t* slots;
+
+  void operator()(std::uint32_t number) const {
+    read_frame(frames, first + number, slots + number * frames.pixel_count);
+  }
+};
+
+}  // namespace
+
 // Kokkos's own threads read the frames of a batch together, and then work on it together.
 void FrameStream::for_each_batch(
     const std::function<void(std::uint32_t, const std::int32_t*)>& visit) {
   for (std::uint32_t first = 0; first < ring_.frame_count; first += ring_.batch_frames) {
-    std::vector<std::exception_ptr> errors(std::min(ring_.batch_frames, ring_.frame_count - first));
-    const auto read = [&](std::uint32_t number) {
-      try {
-        read_frame(frames_, first + number, slot(number).data());
-      } catch (...) {
-        errors[number] = std::current_exception();
-      }
-    };
-    Kokkos::parallel_for("ReadFrames",
-                         Kokkos::RangePolicy<Space>(context_.space(), 0, errors.size()), read);
-    context_.synchronize();
-    for (const std::exception_ptr& error : errors) {
-      if (error) std::rethrow_exception(error);
-    }
+    run_tasks(context_, std::min(ring_.batch_frames, ring_.frame_count - first), 1,
+              ReadFrame{frames_, first, slot(0).data()});
     visit(first, slot(0).data());
   }
 }

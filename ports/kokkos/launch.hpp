@@ -15,6 +15,7 @@
 #define BB_FLATTEN
 #else
 #include "ports/common/simd_lanes.hpp"
+#include "ports/common/task_errors.hpp"
 // A loop over lanes vectorises only if all that it calls is inlined.
 #define BB_FLATTEN [[gnu::flatten]]
 #endif
@@ -65,6 +66,19 @@ void launch_range(Context& context, std::uint64_t count, int chunk, const Functo
   using Range = Policy<Kokkos::RangePolicy, kLeastBlocks, Kokkos::IndexType<std::uint64_t>>;
   launch<Functor>(context, Range(context.space(), 0, count, Kokkos::ChunkSize(chunk)), functor);
 }
+
+#ifndef BB_KOKKOS_GPU
+// The same for a task that may throw, as when it allocates or reads. This waits for the end.
+template <class Task>
+void run_tasks(Context& context, std::uint32_t count, int chunk, const Task& task) {
+  TaskErrors errors;
+  using Range = Policy<Kokkos::RangePolicy, 0, Kokkos::IndexType<std::uint32_t>>;
+  launch<Task>(context, Range(context.space(), 0, count, Kokkos::ChunkSize(chunk)),
+               [&](std::uint32_t number) { errors.attempt(task, number); });
+  context.synchronize();
+  errors.throw_first();
+}
+#endif
 
 template <class AnyTeams, class Functor>
 void launch_teams(Context& context, const AnyTeams& teams, const Functor& functor) {

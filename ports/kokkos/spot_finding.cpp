@@ -52,8 +52,8 @@ void mark_strong_tuned(Context& context, const Threshold& threshold) {
   if (threshold.criteria.half_width == 3) return slide_down_columns<3>(context, threshold);
 #else
   const auto scan = [&](auto half_width) {
-    launch_range(context, threshold.batch.count * threshold.band_count, 1,
-                 ScanBands<decltype(half_width)::value>{threshold});
+    run_tasks(context, threshold.batch.count * threshold.band_count, 1,
+              ScanBands<decltype(half_width)::value>{threshold});
   };
   if (with_narrow_window(threshold, scan)) return;
 #endif
