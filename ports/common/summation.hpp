@@ -67,10 +67,10 @@ struct SumReflections : ActiveReflections {
                     {masks[place], panel, batch.pixels_of(frame), batch.bitmap_of(frame, overlap),
                      batch.bitmap_of(frame, near_signal)},
                     row);
-      if (status != BB_SUMMED && (row.status == BB_SUMMED || status < row.status))
+      if (status != BB_SUMMED && (row.status == int{BB_SUMMED} || status < row.status))
         row.status = status;
     }
-    if (row.status != BB_SUMMED)
+    if (row.status != int{BB_SUMMED})
       row.intensity = row.variance = row.background = row.background_pixels = 0;
     team.once([&] { table[numbers[place]] = row; });
   }
