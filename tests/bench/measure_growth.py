@@ -110,7 +110,7 @@ def measure(options: argparse.Namespace, case_text: str, deadline: float) -> Cos
         (folder / "case.toml").write_text(case_text)
         command = [options.braggbench.resolve(), "bench", "--case", "case.toml"]
         command += ["--port", port_for(case_text, options.port), "--json", "out.json"]
-        command += ["--processes", "1", "--seconds", "0.05"]
+        command += ["--processes", "1", "--seconds", "0.05", "--timeout", "7200"]
         with (folder / "log").open("w") as log:
             process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
         stop = (process.pid, signal.SIGTERM)
