@@ -216,7 +216,8 @@ class BundleSum {
       channels = near_a_node(tuned_.channels, channels, slopes, [&](int) { return reach; });
     }
 #ifdef __CUDA_ARCH__
-    constexpr int kUnroll = kLookup == Lookup::kInside ? 2 : 1;
+    // A compact spot keeps few warps busy, so each needs several terms in flight.
+    constexpr int kUnroll = Lattice::kCompact && kPlain ? 4 : kLookup == Lookup::kInside ? 2 : 1;
 #pragma unroll kUnroll
 #endif
     for (int c = channels.begin; c < channels.end; ++c) {
