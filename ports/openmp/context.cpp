@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -49,6 +50,17 @@ Context::Context(const bb_options& options, bb_device& device)
   std::string details(kInstructionSetNames.at(static_cast<std::size_t>(instruction_set_)));
   set_text(device.details,
            details.append(", thread binding ").append(kBindings.at(omp_get_proc_bind())));
+}
+
+// All threads clear it, each the part that a static loop gives it to fill.
+std::unique_ptr<bb_buffer> Context::allocate(std::size_t size_bytes) {
+  constexpr std::size_t kPartBytes = std::size_t{1} << 16U;
+  auto buffer = std::make_unique<HostBuffer>(size_bytes);
+  std::byte* const bytes = buffer->data();
+#pragma omp parallel for schedule(static) num_threads(threads_) if (size_bytes > 2 * kPartBytes)
+  for (std::size_t first = 0; first < size_bytes; first += kPartBytes)
+    std::memset(bytes + first, 0, std::min(kPartBytes, size_bytes - first));
+  return buffer;
 }
 
 }  // namespace braggbench::ports::openmp

@@ -12,6 +12,7 @@ class Context final : public HostContext {
   Context(const bb_options& options, bb_device& device);
 
   [[nodiscard]] int threads() const { return threads_; }
+  std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) override;
   std::optional<bb_operations> measure_ceilings() override;
 
   // Calls body(), compiled with all that it calls for the widest vectors of this processor.
