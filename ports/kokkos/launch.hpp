@@ -59,12 +59,18 @@ void launch([[maybe_unused]] Context& context, const AnyPolicy& policy, const Fu
   Kokkos::parallel_for(label_of<Named>(), policy, functor);
 }
 
-// Calls functor(number) for each number under `count`. A CPU's threads take `chunk` at a time.
+// The numbers under `count`. A CPU's threads take `chunk` at a time.
+template <unsigned kLeastBlocks = 0>
+auto range_of(const Context& context, std::uint64_t count, int chunk) {
+  using Range = Policy<Kokkos::RangePolicy, kLeastBlocks, Kokkos::IndexType<std::uint64_t>>;
+  return Range(context.space(), 0, count, Kokkos::ChunkSize(chunk));
+}
+
+// Calls functor(number) for each number of that range.
 template <unsigned kLeastBlocks = 0, class Functor>
 void launch_range(Context& context, std::uint64_t count, int chunk, const Functor& functor) {
   if (count == 0) return;
-  using Range = Policy<Kokkos::RangePolicy, kLeastBlocks, Kokkos::IndexType<std::uint64_t>>;
-  launch<Functor>(context, Range(context.space(), 0, count, Kokkos::ChunkSize(chunk)), functor);
+  launch<Functor>(context, range_of<kLeastBlocks>(context, count, chunk), functor);
 }
 
 #ifndef BB_KOKKOS_GPU
@@ -72,8 +78,7 @@ void launch_range(Context& context, std::uint64_t count, int chunk, const Functo
 template <class Task>
 void run_tasks(Context& context, std::uint32_t count, int chunk, const Task& task) {
   TaskErrors errors;
-  using Range = Policy<Kokkos::RangePolicy, 0, Kokkos::IndexType<std::uint32_t>>;
-  launch<Task>(context, Range(context.space(), 0, count, Kokkos::ChunkSize(chunk)),
+  launch<Task>(context, range_of(context, count, chunk),
                [&](std::uint32_t number) { errors.attempt(task, number); });
   context.synchronize();
   errors.throw_first();
