@@ -58,6 +58,9 @@ InputFile read_file(const fs::path& path) {
   if (!file) reject_file("read", path);
   const bool may_be_endless = is_stream(path);
   InputFile input{path, {}};
+  std::error_code has_no_size;
+  const std::uintmax_t size_bytes = fs::file_size(path, has_no_size);
+  if (!has_no_size) input.content.reserve(size_bytes);
   std::array<char, 1 << 16> block{};
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
     if (may_be_endless) {

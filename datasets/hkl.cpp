@@ -63,7 +63,9 @@ StructureFactors tabulate(const std::vector<Reflection>& reflections, double def
 
 std::vector<Reflection> read_hkl(const InputFile& file) {
   TextTable table(file, "h k l F", TextTable::RowStart::indices);
+  constexpr std::size_t kShortRowBytes = 12;
   std::vector<Reflection> reflections;
+  reflections.reserve(file.content.size() / kShortRowBytes);
   for (auto row = table.next_row(4, 4); !row.empty(); row = table.next_row(4, 4)) {
     Reflection reflection{{}, row[3]};
     for (int axis = 0; axis < 3; ++axis) {

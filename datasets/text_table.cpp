@@ -14,6 +14,9 @@ namespace braggbench {
 std::optional<double> parse_number(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   const char* end = word.data() + word.size();
+  // Indices read faster as integers. Zero is left to the double, which keeps the sign of -0.
+  std::int32_t whole = 0;
+  if (std::from_chars(word.data(), end, whole).ptr == end && whole != 0) return whole;
   double number = 0;
   const auto [stop, error] = std::from_chars(word.data(), end, number);
   if (error != std::errc()) return std::nullopt;

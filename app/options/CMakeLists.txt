@@ -4,4 +4,5 @@ add_library(braggbench_options OBJECT
   check.cpp command_line.cpp harness.cpp results.cpp selftest.cpp shared.cpp timing.cpp working.cpp)
 target_link_libraries(braggbench_options PRIVATE braggbench_reports CLI11::CLI11)
 target_compile_definitions(braggbench_options PRIVATE "BRAGGBENCH_VERSION=\"${PROJECT_VERSION}\"")
-target_compile_options(braggbench_options PRIVATE -O0) # it runs once
+# It runs once, but the whole program gets its copies of the standard templates, so not -O0.
+target_compile_options(braggbench_options PRIVATE -O1)

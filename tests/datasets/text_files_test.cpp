@@ -1,4 +1,6 @@
 // Tables of numbers as people and spreadsheets save them, and the dump of an hkl file.
+#include <cmath>
+
 #include "datasets/geometry.hpp"
 #include "datasets/hkl.hpp"
 #include "tests/datasets/inputs.hpp"
@@ -24,6 +26,16 @@ TEST(TextTables, OrdinaryFormsGiveTheSameNumbers) {
                 ElementsAre(FieldsAre(Miller{-1, 2, -3}, 45.5), FieldsAre(Miller{0, 0, 1}, 7)))
         << text;
   }
+}
+
+TEST(TextTables, WholeNumbersKeepTheirSizeAndSign) {
+  const std::vector<Reflection> rows =
+      reflections_in("1 0 0 2147483648\n2 0 0 -99999999999\n3 0 0 007\n4 0 0 -0\n");
+  ASSERT_EQ(rows.size(), 4);
+  EXPECT_EQ(rows[0].amplitude, 2147483648.0);
+  EXPECT_EQ(rows[1].amplitude, -99999999999.0);
+  EXPECT_EQ(rows[2].amplitude, 7);
+  EXPECT_TRUE(std::signbit(rows[3].amplitude));
 }
 
 TEST(TextTables, ABadRowIsRefusedWhereverItIs) {
