@@ -17,7 +17,11 @@
 #include "ports/common/simd_lanes.hpp"
 #include "ports/common/task_errors.hpp"
 // A loop over lanes vectorises only if all that it calls is inlined.
+#if __has_cpp_attribute(gnu::noclone)
+#define BB_FLATTEN [[gnu::flatten, gnu::noclone]]  // GCC does not flatten its clones
+#else
 #define BB_FLATTEN [[gnu::flatten]]
+#endif
 #endif
 
 namespace braggbench::ports::kokkos {
