@@ -1,3 +1,5 @@
+#include <type_traits>
+
 #include "ports/common/simulation_inputs.hpp"
 #include "ports/openmp/pixel_loops.hpp"
 #include "ports/openmp/variants.hpp"
@@ -20,17 +22,21 @@ void run_baseline(Context& context, SimulationInputs& inputs, double* image) {
   finish_pixels(context, scene, inputs.extent(), image);
 }
 
-// The tests for the rarer features stand outside the SIMD loops, so one version serves all.
 template <class Real>
 void run_tuned(Context& context, SimulationInputs& inputs, double* image) {
   const TunedSimulation tuned = inputs.plan_tuned();
+  const auto fill = [&](const auto& photons_of) {
+    fill_by_tile(context, tuned.scene.detector, inputs.extent(), image, photons_of,
+                 [](std::uint64_t, double photons) { return photons; });
+  };
   with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
-    fill_by_tile(
-        context, tuned.scene.detector, inputs.extent(), image,
-        [&](const PixelGroup<TileLanes>& tile) {
-          return tuned_photons<false>(tuned, lattice, tile);
-        },
-        [](std::uint64_t, double photons) { return photons; });
+    using Tile = PixelGroup<TileLanes>;
+    if constexpr (!std::decay_t<decltype(lattice)>::kCompact) {
+      if (is_single(tuned))
+        return fill([&](const Tile& tile) { return single_term_photons(tuned, lattice, tile); });
+    }
+    // The tests for the rarer features stand outside the SIMD loops, so one version serves all.
+    fill([&](const Tile& tile) { return tuned_photons<false>(tuned, lattice, tile); });
   });
   finish_pixels(context, tuned.scene, inputs.extent(), image);
 }
