@@ -52,7 +52,7 @@ Context::Context(const bb_options& options, bb_device& device)
            details.append(", thread binding ").append(kBindings.at(omp_get_proc_bind())));
 }
 
-// All threads clear it, each the part that a static loop gives it to fill.
+// All threads clear it, so that a run has no serial step as long as its tables.
 std::unique_ptr<bb_buffer> Context::allocate(std::size_t size_bytes) {
   constexpr std::size_t kPartBytes = std::size_t{1} << 16U;
   auto buffer = std::make_unique<HostBuffer>(size_bytes);
