@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(braggbench VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BRAGGBENCH_CUDA "Build the CUDA port if nvcc is found" ON)
+option(BRAGGBENCH_ONE_CUDA_ARCHITECTURE "Build only the first of the default two" OFF)
 option(BRAGGBENCH_KOKKOS "Build the Kokkos port if Kokkos is found" ON)
 option(BRAGGBENCH_HIP "Build the HIP port" OFF)
 option(BRAGGBENCH_MPI "Let campaigns use MPI if it is found" ON)

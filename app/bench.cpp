@@ -3,7 +3,8 @@
 namespace braggbench::app {
 
 int bench(const HarnessArguments& arguments) {
-  HarnessOptions options{arguments.selection, arguments.judge, arguments.timing, {}};
+  HarnessOptions options = harness_options(arguments);
+  options.timing = arguments.timing;
   options.selection.base_ports = arguments.timing.base_ports;
   if (arguments.peer == "gemmi") {
     options.selection.required_ports.push_back(arguments.peer);

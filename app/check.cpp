@@ -83,8 +83,13 @@ int judge_and_print(const CheckArguments& arguments, const Submission& submissio
     fmt::print("  {} of {} {} checked, relative L2 error {:.2g}\n", verdict.checked,
                verdict.elements, submission.element_name, *verdict.rel_l2);
   }
-  if (verdict.status == Status::pass) return kSuccess;
+  if (verdict.status == Status::pass) {
+    if (const Agreement& agreement = verdict.agreement; agreement.elements > 0)
+      fmt::print("  the other {} agree with {}\n", agreement.elements, agreement.witness);
+    return kSuccess;
+  }
   fmt::print("  {}\n", verdict.reason);
+  if (verdict.status == Status::unsupported) return kNothingChecked;
   if (const std::optional<Evidence> evidence = gather_evidence(judge, candidate)) {
     for (const std::string& line : explain(judge, candidate, *evidence)) fmt::print("  {}\n", line);
   }

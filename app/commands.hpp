@@ -38,7 +38,9 @@ struct HarnessArguments {
   std::string json_file;
   std::string junit_file;
   std::string reproducer_folder;  // empty for the default
+  std::string expect_file;
   std::uint32_t random_count = 0;
+  std::uint64_t random_seed = 1;
 };
 
 // An exposure: a case, nanoBragg's flags, or a case with further flags.

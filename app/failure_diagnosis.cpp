@@ -81,7 +81,8 @@ std::string FailureDiagnosis::replay_command(const Target& target, const JudgeOp
   if (target.device.threads != 0) command += fmt::format(" --threads {}", target.device.threads);
   if (selection_.timeout_s != Selection().timeout_s)
     command += fmt::format(" --timeout {}", selection_.timeout_s);
-  if (options.seed != JudgeOptions().seed) command += fmt::format(" --seed {}", options.seed);
+  if (options.repeats > 1) command += fmt::format(" --repeat {}", options.repeats);
+  command += fmt::format(" --seed {}", options.seed);
   return options.full ? command + " --full" : command;
 }
 
@@ -102,15 +103,16 @@ void FailureDiagnosis::save_reproducer(const Target& target, const Problem& prob
   result.diagnosis.push_back("replay: " + replay_command(target, options, file));
 }
 
-void FailureDiagnosis::operator()(const Target& target, const Problem& problem, Judge& judge,
-                                  const Validation& validation, Result& result) {
-  if (!is_failure(validation.verdict.status)) return;
+void FailureDiagnosis::operator()(const Target& target, Judge& judge, const Validation& validation,
+                                  Result& result) {
+  if (!is_failure(validation.verdict.status) || result.is(Expectation::excused)) return;
   std::optional<Evidence> evidence;
   if (!validation.outputs.empty()) {
     const Candidate candidate = candidate_of(target, validation.outputs);
     const Candidate other_run = candidate_of(target, validation.other_outputs);
-    evidence = gather_evidence(judge, candidate, &other_run);
-    if (evidence) result.diagnosis = explain(judge, candidate, *evidence);
+    evidence = gather_evidence(*validation.judge, candidate,
+                               other_run.outputs.empty() ? nullptr : &other_run);
+    if (evidence) result.diagnosis = explain(*validation.judge, candidate, *evidence);
   }
 
   const std::string variant = for_file_name(result.port) + "." + for_file_name(result.variant);
@@ -121,7 +123,7 @@ void FailureDiagnosis::operator()(const Target& target, const Problem& problem, 
       save(stem + ".png", difference_png(*evidence));
       result.diagnosis.push_back("difference image: " + stem + ".png");
     }
-    save_reproducer(target, problem, judge.options(), stem + ".h5", result);
+    save_reproducer(target, judge.problem(), judge.options(), stem + ".h5", result);
   } catch (const std::runtime_error& error) {
     // The verdict stands, and the other cases go on.
     result.diagnosis.push_back(fmt::format("no reproducer: {}", error.what()));

@@ -17,8 +17,7 @@ class FailureDiagnosis {
       : selection_(std::move(selection)), folder_(std::move(folder)) {}
 
   // As HarnessEvents::on_validated.
-  void operator()(const Target& target, const Problem& problem, Judge& judge,
-                  const Validation& validation, Result& result);
+  void operator()(const Target& target, Judge& judge, const Validation& validation, Result& result);
 
  private:
   [[nodiscard]] bool is_replay(const Result& result) const;

@@ -1,6 +1,5 @@
 #include "app/harness_command.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +11,7 @@
 #include "app/random_summary.hpp"
 #include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
+#include "reports/closing_screen.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
@@ -58,7 +58,8 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 }
 
 void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
-                    const Selection& selection) {
+                    const HarnessOptions& options) {
+  const Selection& selection = options.selection;
   if (is_same_file(files.json, files.junit)) reject("--json and --junit name the same file");
   if (is_same_file(files.json, tracking.base_json))
     reject("--json and --base-json name the same file");
@@ -79,6 +80,7 @@ void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
   for (const std::string& name : selection.cases) protect("case", name);
   for (const std::string& name : selection.ports) protect("port", PortRequest(name).port);
   for (const std::string& name : selection.base_ports) protect("port", name);
+  if (options.expectations) protect("policy", options.expectations->path());
 }
 
 void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const ReportFiles& files,
@@ -97,11 +99,7 @@ void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const 
 }
 
 int exit_status(const HarnessOutcome& outcome) {
-  const std::vector<Result>& results = outcome.run.results;
-  if (std::any_of(results.begin(), results.end(),
-                  [](const Result& result) { return is_failure(result.verdict.status); })) {
-    return kDisagreement;
-  }
+  if (outcome.run.fails_the_gate()) return kDisagreement;
   for (const std::string& port : outcome.idle_required_ports)
     say(fmt::format("nothing was checked on the required port {}", port));
   if (outcome.run.count(Status::pass) == 0) say("nothing was checked");
@@ -112,14 +110,22 @@ int exit_status(const HarnessOutcome& outcome) {
 
 }  // namespace
 
+HarnessOptions harness_options(const HarnessArguments& arguments) {
+  HarnessOptions options{arguments.selection, arguments.judge, {}, {}};
+  if (!arguments.expect_file.empty())
+    options.expectations.emplace(read_file(arguments.expect_file));
+  return options;
+}
+
 int run_and_report(const HarnessOptions& options, const ReportFiles& files,
                    const TrackingFiles& tracking) {
   require_all_writable(files, tracking);
-  refuse_clashes(files, tracking, options.selection);
+  refuse_clashes(files, tracking, options);
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {
-    if (is_random(result) && result.verdict.status == Status::pass) return;  // they are summed up
+    // Those are summed up.
+    if (is_random(result) && result.verdict.status == Status::pass && !result.expectation) return;
     clear_progress();
     fmt::print("{}{}", has_heading ? "" : table.heading(), table.row(result));
     std::fflush(stdout);
@@ -128,16 +134,17 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   FailureDiagnosis diagnose(options.selection, reproducer_folder(files));
   RandomSummary random_summary;
   Gallery gallery(say);
-  const auto look_at_outputs = [&](const Target& target, const Problem& problem, Judge& judge,
-                                   const Validation& validation, Result& result) {
-    diagnose(target, problem, judge, validation, result);
-    random_summary(target, problem, judge, validation, result);
-    if (!files.html.empty()) gallery.consider(target, problem, validation, result);
+  const auto look_at_outputs = [&](const Target& target, Judge& judge, const Validation& validation,
+                                   Result& result) {
+    diagnose(target, judge, validation, result);
+    random_summary(target, judge, validation, result);
+    if (!files.html.empty()) gallery.consider(target, validation, result);
   };
   const HarnessOutcome outcome =
       run_harness(options, {say, show_progress, print_row, look_at_outputs});
   clear_progress();
-  fmt::print("{}\n{}\n", random_summary.table(), summary_of(outcome.run));
+  fmt::print("{}\n{}{}\n", random_summary.table(), closing_screen(outcome.run),
+             summary_of(outcome.run));
   write_reports(outcome, gallery, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;

@@ -22,6 +22,9 @@ struct TrackingFiles {
   std::filesystem::path history_folder;
 };
 
+// All but the timing and the peer.
+HarnessOptions harness_options(const HarnessArguments& arguments);
+
 int run_and_report(const HarnessOptions& options, const ReportFiles& files,
                    const TrackingFiles& tracking = {});
 

@@ -14,8 +14,8 @@ bool is_random(const Result& result) {
   return std::find(result.suites.begin(), result.suites.end(), kRandomSuite) != result.suites.end();
 }
 
-void RandomSummary::operator()(const Target& target, const Problem& /*problem*/, Judge& judge,
-                               const Validation& validation, const Result& result) {
+void RandomSummary::operator()(const Target& target, Judge& judge, const Validation& validation,
+                               const Result& result) {
   if (!is_random(result)) return;
   Row& row = rows_[{result.kernel, target_name(result)}];
   if (is_failure(validation.verdict.status)) ++row.failed;

@@ -14,8 +14,8 @@ bool is_random(const Result& result);
 class RandomSummary {
  public:
   // As HarnessEvents::on_validated.
-  void operator()(const Target& target, const Problem& problem, Judge& judge,
-                  const Validation& validation, const Result& result);
+  void operator()(const Target& target, Judge& judge, const Validation& validation,
+                  const Result& result);
   // Empty if there were no random problems.
   [[nodiscard]] std::string table() const;
 

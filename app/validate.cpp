@@ -21,7 +21,7 @@ std::vector<std::string> random_case_names(const HarnessArguments& arguments) {
     };
     if (!ports.empty() && std::none_of(ports.begin(), ports.end(), has_kernel)) continue;
     for (std::uint32_t number = 1; number <= arguments.random_count; ++number)
-      names.push_back(random_case_name(kernel, arguments.judge.seed, number));
+      names.push_back(random_case_name(kernel, arguments.random_seed, number));
   }
   return names;
 }
@@ -29,7 +29,7 @@ std::vector<std::string> random_case_names(const HarnessArguments& arguments) {
 }  // namespace
 
 int validate(const HarnessArguments& arguments) {
-  HarnessOptions options{arguments.selection, arguments.judge, {}, {}};
+  HarnessOptions options = harness_options(arguments);
   if (arguments.random_count > 0) {
     const std::vector<std::string> names = random_case_names(arguments);
     options.selection.cases.insert(options.selection.cases.end(), names.begin(), names.end());

@@ -3,6 +3,7 @@ add_library(braggbench_bench STATIC
   ceilings.cpp
   change_points.cpp
   disturbances.cpp
+  expectations.cpp
   harness.cpp
   machine.cpp
   peer.cpp

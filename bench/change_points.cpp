@@ -203,4 +203,31 @@ Segmentation segment_series(std::span<const double> values, double least_size, d
   return values.empty() ? Segmentation() : Segmenter(values, least_size, risk).segment();
 }
 
+std::optional<Departure> find_departure(std::span<const double> values, double least_size) {
+  constexpr double kNoiseSigmas = 4;
+  constexpr double kClearInAnyNoise = 0.4;  // half as long again
+  std::optional<Departure> found;
+  double best_weight = 0;
+  for (std::size_t count = 1; count < std::min(values.size(), kStepWindow); ++count) {
+    const Values before = values.first(values.size() - count);
+    const Values recent = before.last(std::min(before.size(), kStepWindow));
+    const Values after = values.last(count);
+    const double level = median({recent.begin(), recent.end()});
+    const double size = median({after.begin(), after.end()}) - level;
+    const double spread = robust_spread({recent.begin(), recent.end()});
+    const double least =
+        std::max(least_size, recent.size() < kShortestLevel
+                                 ? kClearInAnyNoise
+                                 : std::min(kNoiseSigmas * spread, kClearInAnyNoise));
+    const auto is_beyond = [&](double value) {
+      return std::copysign(1, size) * (value - level) > least;
+    };
+    const double weight = std::abs(size) * static_cast<double>(count);
+    if (weight <= best_weight || !std::all_of(after.begin(), after.end(), is_beyond)) continue;
+    best_weight = weight;
+    found = {count, size};
+  }
+  return found;
+}
+
 }  // namespace braggbench

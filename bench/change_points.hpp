@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,5 +32,13 @@ struct Segmentation {
 
 // `risk` is the chance of finding anything in mere noise. Changes below `least_size` are left out.
 Segmentation segment_series(std::span<const double> values, double least_size, double risk);
+
+// The last values of a stretch, if all of them lie on one side of the others' level, and further
+// from it than the least size and than noise explains. They may be too few to prove a step.
+struct Departure {
+  std::size_t count = 0;
+  double size = 0;
+};
+std::optional<Departure> find_departure(std::span<const double> values, double least_size);
 
 }  // namespace braggbench

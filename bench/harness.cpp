@@ -58,13 +58,13 @@ class CaseRun {
       if (variant.kernel != first.source_.kernel || !port.includes(variant.name)) continue;
       first.events_.on_progress(
           fmt::format("{} on {}:{}", first.source_.name, port.facts.name, variant.name));
-      std::vector<JudgedProblem> problems;
+      std::vector<ProblemFamily*> families;
       for (CaseRun& member : group) {
         member.build();
-        problems.push_back({member.built_.problem.get(), member.judge_.get()});
+        families.push_back(member.family_.get());
       }
       std::vector<Validation> validations =
-          validate_in_turn({&port.facts, variant, selection.device}, problems, selection.timeout_s);
+          validate_in_turn({&port.facts, variant, selection.device}, families, selection.timeout_s);
       for (std::size_t n = 0; n < group.size(); ++n)
         group[n].validated_[{port.facts.name, variant.name}] = std::move(validations[n]);
     }
@@ -101,7 +101,7 @@ class CaseRun {
     }
     JudgeOptions judge_options = options_.judge;
     judge_options.limit_l2 = has_l2_limit(source_);
-    judge_ = std::make_unique<Judge>(*built_.problem, judge_options);
+    family_ = std::make_unique<ProblemFamily>(*built_.problem, judge_options);
   }
 
   [[nodiscard]] Result blank_result(const std::string& port, const std::string& variant) const {
@@ -121,8 +121,13 @@ class CaseRun {
     result.work = built_.problem->work();
   }
 
+  void apply_expectations(Result& result) const {
+    if (options_.expectations) result.expectation = options_.expectations->outcome_for(result);
+  }
+
   void record(Result result) {
     describe_inputs(result);
+    apply_expectations(result);
     events_.on_result(result);
     run_.results.push_back(std::move(result));
   }
@@ -148,8 +153,7 @@ class CaseRun {
       base_run_.results.push_back(attempt(port.base->name, variant, [&](Result& result) {
         build();
         describe_inputs(result);
-        result.verdict =
-            validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s).verdict;
+        result.verdict = validate_target(target, *family_, options_.selection.timeout_s).verdict;
       }));
       if (base_run_.results.back().verdict.status == Status::pass)
         passed_bases_.emplace_back(target, base_run_.results.size() - 1);
@@ -177,18 +181,17 @@ class CaseRun {
         contenders.push_back({base, &base_run_.results[number]});
     }
     contenders.push_back({target, &result});
-    time_in_turn(contenders, *built_.problem, *judge_, *options_.timing,
-                 options_.selection.timeout_s);
+    time_in_turn(contenders, family_->judge(), *options_.timing, options_.selection.timeout_s);
   }
 
   void validate(const Target& target, Result& result) {
     auto earlier = validated_.extract({target.port->name, target.variant.name});
     const Validation validation =
         earlier ? std::move(earlier.mapped())
-                : validate_target(target, *built_.problem, *judge_, options_.selection.timeout_s);
+                : validate_target(target, *family_, options_.selection.timeout_s);
     result.verdict = validation.verdict;
-    if (events_.on_validated)
-      events_.on_validated(target, *built_.problem, *judge_, validation, result);
+    apply_expectations(result);
+    if (events_.on_validated) events_.on_validated(target, family_->judge(), validation, result);
   }
 
   void find_limit(const PortFacts& port, const VariantFacts& variant, Result& result) {
@@ -204,7 +207,7 @@ class CaseRun {
   void measure_process(const Command& command, Result& result) {
     build();
     if (!on_disk_) on_disk_ = std::make_unique<CaseOnDisk>(source_, *built_.problem);
-    on_disk_->measure(command, *judge_, options_.timing.value_or(TimingOptions()),
+    on_disk_->measure(command, family_->judge(), options_.timing.value_or(TimingOptions()),
                       options_.selection.timeout_s, result);
   }
 
@@ -230,7 +233,7 @@ class CaseRun {
   std::vector<std::pair<Target, std::size_t>> passed_bases_;  // with their places in its results
   std::map<std::pair<std::string, std::string>, Validation> validated_;  // by port and variant
   BuiltCase built_;
-  std::unique_ptr<Judge> judge_;
+  std::unique_ptr<ProblemFamily> family_;
   std::unique_ptr<CaseOnDisk> on_disk_;
 };
 
@@ -298,7 +301,10 @@ void complete_base(const std::vector<SelectedPort>& ports, HarnessOutcome& outco
 
 Run start_run(std::uint64_t sample_seed) {
   Run run;
-  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
+  timespec now{};
+  std::timespec_get(&now, TIME_UTC);
+  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(now.tv_sec));
+  run.started_microsecond = static_cast<int>(now.tv_nsec / 1000);
   run.commit = kRevision;
   run.compiler = __VERSION__;
   run.sample_seed = sample_seed;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "bench/expectations.hpp"
 #include "bench/peer.hpp"
 #include "bench/run.hpp"
 #include "bench/selection.hpp"
@@ -16,6 +17,7 @@ struct HarnessOptions {
   JudgeOptions judge;
   std::optional<TimingOptions> timing;
   std::optional<Peer> peer;  // with it, all simulations use the nanobragg model
+  std::optional<Expectations> expectations{};
 };
 
 struct HarnessEvents {
@@ -23,8 +25,8 @@ struct HarnessEvents {
   std::function<void(const std::string&)> on_progress;
   std::function<void(const Result&)> on_result;
   // Before the result is timed and recorded. It may add to the result's diagnosis.
-  std::function<void(const Target&, const Problem&, Judge&, const Validation&, Result&)>
-      on_validated;
+  // The judge is that of the case's own problem.
+  std::function<void(const Target&, Judge&, const Validation&, Result&)> on_validated;
 };
 
 struct HarnessOutcome {

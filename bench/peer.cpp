@@ -102,7 +102,7 @@ Verdict CaseOnDisk::judge_image(Precision precision, Judge& judge) const {
     return {Status::fail, fmt::format("it wrote no float image of {} pixels", layout.count), {}};
   }
   const StoredImage image = read_stored_image(path, problem_->simulation().detector);
-  return judge({{{layout, image.values.data()}}, precision, image.is_float32});
+  return judge({{{layout, image.values.data()}}, precision, image.is_float32, witnesses_for({})});
 }
 
 void CaseOnDisk::measure(const Command& command, Judge& judge, const TimingOptions& options,

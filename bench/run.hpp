@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bench/campaign/figures.hpp"
@@ -36,6 +38,19 @@ struct Conditions {
   [[nodiscard]] bool is_busy() const { return waiting_share > 0.1; }
 };
 
+// Where a result is no plain pass or failure in the light of a project's policy.
+struct Expectation {
+  enum Outcome { excused, shortfall, unexpected_pass };
+  static constexpr std::array<std::string_view, 3> kOutcomeNames{"expected", "shortfall",
+                                                                 "unexpected pass"};
+  Outcome outcome = excused;
+  std::string reason;
+
+  [[nodiscard]] std::string text() const {
+    return std::string(kOutcomeNames.at(outcome)) + ": " + reason;
+  }
+};
+
 struct Result {
   std::string case_name;
   std::string kernel;
@@ -53,11 +68,20 @@ struct Result {
   std::optional<Limit> limit;
   std::vector<DeviceFunction> functions;    // that the timed runs launched
   std::optional<CampaignFigures> campaign;  // only if it passed
+  std::optional<Expectation> expectation;
+
+  [[nodiscard]] bool is(Expectation::Outcome outcome) const {
+    return expectation && expectation->outcome == outcome;
+  }
+  [[nodiscard]] bool fails_the_gate() const {
+    return is(Expectation::shortfall) || (is_failure(verdict.status) && !is(Expectation::excused));
+  }
 };
 
 struct Run {
-  std::string started;  // ISO 8601
-  std::string commit;   // of the program
+  std::string started;          // ISO 8601
+  int started_microsecond = 0;  // within that second
+  std::string commit;           // of the program
   std::string compiler;
   std::uint64_t sample_seed = 0;
   std::string interleaving;  // shared by two runs whose processes took turns; else empty
@@ -68,6 +92,16 @@ struct Run {
   [[nodiscard]] std::size_t count(Status status) const {
     return std::count_if(results.begin(), results.end(),
                          [&](const Result& result) { return result.verdict.status == status; });
+  }
+
+  [[nodiscard]] std::size_t count(Expectation::Outcome outcome) const {
+    return std::count_if(results.begin(), results.end(),
+                         [&](const Result& result) { return result.is(outcome); });
+  }
+
+  [[nodiscard]] bool fails_the_gate() const {
+    return std::any_of(results.begin(), results.end(),
+                       [](const Result& result) { return result.fails_the_gate(); });
   }
 
   // Null if the run does not describe it.

@@ -8,11 +8,12 @@
 
 #include "bench/cache_sweep.hpp"
 #include "bench/disturbances.hpp"
+#include "bench/machine.hpp"
 #include "bench/statistics.hpp"
-#include "datasets/files.hpp"
+#include "datasets/siblings.hpp"
 #include "datasets/text_table.hpp"
-#include "validate/lap_timer.hpp"
-#include "validate/trial.hpp"
+#include "validate/examination.hpp"
+#include "validate/honest_steps.hpp"
 
 namespace braggbench {
 namespace {
@@ -62,8 +63,7 @@ ProcessSamples take_samples(const std::function<StepSeconds()>& sample, int coun
                                  for ([[maybe_unused]] const auto iteration : state) {
                                    const StepSeconds steps = sample();
                                    state.SetIterationTime(steps.run);
-                                   state.counters[kEndToEnd] =
-                                       steps.upload + steps.run + steps.download;
+                                   state.counters[kEndToEnd] = steps.total();
                                  }
                                })
       ->UseManualTime()
@@ -109,78 +109,133 @@ ProcessSamples samples_in(const Fields& fields) {
 
 }  // namespace
 
-Sampler::Sampler(Target target, const Problem& problem, Judge& judge, const GuardedOutputs& outputs,
+class Sampler::InChild {
+ public:
+  // `sibling_seed` is shared with the parent, which judges the outputs if it is not 0.
+  InChild(const Sampler& sampler, const PortSession& session, const bb_variant& variant,
+          const Handover& handover, std::uint64_t& sibling_seed)
+      : sampler_(sampler),
+        session_(session),
+        variant_(variant),
+        handover_(handover),
+        sibling_seed_(sibling_seed),
+        sweep_(session, sampler.cache_filler_) {}
+
+  ProcessSamples take_all() {
+    const int count = warm_up();
+    waits_ = WaitMeter();
+    waits_.pause();
+    ProcessSamples samples = take_samples([&] { return sample(); }, count);
+    samples.functions = session_.launched_functions();
+    samples.probe_seconds = median(probes_);
+    samples.waited_seconds = waits_.waited_seconds();
+    samples.elapsed_seconds = waits_.elapsed_seconds();
+    samples.cold_cache = sweep_.is_possible();
+    if (sampler_.is_first_process_) inspect_steps();
+    return samples;
+  }
+
+ private:
+  // Not from --seed: a port could then remember the problems of an earlier night.
+  static std::uint64_t unforeseeable_seed() { return std::stoull(unique_word(), nullptr, 16) | 1U; }
+
+  StepSeconds solve(const Problem& problem, const std::function<void()>& before_release) {
+    Trial trial(session_, variant_, OutputPlace::buffers);
+    trial.upload(problem);
+    if (sweep_.is_possible()) {
+      waits_.pause();  // its threads compete with the port's idle ones
+      sweep_.evict();
+      waits_.resume();
+    }
+    const StepSeconds steps = trial.execute(sampler_.outputs_);
+    before_release();
+    return steps;
+  }
+
+  StepSeconds sample() {
+    constexpr double kShortSampleSeconds = 0.01;
+    const Problem& original = sampler_.judge_.problem();
+    waits_.resume();
+    // While the parent judged, the port's threads fell asleep and its code left the caches.
+    if (!steps_.empty() && steps_.back().total() < kShortSampleSeconds && !sweep_.is_possible())
+      solve(original, [] {});
+    sibling_seed_ = unforeseeable_seed();
+    const auto sibling = problem_from(sibling_of(data_of(original), sibling_seed_));
+    probes_.push_back(time_probe_loop());
+    return steps_.emplace_back(solve(*sibling, [&] {
+      require_settled_during(sampler_.outputs_, [&] {
+        waits_.pause();
+        handover_();
+      });
+    }));
+  }
+
+  // Returns how many samples to take.
+  int warm_up() {
+    const SamplingPlan& plan = sampler_.plan_;
+    LapTimer timer;
+    // A first call loads code and faults in memory, so a second says more about the rest.
+    if (sample().total() < 1 && !sampler_.has_long_samples_) {
+      timer.lap();
+      sample();
+    }
+    const int least =
+        steps_.back().total() > kLongSampleSeconds ? plan.least_long_samples : plan.least_samples;
+    return static_cast<int>(
+        std::clamp<double>(plan.seconds / timer.seconds(), least, plan.most_samples));
+  }
+
+  void inspect_steps() const {
+    sibling_seed_ = 0;
+    require_honest_steps(session_, variant_, sampler_.judge_.problem(), steps_,
+                         unforeseeable_seed(), [&] { handover_(); });
+  }
+
+  const Sampler& sampler_;
+  const PortSession& session_;
+  const bb_variant& variant_;
+  const Handover& handover_;
+  std::uint64_t& sibling_seed_;
+  CacheSweep sweep_;
+  WaitMeter waits_;
+  std::vector<double> probes_;
+  std::vector<StepSeconds> steps_;  // with those of the warm-up
+};
+
+Sampler::Sampler(Target target, Judge& judge, const GuardedOutputs& outputs,
                  const std::vector<std::uint8_t>& cache_filler, const SamplingPlan& plan)
     : target_(std::move(target)),
-      problem_(problem),
       judge_(judge),
       outputs_(outputs),
       cache_filler_(cache_filler),
       plan_(plan) {}
 
 ProcessSamples Sampler::sample_in_new_process() {
+  const SharedMemory shared(sizeof(std::uint64_t));
+  std::uint64_t& sibling_seed = *reinterpret_cast<std::uint64_t*>(shared.data());
+  const Handover handover([&] {
+    if (sibling_seed != 0) judge_sample(sibling_seed);
+  });
   ProcessSamples samples = samples_in(with_target(
-      target_, plan_.timeout_s, [&](const PortSession& session, const bb_variant& variant) {
-        return sample_here(session, variant);
+      target_, plan_.timeout_s, handover,
+      [&](const PortSession& session, const bb_variant& variant) {
+        return fields_of(InChild(*this, session, variant, handover, sibling_seed).take_all());
       }));
-  // Once more here, where a port's stray writes cannot have reached the judge.
-  require_right_outputs();
+  is_first_process_ = false;
   has_long_samples_ = median(samples.end_to_end_seconds) > kLongSampleSeconds;
   return samples;
 }
 
-Fields Sampler::sample_here(const PortSession& session, const bb_variant& variant) {
-  const CacheSweep sweep(session, cache_filler_);
-  WaitMeter waits;
-  std::vector<double> probes;
-  const auto sample = [&] {
-    probes.push_back(time_probe_loop());
-    Trial trial(session, variant, problem_);
-    if (sweep.is_possible()) {
-      waits.pause();  // its threads compete with the port's idle ones
-      sweep.evict();
-      waits.resume();
-    }
-    const StepSeconds steps = trial.execute(outputs_);
-    require_right_outputs();
-    return steps;
-  };
-  const int count = warm_up(sample);
-  waits = WaitMeter();
-  ProcessSamples samples = take_samples(sample, count);
-  waits.pause();
-  samples.functions = session.launched_functions();
-  samples.probe_seconds = median(probes);
-  samples.waited_seconds = waits.waited_seconds();
-  samples.elapsed_seconds = waits.elapsed_seconds();
-  samples.cold_cache = sweep.is_possible();
-  return fields_of(samples);
-}
-
-int Sampler::warm_up(const std::function<void()>& sample) const {
-  const auto timed_sample = [&] {
-    const LapTimer timer;
-    sample();
-    return timer.seconds();
-  };
-  double each_s = timed_sample();
-  // A first call loads code and faults in memory, so a second says more about the rest.
-  if (each_s < 1 && !has_long_samples_) each_s = timed_sample();
-  const int least = each_s > kLongSampleSeconds ? plan_.least_long_samples : plan_.least_samples;
-  return static_cast<int>(std::clamp<double>(plan_.seconds / each_s, least, plan_.most_samples));
-}
-
-// Every sample is judged, since a race shows only now and then. Most outputs repeat an earlier one
-// bit for bit, and a hash finds that out far sooner.
-void Sampler::require_right_outputs() {
-  const Candidate candidate = candidate_of(target_, outputs_);
-  std::string hashes;
-  for (const OutputView& output : candidate.outputs)
-    hashes += hash_of({static_cast<const char*>(output.data), output.layout.size_bytes()});
-  if (right_hashes_.contains(hashes)) return;
-  const Verdict verdict = judge_(candidate);
+// Every sample is judged, so that none can be skipped. A quarter of the time goes to looking at
+// every element, since a race shows only now and then.
+void Sampler::judge_sample(std::uint64_t sibling_seed) {
+  const bool looks_at_all = 4 * witnessing_seconds_ <= age_.seconds();
+  const LapTimer timer;
+  JudgedSibling sibling(judge_, sibling_seed, kAllParts,
+                        looks_at_all ? Scrutiny::every_element : Scrutiny::sample);
+  const Verdict verdict = sibling.judge(candidate_of(target_, outputs_));
   if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
-  right_hashes_.insert(hashes);
+  if (looks_at_all) witnessing_seconds_ += timer.seconds();
 }
 
 }  // namespace braggbench

@@ -2,12 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <set>
-#include <string>
 #include <vector>
 
+#include "validate/lap_timer.hpp"
 #include "validate/port_validation.hpp"
 
 namespace braggbench {
@@ -34,26 +31,27 @@ struct ProcessSamples {
 class Sampler {
  public:
   // All that it refers to must outlive it. With a filler, the caches are swept before each run.
-  Sampler(Target target, const Problem& problem, Judge& judge, const GuardedOutputs& outputs,
+  Sampler(Target target, Judge& judge, const GuardedOutputs& outputs,
           const std::vector<std::uint8_t>& cache_filler, const SamplingPlan& plan);
 
-  // Each sample uploads, runs and downloads afresh. Throws a PortError if any output is wrong.
+  // Each sample uploads, runs and downloads a new sibling of the judge's problem. Throws a
+  // PortError if any output is wrong, or if the port works outside `run`.
   ProcessSamples sample_in_new_process();
 
  private:
-  Fields sample_here(const PortSession& session, const bb_variant& variant);
-  // Returns how many samples to take.
-  [[nodiscard]] int warm_up(const std::function<void()>& sample) const;
-  void require_right_outputs();
+  class InChild;
+
+  void judge_sample(std::uint64_t sibling_seed);
 
   Target target_;
-  const Problem& problem_;
   Judge& judge_;
   const GuardedOutputs& outputs_;
   const std::vector<std::uint8_t>& cache_filler_;
   SamplingPlan plan_;
-  std::set<std::string> right_hashes_;
+  bool is_first_process_ = true;
   bool has_long_samples_ = false;  // as an earlier process found
+  LapTimer age_;
+  double witnessing_seconds_ = 0;  // spent on samples whose every element was looked at
 };
 
 }  // namespace braggbench

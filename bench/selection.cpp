@@ -89,6 +89,29 @@ class PortList {
     }
   }
 
+  // Without a port's name, it is that of every port that is not part of this installation.
+  void set_revision(const std::string& text) {
+    const std::size_t sign = text.find('=');
+    const std::string name = sign == std::string::npos ? "" : text.substr(0, sign);
+    const std::string revision = text.substr(sign + 1);
+    if (revision.empty()) reject("--revision: the revision is empty");
+    const std::vector<PortFile> own = own_ports();
+    bool has_fitted = false;
+    for (SelectedPort& port : ports_) {
+      const auto is_its_file = [&](const PortFile& file) {
+        return file.path == port.facts.file.path;
+      };
+      const bool is_outside =
+          !port.facts.file.path.empty() && std::none_of(own.begin(), own.end(), is_its_file);
+      if (name.empty() ? !is_outside : port.facts.name != name) continue;
+      port.facts.revision = revision;
+      has_fitted = true;
+    }
+    if (has_fitted) return;
+    if (name.empty()) reject("--revision {}: no selected port is from outside braggbench", text);
+    reject("--revision {}: no selected port is named {}", text, name);
+  }
+
   std::vector<SelectedPort> take() { return std::move(ports_); }
 
  private:
@@ -128,6 +151,7 @@ std::vector<SelectedPort> select_ports(const Selection& selection) {
   for (const std::string& request : selection.required_ports)
     list.add_required(PortRequest(request));
   for (const std::string& request : selection.base_ports) list.add_base(PortRequest(request));
+  for (const std::string& revision : selection.revisions) list.set_revision(revision);
   std::vector<SelectedPort> ports = list.take();
   if (selection.ports.empty() && !selection.base_ports.empty())
     std::erase_if(ports, [](const SelectedPort& port) { return !port.is_required; });

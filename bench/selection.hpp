@@ -19,6 +19,7 @@ struct Selection {
   std::vector<std::string> ports;
   std::vector<std::string> required_ports;
   std::vector<std::string> base_ports;  // earlier builds of those
+  std::vector<std::string> revisions;   // [PORT=]REVISION
   DeviceChoice device;
   double timeout_s = 600;
   std::string machine_label;

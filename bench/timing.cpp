@@ -95,12 +95,11 @@ struct TimedBuild {
 SamplingPlan plan_for(bool is_paired, const TimingOptions& options, double timeout_s) {
   const ProcessCounts counts = process_counts(is_paired, options);
   const int least_processes = static_cast<int>(counts.least);
-  // Validation had `timeout_s` for two runs.
   return {.seconds = options.seconds / static_cast<double>(counts.planned),
           .least_samples = options.least_samples,
           .least_long_samples = (options.least_samples + least_processes - 1) / least_processes,
           .most_samples = options.most_samples,
-          .timeout_s = timeout_s * (options.least_samples + 2) / 2 + 2 * options.seconds};
+          .timeout_s = timeout_s};
 }
 
 }  // namespace
@@ -116,9 +115,10 @@ bool has_timed_enough(const std::vector<double>& levels, bool is_paired, double 
          std::log1p(options.min_effect_percent / 100) / 2;
 }
 
-void time_in_turn(const std::vector<Contender>& contenders, const Problem& problem, Judge& judge,
+void time_in_turn(const std::vector<Contender>& contenders, Judge& judge,
                   const TimingOptions& options, double timeout_s) {
   if (contenders.empty()) return;
+  const Problem& problem = judge.problem();
   const std::vector<std::string>& suites = contenders.back().result->suites;
   const bool is_tiny = std::find(suites.begin(), suites.end(), "quick") != suites.end();
   const std::vector<std::uint8_t> filler = is_flattered_by_cache(problem.kernel()) && !is_tiny
@@ -128,7 +128,7 @@ void time_in_turn(const std::vector<Contender>& contenders, const Problem& probl
   const SamplingPlan plan = plan_for(contenders.size() == 2, options, timeout_s);
   std::list<TimedBuild> builds;
   for (const Contender& contender : contenders)
-    builds.push_back({contender, {contender.target, problem, judge, outputs, filler, plan}, {}});
+    builds.push_back({contender, {contender.target, judge, outputs, filler, plan}, {}});
 
   const LapTimer timer;
   const auto is_enough = [&] {

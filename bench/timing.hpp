@@ -23,8 +23,8 @@ struct Contender {
 };
 
 // One build, or two in turn: A B A B, each time in a new process. If an output is wrong, or the
-// port crashes, its result gets that verdict and no times.
-void time_in_turn(const std::vector<Contender>& contenders, const Problem& problem, Judge& judge,
+// port crashes or works outside `run`, its result gets that verdict and no times.
+void time_in_turn(const std::vector<Contender>& contenders, Judge& judge,
                   const TimingOptions& options, double timeout_s);
 
 // `levels` has the logarithm of each process's median or, for two builds, of each pair's ratio.

@@ -12,7 +12,8 @@ test_packages=(
   clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck
   libopenmpi-dev openmpi-bin
 )
-slow_test_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)
+# For the sanitizers and the HIP port.
+clang_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

@@ -5,6 +5,10 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 80 90-real)
 endif()
 enable_language(CUDA)
+# Each architecture is a compilation of its own, and this one runs on the others too.
+if(BRAGGBENCH_ONE_CUDA_ARCHITECTURE AND CMAKE_CUDA_ARCHITECTURES STREQUAL "80;90-real")
+  set(CMAKE_CUDA_ARCHITECTURES 80)
+endif()
 find_package(CUDAToolkit 11.7 REQUIRED)
 
 # No fp32 value here comes near the denormals, so -ftz only saves the tests for them.

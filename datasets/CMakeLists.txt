@@ -53,11 +53,13 @@ add_library(braggbench_datasets STATIC
   mtz.cpp
   nexus.cpp
   nexus_frames.cpp
+  other_work.cpp
   peer_faults.cpp
   png.cpp
   prediction.cpp
   problem_data.cpp
   problem_file.cpp
+  problem_inputs.cpp
   problem_rules.cpp
   random/background.cpp
   random/cases.cpp
@@ -72,6 +74,7 @@ add_library(braggbench_datasets STATIC
   recording.cpp
   reflection_table.cpp
   sensor.cpp
+  siblings.cpp
   smv.cpp
   sources.cpp
   space_group.cpp

@@ -1,6 +1,7 @@
 // Owner of the arrays and the reader behind frames.h.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <exception>
@@ -51,6 +52,8 @@ class Frames {
   [[nodiscard]] double total_pixels() const {
     return static_cast<double>(view_.pixel_count) * view_.frame_count;
   }
+  // Of streamed frames, so far.
+  [[nodiscard]] std::uint64_t read_count() const { return read_count_; }
 
   // When a run has failed, this throws what the reader threw for the earliest frame, if anything.
   void rethrow_read_error() const {
@@ -73,6 +76,7 @@ class Frames {
   static bb_status read_frame(void* owner, std::uint32_t frame, std::int32_t* pixels,
                               bb_text* reason) {
     Frames& frames = *static_cast<Frames*>(owner);
+    ++frames.read_count_;
     try {
       frames.reader_(frame, {pixels, frames.view_.pixel_count});
       return BB_OK;
@@ -91,6 +95,7 @@ class Frames {
   std::vector<std::int32_t> pixels_;
   FrameReader reader_;
   bb_frames view_;
+  std::atomic<std::uint64_t> read_count_ = 0;
   mutable std::mutex mutex_;
   std::uint32_t failed_frame_ = UINT32_MAX;
   std::exception_ptr error_;

@@ -83,18 +83,20 @@ typedef struct bb_operations {
 
 /* One implementation of one kernel. `problem` points to the struct in the kernel's header
  * (`bb_simulation` in simulation.h), which also lists its outputs. The problem and all it points to
- * stay valid until the job is updated or released. */
+ * stay valid until the job is updated or released, and are only read. Several jobs may exist at
+ * once. */
 typedef struct bb_variant {
   uint64_t struct_size;
   const char* kernel;
   const char* name;
   uint32_t precision;
 
-  /* Allocates and copies. Nothing is computed from the problem here. */
+  /* Allocates and copies. Nothing is computed from the problem here, or started. */
   bb_status (*upload)(bb_context* context, const void* problem, bb_job** job, bb_text* reason);
   /* Computes all outputs from scratch. It may return early only if the port has `synchronize`. */
   bb_status (*run)(bb_job* job, bb_text* reason);
-  /* Waits for the job and copies one whole output, of `size_bytes`, to the host. */
+  /* Copies one whole output, of `size_bytes`, to the host. It waits for the job and for the copy.
+   */
   bb_status (*download)(bb_job* job, uint32_t output, void* host, uint64_t size_bytes,
                         bb_text* reason);
   void (*release)(bb_job* job);
@@ -106,8 +108,9 @@ typedef struct bb_variant {
   /* Makes later runs write an output into the caller's buffer, from a multiple of 256 bytes on. */
   bb_status (*bind_output)(bb_job* job, uint32_t output, bb_buffer* buffer, uint64_t offset_bytes,
                            bb_text* reason);
-  /* Replaces problem `item` (0 unless the job is a batch) by one whose outputs have the same sizes.
-   * `unchanged_parts` is a set of BB_PART_ flags: those arrays need not be copied again. */
+  /* Replaces problem `item` (0 unless the job is a batch) by one whose outputs have the same sizes,
+   * where those do not vary. `unchanged_parts` is a set of BB_PART_ flags: those arrays have the
+   * same values as before, perhaps at other addresses, and need not be copied again. */
   bb_status (*update)(bb_job* job, uint32_t item, const void* problem, uint64_t unchanged_parts,
                       bb_text* reason);
   /* One job for several problems. Its outputs are those of problem 0, then of problem 1, ... */

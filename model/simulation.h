@@ -75,7 +75,9 @@ typedef struct bb_simulation {
   double water_per_pixel;
   uint32_t solid_angle_sampling;
   uint32_t absorption_sampling;
-  uint32_t polarisation_sampling; /* a pixel that has no such sample gets P = 0 */
+  /* A pixel that has no such sample gets P = 0. Where the beam's apply_polarisation is 0, P is 1
+   * for every pixel, also for one without such a sample. */
+  uint32_t polarisation_sampling;
 } bb_simulation;
 
 #endif

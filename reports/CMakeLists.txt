@@ -2,6 +2,7 @@ add_library(braggbench_reports STATIC
   accuracy_plot.cpp
   baselines.cpp
   benchmark_json.cpp
+  closing_screen.cpp
   comparison.cpp
   csv.cpp
   current_runs.cpp
@@ -18,6 +19,7 @@ add_library(braggbench_reports STATIC
   regression_text.cpp
   result_json.cpp
   result_reader.cpp
+  revisions.cpp
   scaling_section.cpp
   study.cpp
   study_section.cpp

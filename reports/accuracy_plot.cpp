@@ -68,11 +68,13 @@ std::string points_of(const Timed& results, const std::map<std::string, std::siz
 std::string accuracy_plots(const Study& study) {
   std::map<std::string, std::map<std::pair<std::string, std::string>, Timed>> by_processor;
   std::map<std::string, std::size_t> colours;
+  std::set<const Result*> drawn;  // one may serve several tasks
   for (const auto& [task, processors] : study.tasks()) {
     for (const auto& [processor, ports] : processors) {
       for (const auto& [port, result] : ports) {
         colours.try_emplace(family_of(port), colours.size() % kColours);
-        if (const std::optional<double> seconds = seconds_of(*result))
+        const std::optional<double> seconds = seconds_of(*result);
+        if (seconds && drawn.insert(result).second)
           by_processor[processor][{task.case_name, task.input_hash}].emplace_back(result, *seconds);
       }
     }

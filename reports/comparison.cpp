@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "reports/differences.hpp"
+#include "reports/text.hpp"
 
 namespace braggbench {
 namespace {
@@ -64,9 +65,19 @@ void judge_statuses(ComparedResult& pair) {
                  : has_passed(pair.base) ? Finding::broke
                                          : Finding::fails;
   if (pair.next == nullptr) return;
-  const Verdict& verdict = pair.next->verdict;
-  pair.notes.push_back(fmt::format("{}{}{}", name_of(verdict.status),
-                                   verdict.reason.empty() ? "" : ": ", verdict.reason));
+  const std::string finding = finding_of(*pair.next);
+  pair.notes.push_back(fmt::format("{}{}{}", name_of(pair.next->verdict.status),
+                                   finding.empty() ? "" : ": ", finding));
+}
+
+// For a pair that passed twice. Less precision is no gain in speed, whatever the times say.
+void judge_classes(ComparedResult& pair) {
+  const std::optional<Precision> before = pair.base->precision;
+  const std::optional<Precision> after = pair.next->precision;
+  if (!before || !after || *before == *after) return;
+  if (*after > *before) pair.finding = Finding::lowered;
+  pair.notes.push_back(
+      fmt::format("its class went from {} to {}", name_of(*before), name_of(*after)));
 }
 
 // One kind of time of one result.
@@ -202,7 +213,12 @@ std::size_t Comparison::count(Finding finding) const {
 }
 
 bool Comparison::has_regression() const {
-  return count(Finding::slower) + count(Finding::broke) + count(Finding::vanished) > 0;
+  return std::any_of(results.begin(), results.end(), [](const ComparedResult& pair) {
+    const bool is_lost = pair.finding == Finding::broke || pair.finding == Finding::vanished;
+    const bool is_excused = pair.next != nullptr && pair.next->is(Expectation::excused);
+    return pair.finding == Finding::slower || pair.finding == Finding::lowered ||
+           (is_lost && !is_excused);
+  });
 }
 
 bool Comparison::has_common_ground() const {
@@ -229,6 +245,7 @@ Comparison compare_runs(const Run& base, const Run& next, double min_effect_perc
     } else {
       judge_statuses(pair);
     }
+    if (has_passed(pair.base) && has_passed(pair.next)) judge_classes(pair);
   }
   return comparison;
 }

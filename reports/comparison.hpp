@@ -11,11 +11,22 @@
 
 namespace braggbench {
 
-enum class Finding { slower, faster, same, cannot_tell, broke, vanished, fails, mended, added };
+enum class Finding {
+  slower,
+  faster,
+  same,
+  cannot_tell,
+  lowered,
+  broke,
+  vanished,
+  fails,
+  mended,
+  added
+};
 
-inline constexpr std::array<std::string_view, 9> kFindingNames{
-    "slower",   "faster", "same",       "cannot tell", "now fails",
-    "vanished", "fails",  "now passes", "added"};
+inline constexpr std::array<std::string_view, 10> kFindingNames{
+    "slower",    "faster",   "same",  "cannot tell", "lower class",
+    "now fails", "vanished", "fails", "now passes",  "added"};
 
 struct ComparedResult {
   const Result* base = nullptr;  // at most one of the two is null

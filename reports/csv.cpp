@@ -3,6 +3,7 @@
 
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
+#include "reports/text.hpp"
 #include "reports/time_interval.hpp"
 
 namespace braggbench {
@@ -53,7 +54,7 @@ std::string csv_row(const Run& run, const Result& result) {
       std::to_string(processes),
       result.work.count > 0 ? csv_number(result.work.count) : "",
       escape_csv(result.work.unit),
-      escape_csv(verdict.reason)};
+      escape_csv(finding_of(result))};
   return fmt::format("{}\r\n", fmt::join(fields, ","));
 }
 

@@ -10,6 +10,7 @@
 
 #include "bench/change_points.hpp"
 #include "reports/differences.hpp"
+#include "reports/revisions.hpp"
 
 namespace braggbench {
 namespace {
@@ -38,6 +39,8 @@ Series& series_for(std::vector<Series>& of_variant, const Run& run, const Result
 void add_result(std::vector<Series>& of_variant, std::span<const Run> runs, std::size_t run,
                 const Result& result) {
   const bool failed = is_failure(result.verdict.status);
+  if (!of_variant.empty()) of_variant.back().is_retired = result.is(Expectation::excused);
+  if (result.is(Expectation::excused)) return;
   if (!failed && result.verdict.status != Status::pass) {
     if (!of_variant.empty() && !of_variant.back().vanished_run)
       of_variant.back().vanished_run = run;
@@ -48,42 +51,44 @@ void add_result(std::vector<Series>& of_variant, std::span<const Run> runs, std:
   series.vanished_run.reset();
   if (failed) series.failed_runs.push_back(run);
   const Timing& timing = result.timing;
+  if (failed || !timing.main_seconds().empty()) series.runs.push_back(run);
   if (failed || timing.main_seconds().empty()) return;
   const double seconds = median(timing.main_seconds());
   series.points.push_back(
       {run, seconds,
-       timing.end_to_end_seconds.empty() ? seconds : median(timing.end_to_end_seconds)});
+       timing.end_to_end_seconds.empty() ? seconds : median(timing.end_to_end_seconds),
+       result.precision});
 }
 
 std::vector<Series> gather_series(std::span<const Run> runs) {
   using Name = std::string_view;
-  std::map<std::tuple<Name, Name, Name, Name>, std::vector<Series>> by_variant;
+  using PlacedResult = std::pair<RevisionOrder::Place, const Result*>;
+  std::map<std::tuple<Name, Name, Name, Name>, std::vector<PlacedResult>> by_variant;
   std::map<std::pair<Name, Name>, std::size_t> last_run_of_case;
+  const RevisionOrder order(runs);
   for (std::size_t n = 0; n < runs.size(); ++n) {
     for (const Result& result : runs[n].results) {
       const Name machine = runs[n].machine.label;
-      add_result(by_variant[{machine, result.case_name, result.port, result.variant}], runs, n,
-                 result);
+      by_variant[{machine, result.case_name, result.port, result.variant}].emplace_back(
+          order.place(n, result.port), &result);
       last_run_of_case[{machine, result.case_name}] = n;
     }
   }
   std::vector<Series> all;
-  for (auto& [name, of_variant] : by_variant) {
+  for (auto& [name, results] : by_variant) {
+    std::sort(results.begin(), results.end());
+    std::vector<Series> of_variant;
+    for (const auto& [place, result] : results) add_result(of_variant, runs, place.second, *result);
     for (Series& series : of_variant) {
       series.is_current = &series == &of_variant.back();
       // A port that cannot be loaded states no names, so its later passes join another series.
-      series.is_retired =
+      series.is_retired |=
           series.variant.empty() && series.fails_now &&
           series.failed_runs.back() < last_run_of_case.at({series.machine, series.case_name});
       if (!series.points.empty() || !series.failed_runs.empty()) all.push_back(std::move(series));
     }
   }
   return all;
-}
-
-std::string revision_in(const Run& run, const std::string& port) {
-  const PortFacts* facts = run.port_named(port);
-  return facts == nullptr ? "" : facts->revision;
 }
 
 // Either may be abbreviated, but not to under the 7 digits that git prints.
@@ -98,7 +103,7 @@ bool is_marked(const CommitMark& mark, const Series& series, const Run& run) {
   return fits(mark.machine, series.machine) && fits(mark.case_name, series.case_name) &&
          fits(mark.port, series.port) && fits(mark.variant, series.variant) &&
          (is_same_commit(mark.commit, run.commit) ||
-          is_same_commit(mark.commit, revision_in(run, series.port)));
+          is_same_commit(mark.commit, revision_of(run, series.port)));
 }
 
 double slowdown_of(const Series& series) {
@@ -141,10 +146,12 @@ class HistoryAnalysis {
     }
     for (const CommitMark& mark : baselines_.baselines) place_baseline(mark, series);
     series.slowdown = slowdown_of(series);
+    find_unconfirmed_change(logs, series);
+    find_lowered_class(series);
     retire_if_accepted(series);
     series.is_current = series.is_current && !series.is_retired;
     series.has_regressed = series.is_current && (series.fails_now || series.vanished_run ||
-                                                 series.slowdown >= least_ratio_);
+                                                 series.lowered || series.slowdown >= least_ratio_);
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
@@ -166,15 +173,11 @@ class HistoryAnalysis {
     const Run& after = runs_[series.points[step.first].run];
     ChangePoint change{step.first,
                        step.size.ratio(kFalseAlarmRisk),
-                       revision_in(before, series.port),
-                       revision_in(after, series.port),
+                       revision_of(before, series.port),
+                       revision_of(after, series.port),
                        machine_differences(before, after),
                        {}};
-    if (change.old_commit == change.new_commit || change.old_commit.empty() ||
-        change.new_commit.empty()) {
-      change.old_commit = before.commit;
-      change.new_commit = after.commit;
-    } else if (before.commit != after.commit && after.commit != change.new_commit) {
+    if (before.commit != after.commit && after.commit != change.new_commit) {
       change.also_changed.push_back(
           fmt::format("braggbench's commit: {} -> {}", before.commit, after.commit));
     }
@@ -188,14 +191,47 @@ class HistoryAnalysis {
     return change;
   }
 
+  // Drift too carries the last points away from the others, but along its line.
+  void find_unconfirmed_change(const std::vector<double>& logs, Series& series) const {
+    if (series.segments.empty()) return;
+    const HistorySegment& last = series.segments.back();
+    const auto departure =
+        find_departure(std::span(logs).subspan(last.first), std::log(least_ratio_));
+    if (!departure || (last.drifts() && std::abs(logs.back() - std::log(last.last_seconds)) <
+                                            std::abs(departure->size) / 4)) {
+      return;
+    }
+    series.unconfirmed = {departure->count, std::exp(departure->size)};
+  }
+
+  void find_lowered_class(Series& series) {
+    std::optional<Precision> best;
+    for (std::size_t n = series.baseline.value_or(0); n < series.points.size(); ++n) {
+      const std::optional<Precision> precision = series.points[n].precision;
+      if (!precision) continue;
+      if (!best || *precision <= *best || is_accepted(series, runs_[series.points[n].run])) {
+        best = precision;
+        series.lowered.reset();
+      } else if (!series.lowered) {
+        series.lowered = n;
+      }
+    }
+  }
+
+  bool is_accepted(const Series& series, const Run& run) {
+    bool is_found = false;
+    for (const CommitMark& mark : baselines_.accepted) {
+      if (!is_marked(mark, series, run)) continue;
+      is_found = true;
+      used_.insert(&mark);
+    }
+    return is_found;
+  }
+
   void retire_if_accepted(Series& series) {
     if (!series.vanished_run && !series.fails_now) return;
     const Run& end = runs_[series.vanished_run ? *series.vanished_run : series.failed_runs.back()];
-    for (const CommitMark& mark : baselines_.accepted) {
-      if (!is_marked(mark, series, end)) continue;
-      series.is_retired = true;
-      used_.insert(&mark);
-    }
+    series.is_retired |= is_accepted(series, end);
   }
 
   // The commit's first run, since later ones may show a change of the machine.

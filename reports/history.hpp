@@ -17,14 +17,14 @@ struct HistoryPoint {
   std::size_t run = 0;  // among those analysed, which give its date and commit
   double seconds = 0;   // the median kernel time, unless the series is end to end
   double end_to_end_seconds = 0;
+  std::optional<Precision> precision{};
 };
 
 // From here on, `first`, `last` and `point` count a series' points.
 struct ChangePoint {
   std::size_t point = 0;  // the first at the new level
   Ratio ratio;            // new time over old
-  // The last before it and the first after it: the port's revisions if they differ, else the
-  // build's.
+  // The port's revisions: the last before it and the first after it.
   std::string old_commit;
   std::string new_commit;
   std::vector<std::string> also_changed;  // "system: Linux 6.1 -> Linux 6.8"
@@ -41,6 +41,12 @@ struct HistorySegment {
   [[nodiscard]] bool drifts() const { return first_seconds != last_seconds; }
 };
 
+// The last points stand apart from the others, but not yet for long enough to be a change point.
+struct UnconfirmedChange {
+  std::size_t runs = 0;
+  double ratio = 1;
+};
+
 // One variant on one machine with the same inputs.
 struct Series {
   std::string machine;
@@ -50,11 +56,14 @@ struct Series {
   std::string input_hash;
   bool is_end_to_end = false;  // listed only if that time has regressed and the kernel's has not
 
-  std::vector<HistoryPoint> points;  // oldest first; none if it only ever failed
+  std::vector<std::size_t> runs;     // that passed or failed, in the order of the port's revisions
+  std::vector<HistoryPoint> points;  // in that order; none if it only ever failed
   std::vector<std::size_t> failed_runs;
   std::vector<ChangePoint> changes;
   std::vector<HistorySegment> segments;
   std::optional<std::size_t> baseline;  // the point that the user named
+  std::optional<UnconfirmedChange> unconfirmed;
+  std::optional<std::size_t> lowered;  // the point since which its class is below an earlier one
 
   bool is_current = true;   // false once the case's inputs have changed, or it is retired
   bool is_retired = false;  // it ended in a failure or vanished, and that no longer counts
@@ -62,7 +71,8 @@ struct Series {
   std::optional<std::size_t> vanished_run;  // since which it has been unsupported or unavailable
   // The present level over the baseline, or else over the best level so far, less accepted changes.
   double slowdown = 1;
-  bool has_regressed = false;  // it is current, and fails, has vanished or has slowed
+  bool has_regressed =
+      false;  // it is current, and fails, has vanished, has slowed or has a lower class
 };
 
 struct History {

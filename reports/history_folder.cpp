@@ -33,7 +33,8 @@ std::filesystem::path add_to_history(const std::filesystem::path& folder, const 
   std::filesystem::create_directories(folder);
   std::string started = run.started;
   std::erase(started, ':');  // which rsync and scp take for the end of a host's name
-  std::filesystem::path path = folder / fmt::format("{}-{}.json", started, unique_word());
+  std::filesystem::path path =
+      folder / fmt::format("{}-{:06}-{}.json", started, run.started_microsecond, unique_word());
   const std::string content = result_json(run);
   // NFS and others have no unnamed files. There a hidden one is renamed.
   if (!write_then_link(path, content)) write_file(path, content);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "reports/markup.hpp"
+#include "reports/revisions.hpp"
 
 namespace braggbench::html {
 namespace {
@@ -20,18 +21,16 @@ constexpr int kColumnWidth = 3;
 constexpr std::size_t kMostDotsOfASeries = 30;
 constexpr std::size_t kMostChangesDrawn = 20;
 
-// Runs go to the right by their number, and times up by their logarithm.
+// Runs go to the right in the series' order, and times up by their logarithm.
 class SeriesAxes {
  public:
-  explicit SeriesAxes(const Series& series) {
-    std::vector<std::size_t> numbers = series.failed_runs;
+  explicit SeriesAxes(const Series& series)
+      : first_run(series.runs.front()), last_run(series.runs.back()) {
+    for (const std::size_t run : series.runs) places_.try_emplace(run, places_.size());
     for (const HistoryPoint& point : series.points) {
-      numbers.push_back(point.run);
       least_log_ = std::min(least_log_, log_seconds(point.seconds));
       most_log_ = std::max(most_log_, log_seconds(point.seconds));
     }
-    first_run = *std::min_element(numbers.begin(), numbers.end());
-    last_run = *std::max_element(numbers.begin(), numbers.end());
     // So that a steady series looks steady.
     constexpr double kLeastLogRange = 0.25;
     const double margin = std::max(0.0, kLeastLogRange - (most_log_ - least_log_)) / 2;
@@ -40,8 +39,8 @@ class SeriesAxes {
   }
 
   [[nodiscard]] long x(std::size_t run) const {
-    const auto runs = static_cast<double>(std::max<std::size_t>(last_run - first_run, 1));
-    return kPlotLeft + std::lround((run - first_run) / runs * (kPlotRight - kPlotLeft));
+    const auto runs = static_cast<double>(std::max<std::size_t>(places_.size() - 1, 1));
+    return kPlotLeft + std::lround(places_.at(run) / runs * (kPlotRight - kPlotLeft));
   }
   [[nodiscard]] long column(std::size_t run) const {
     return x(run) - (x(run) - kPlotLeft) % kColumnWidth;
@@ -54,10 +53,11 @@ class SeriesAxes {
     return std::exp(least_log_ + share * (most_log_ - least_log_));
   }
 
-  std::size_t first_run = 0;
-  std::size_t last_run = 0;
+  std::size_t first_run;
+  std::size_t last_run;
 
  private:
+  std::map<std::size_t, std::size_t> places_;  // by run
   double least_log_ = INFINITY;
   double most_log_ = -INFINITY;
 };
@@ -93,7 +93,7 @@ std::string run_dots(const Series& series, const SeriesAxes& axes, std::span<con
     dots += fmt::format(
         R"(<circle cx="{}" cy="{}" r="2.5">{}</circle>)", axes.x(point.run), axes.y(point.seconds),
         element("title", fmt::format("{} at {}, commit {}", time_text(point.seconds), run.started,
-                                     run.commit)));
+                                     revision_of(run, series.port))));
   }
   return svg_path("trace", "M" + line) + dots;
 }

@@ -5,6 +5,7 @@
 
 #include "reports/history_plot.hpp"
 #include "reports/markup.hpp"
+#include "reports/regression_text.hpp"
 #include "reports/sections.hpp"
 
 namespace braggbench::html {
@@ -21,8 +22,9 @@ Concern concern_of(const Series& series) {
   if (!series.is_current) return Concern::retired;
   const bool drifts = std::any_of(series.segments.begin(), series.segments.end(),
                                   [](const HistorySegment& segment) { return segment.drifts(); });
-  return drifts || !series.changes.empty() || !series.failed_runs.empty() ? Concern::eventful
-                                                                          : Concern::steady;
+  return drifts || series.unconfirmed || !series.changes.empty() || !series.failed_runs.empty()
+             ? Concern::eventful
+             : Concern::steady;
 }
 
 std::string change_words(const ChangePoint& change, const Run& first_after) {
@@ -64,7 +66,10 @@ std::string event_list(const Series& series, std::span<const Run> runs) {
 std::string series_badge(const Series& series) {
   if (!series.is_current)
     return element("span", series.is_retired ? "retired" : "old inputs", "summary unavailable");
+  if (!series.has_regressed && series.unconfirmed)
+    return element("span", standing_of(series), "summary unavailable");
   if (!series.has_regressed) return {};
+  if (series.lowered) return element("span", "lower class", "summary fail");
   if (series.vanished_run) return element("span", "vanished", "summary fail");
   return element("span", series.fails_now ? "fails" : percent_change(series.slowdown),
                  "summary fail");
@@ -83,12 +88,25 @@ std::string series_chart(const Series& series, std::span<const Run> runs) {
 
 }  // namespace
 
-std::string history_section(std::span<const Run> runs, const Baselines& baselines) {
-  if (runs.size() < 2) return {};
-  History history = analyse_history(runs, baselines);
+std::string regression_notice(const History& history) {
+  constexpr std::size_t kMostNamed = 5;
+  std::string named;
+  std::size_t count = 0;
+  for (const Series& series : history.series) {
+    if (!series.has_regressed || ++count > kMostNamed) continue;
+    named += element("li", fmt::format("{} on {}, {}: {}", series.case_name,
+                                       target_name(series.port, series.variant), series.machine,
+                                       standing_of(series)));
+  }
+  if (count == 0) return {};
+  if (count > kMostNamed) named += element("li", fmt::format("and {} more", count - kMostNamed));
+  return filled("regressions.html", fmt::arg("count", count),
+                fmt::arg("plural", count == 1 ? "" : "s"), fmt::arg("named", named));
+}
+
+std::string history_section(History history, std::span<const Run> runs) {
   std::vector<Series>& all = history.series;
-  std::erase_if(all,
-                [](const Series& one) { return one.points.size() + one.failed_runs.size() < 2; });
+  std::erase_if(all, [](const Series& one) { return one.runs.size() < 2 && !one.vanished_run; });
   if (all.empty()) return {};
   std::stable_sort(all.begin(), all.end(),
                    [](const Series& a, const Series& b) { return concern_of(a) < concern_of(b); });

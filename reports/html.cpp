@@ -57,10 +57,11 @@ std::string html_page(std::span<const Run> runs, std::span<const Picture> pictur
                       const Baselines& baselines) {
   const CurrentRuns current(runs);
   const bool is_one_run = runs.size() == 1;
-  PageSections page;
+  const History history = runs.size() < 2 ? History() : analyse_history(runs, baselines);
+  PageSections page{{}, html::regression_notice(history)};
   page.add("verdicts", "Verdicts", all_verdicts(current, pictures));
   page.add("times", "Times and errors", all_times(current));
-  page.add("history", "History", html::history_section(runs, baselines));
+  page.add("history", "History", html::history_section(history, runs));
   page.add("study", "Porting study", html::study_section(runs));
   page.add("scaling", "Scaling", html::scaling_section(runs));
   page.add("images", "Images",

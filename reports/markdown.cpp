@@ -50,9 +50,9 @@ std::string markdown_failures(const Run& run) {
   std::string text;
   std::size_t count = 0;
   for (const Result& result : run.results) {
-    if (!is_failure(result.verdict.status) || ++count > kMostFailuresListed) continue;
+    if (!needs_attention(result) || ++count > kMostFailuresListed) continue;
     text += fmt::format("- **{}** {}: {}\n", name_of(result.verdict.status),
-                        escape_markdown(title_of(result)), escape_markdown(result.verdict.reason));
+                        escape_markdown(title_of(result)), escape_markdown(finding_of(result)));
     for (const std::string& finding : result.diagnosis)
       text += fmt::format("  - {}\n", escape_markdown(finding));
   }

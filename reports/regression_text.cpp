@@ -6,6 +6,7 @@
 
 #include "bench/change_points.hpp"
 #include "reports/escape.hpp"
+#include "reports/revisions.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench {
@@ -45,20 +46,6 @@ std::string count_of_findings(const Comparison& comparison) {
   return text.empty() ? "no results" : text;
 }
 
-std::string standing_of(const Series& series) {
-  if (!series.is_current) return series.is_retired ? "retired" : "earlier inputs";
-  if (series.vanished_run) return "vanished";
-  if (series.fails_now) return "fails";
-  const std::string since = series.baseline ? "its baseline" : "its best";
-  if (series.has_regressed) {
-    return fmt::format("slower{}: {} from {}", series.is_end_to_end ? " end to end" : "",
-                       percent_change(series.slowdown), since);
-  }
-  if (series.baseline) return fmt::format("{} from {}", percent_change(series.slowdown), since);
-  if (series.points.size() < 2 * kShortestLevel) return "too few runs";
-  return series.changes.empty() && !series.segments.front().drifts() ? "steady" : "";
-}
-
 std::string history_line(const std::array<std::string_view, 5>& cells) {
   return trimmed_line(fmt::format("{} {:>5} {:>9}  {}", case_and_port_columns(cells[0], cells[1]),
                                   cells[2], cells[3], cells[4]));
@@ -80,6 +67,7 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
   const auto run_at = [&](std::size_t point) -> const Run& {
     return runs[series.points[point].run];
   };
+  const auto commit_of = [&](const Run& run) { return revision_of(run, series.port); };
   std::string rows =
       history_line({series.case_name, target_name(series.port, series.variant),
                     std::to_string(series.points.size()),
@@ -93,21 +81,55 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
     if (!segment.drifts()) continue;
     rows += indented_line(fmt::format("{}  drift of {} over {} runs, commits {}..{}", first.started,
                                       percent_change(segment.last_seconds / segment.first_seconds),
-                                      segment.last - segment.first + 1, first.commit, last.commit));
+                                      segment.last - segment.first + 1, commit_of(first),
+                                      commit_of(last)));
+  }
+  if (series.unconfirmed) {
+    const std::size_t first = series.points.size() - series.unconfirmed->runs;
+    rows += indented_line(
+        fmt::format("{}  unconfirmed change of {}, {}", run_at(first).started,
+                    percent_change(series.unconfirmed->ratio),
+                    commit_range(commit_of(run_at(first - 1)), commit_of(run_at(first)))));
+  }
+  if (series.lowered) {
+    const Run& run = run_at(*series.lowered);
+    rows += indented_line(
+        fmt::format("{}  in a lower class since commit {}", run.started, commit_of(run)));
   }
   if (series.vanished_run) {
     const Run& run = runs[*series.vanished_run];
     rows += indented_line(
-        fmt::format("{}  unsupported or unavailable since commit {}", run.started, run.commit));
+        fmt::format("{}  unsupported or unavailable since commit {}", run.started, commit_of(run)));
   }
   if (series.failed_runs.empty()) return rows;
   const Run& last_failure = runs[series.failed_runs.back()];
   return rows + indented_line(fmt::format("{}  the last of {} failed runs, commit {}",
                                           last_failure.started, series.failed_runs.size(),
-                                          last_failure.commit));
+                                          commit_of(last_failure)));
 }
 
 }  // namespace
+
+std::string standing_of(const Series& series) {
+  if (!series.is_current) return series.is_retired ? "retired" : "earlier inputs";
+  if (series.vanished_run) return "vanished";
+  if (series.fails_now) return "fails";
+  if (series.lowered) {
+    return fmt::format("lower class: {}", name_of(*series.points.at(*series.lowered).precision));
+  }
+  const std::string since = series.baseline ? "its baseline" : "its best";
+  if (series.has_regressed) {
+    return fmt::format("slower{}: {} from {}", series.is_end_to_end ? " end to end" : "",
+                       percent_change(series.slowdown), since);
+  }
+  if (const std::optional<UnconfirmedChange>& change = series.unconfirmed) {
+    return fmt::format("unconfirmed: {} in the last {}", percent_change(change->ratio),
+                       change->runs == 1 ? "run" : fmt::format("{} runs", change->runs));
+  }
+  if (series.baseline) return fmt::format("{} from {}", percent_change(series.slowdown), since);
+  if (series.points.size() < 2 * kShortestLevel) return "too few runs";
+  return series.changes.empty() && !series.segments.front().drifts() ? "steady" : "";
+}
 
 std::string comparison_text(const Comparison& comparison) {
   std::string text;

@@ -100,6 +100,19 @@ Json to_json(const CampaignFigures& figures) {
           {"image_bytes", figures.image_bytes}};
 }
 
+Json to_json(const Agreement& agreement) {
+  if (agreement.witness.empty()) return {};
+  return {{"target", agreement.witness},
+          {"agreed", agreement.elements},
+          {"relative_tolerance", agreement.relative_tolerance}};
+}
+
+Json to_json(const std::optional<Expectation>& expectation) {
+  if (!expectation) return {};
+  return {{"outcome", Expectation::kOutcomeNames.at(expectation->outcome)},
+          {"reason", expectation->reason}};
+}
+
 Json common_keys(const Result& result) {
   const Verdict& verdict = result.verdict;
   return {{"case", result.case_name},
@@ -109,6 +122,7 @@ Json common_keys(const Result& result) {
           {"precision", result.precision ? Json(name_of(*result.precision)) : Json()},
           {"status", name_of(verdict.status)},
           {"reason", or_null(verdict.reason)},
+          {"expectation", to_json(result.expectation)},
           {"diagnosis", result.diagnosis},
           {"suites", result.suites},
           {"input_hash", or_null(result.input_hash)},
@@ -117,6 +131,7 @@ Json common_keys(const Result& result) {
           {"work_unit", or_null(result.work.unit)},
           {"elements", verdict.elements},
           {"checked", verdict.checked},
+          {"witness", to_json(verdict.agreement)},
           {"wrong", verdict.wrong},
           {"rel_l2", verdict.rel_l2 ? Json(*verdict.rel_l2) : Json()},
           {"bound_used",
@@ -158,6 +173,7 @@ std::string lines_of(const std::vector<Entry>& entries) {
 std::string result_json(const Run& run) {
   const Json head{{"format_version", kResultFormatVersion},
                   {"started", run.started},
+                  {"started_microsecond", run.started_microsecond},
                   {"build", {{"commit", run.commit}, {"compiler", run.compiler}}},
                   {"machine", to_json(run.machine)},
                   {"sample_seed", run.sample_seed},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <tuple>
 #include <type_traits>
 
 #include <nlohmann/json.hpp>
@@ -30,6 +31,7 @@ class ResultReader {
     require_known_format(file.at("format_version"));
     Run run;
     run.started = file.at("started");
+    take(file, "started_microsecond", run.started_microsecond);
     run.commit = file.at("build").at("commit");
     take(file.at("build"), "compiler", run.compiler);
     take(file, "sample_seed", run.sample_seed);
@@ -92,7 +94,7 @@ class ResultReader {
   template <class Enum, std::size_t kCount>
   static Enum named(const Json& name, const std::array<std::string_view, kCount>& names) {
     const auto found = std::find(names.begin(), names.end(), name.get<std::string>());
-    if (found == names.end()) reject("{} is no status or precision class", name.dump());
+    if (found == names.end()) reject("{} is no status, outcome or precision class", name.dump());
     return static_cast<Enum>(found - names.begin());
   }
 
@@ -145,6 +147,11 @@ class ResultReader {
     take(json, "checked", verdict.checked);
     take(json, "wrong", verdict.wrong);
     take(json, "elements", verdict.elements);
+    if (has(json, "witness")) {
+      take(json.at("witness"), "target", verdict.agreement.witness);
+      take(json.at("witness"), "agreed", verdict.agreement.elements);
+      take(json.at("witness"), "relative_tolerance", verdict.agreement.relative_tolerance);
+    }
     return verdict;
   }
 
@@ -200,6 +207,12 @@ class ResultReader {
     take(json, "work_unit", result.work.unit);
     result.verdict = verdict_in(json);
     take(json, "diagnosis", result.diagnosis);
+    if (has(json, "expectation")) {
+      const Json& expectation = json.at("expectation");
+      result.expectation = {
+          named<Expectation::Outcome>(expectation.at("outcome"), Expectation::kOutcomeNames),
+          expectation.at("reason")};
+    }
     if (result.verdict.status != Status::pass) return result;
     take_seconds(json, "kernel_seconds", result.timing.kernel_seconds);
     take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
@@ -284,8 +297,9 @@ std::vector<Run> read_results(const std::vector<fs::path>& files_or_folders,
     }
     if (runs.size() == before) reject("{} holds no result file that can be read", named.string());
   }
-  std::stable_sort(runs.begin(), runs.end(),
-                   [](const Run& a, const Run& b) { return a.started < b.started; });
+  std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) {
+    return std::tie(a.started, a.started_microsecond) < std::tie(b.started, b.started_microsecond);
+  });
   return runs;
 }
 

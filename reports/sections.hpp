@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bench/run.hpp"
-#include "reports/baselines.hpp"
+#include "reports/history.hpp"
 #include "reports/viewer/picture.hpp"
 
 namespace braggbench::html {
@@ -16,8 +16,10 @@ std::string verdict_section(const Run& run, const std::string& id,
 std::string time_section(const Run& run);
 std::string machine_section(const Run& run);
 
+// For the top of the page. Empty unless a series has regressed.
+std::string regression_notice(const History& history);
 // Empty unless something was measured twice.
-std::string history_section(std::span<const Run> runs, const Baselines& baselines);
+std::string history_section(History history, std::span<const Run> runs);
 // Empty unless several ports or processors were timed.
 std::string study_section(std::span<const Run> runs);
 // Empty without a campaign.

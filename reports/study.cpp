@@ -4,16 +4,24 @@
 #include <cmath>
 #include <tuple>
 
+#include "reports/revisions.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench {
 namespace {
 
 // Its model, after the machine's name if the user gave one.
-std::string processor_of(const Machine& machine, const PortFacts& port) {
+std::string processor_of(const Run& run, const PortFacts& port) {
+  const Machine& machine = run.machine;
   std::string name = machine.label == machine.models() ? "" : machine.label + ": ";
   if (port.is_gpu) return name + machine.gpu.value_or("GPU");
-  const int threads = port.device.threads;
+  // A port that does not state its threads is taken to have the most that another had.
+  int threads = port.device.threads;
+  for (const PortFacts& other : run.ports) {
+    if (port.device.threads == 0 && !other.is_gpu)
+      threads = std::max(threads, other.device.threads);
+  }
+  if (threads == 0) threads = machine.cores;
   name += machine.cpu;
   return threads == 0 ? name : name + ", " + threads_text(threads);
 }
@@ -33,6 +41,47 @@ double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std
     sum_of_logs += std::log(best_seconds(task->at(processor)).value_or(*own) / *own);
   }
   return std::exp(sum_of_logs / static_cast<double>(tasks.size()));
+}
+
+using LatestResults = std::map<std::tuple<StudyTask, std::string, std::string>, const Result*>;
+
+// By task, processor and port. An entry is null if the result has passed since, but was not timed.
+LatestResults latest_results(std::span<const Run> runs) {
+  const RevisionOrder order(runs);
+  std::vector<std::pair<RevisionOrder::Place, const Result*>> placed;
+  for (std::size_t n = 0; n < runs.size(); ++n) {
+    for (const Result& result : runs[n].results) {
+      if (!is_only_quick(result) && result.kernel != "campaign")
+        placed.emplace_back(order.place(n, result.port), &result);
+    }
+  }
+  std::sort(placed.begin(), placed.end());
+  LatestResults latest;
+  for (const auto& [place, result] : placed) {
+    const Run& run = runs[place.second];
+    const PortFacts* port = run.port_named(result->port);
+    const std::string processor = port == nullptr ? run.machine.label : processor_of(run, *port);
+    const Result*& entry =
+        latest[{{result->variant, result->case_name, result->input_hash}, processor, result->port}];
+    if (seconds_of(*result) || is_failure(result->verdict.status)) {
+      entry = result;
+    } else if (result->verdict.status == Status::pass && entry != nullptr && !seconds_of(*entry)) {
+      entry = nullptr;
+    }
+  }
+  return latest;
+}
+
+Precision class_of(const Result& result) { return result.precision.value_or(Precision::fp64); }
+
+StudyTask class_task(Precision precision, const StudyTask& task) {
+  return {"class " + std::string(name_of(precision)), task.case_name, task.input_hash};
+}
+
+void keep_faster(const Result*& kept, const Result& other) {
+  if (kept == nullptr ||
+      seconds_of(other).value_or(INFINITY) < seconds_of(*kept).value_or(INFINITY))
+    kept = &other;
 }
 
 }  // namespace
@@ -56,25 +105,23 @@ std::optional<double> best_seconds(const Study::ByPort& ports, const std::string
 }
 
 Study::Study(std::span<const Run> runs) {
-  std::map<std::tuple<StudyTask, std::string, std::string>, const Result*> latest;
-  for (const Run& run : runs) {
-    for (const Result& result : run.results) {
-      if (is_only_quick(result) || result.kernel == "campaign") continue;
-      const PortFacts* port = run.port_named(result.port);
-      const std::string processor =
-          port == nullptr ? run.machine.label : processor_of(run.machine, *port);
-      const Result*& entry =
-          latest[{{result.variant, result.case_name, result.input_hash}, processor, result.port}];
-      if (seconds_of(result) || is_failure(result.verdict.status)) {
-        entry = &result;
-      } else if (result.verdict.status == Status::pass && entry != nullptr && !seconds_of(*entry)) {
-        entry = nullptr;  // mended, but not timed yet
-      }
-    }
-  }
+  LatestResults latest = latest_results(runs);
+  std::erase_if(latest, [](const auto& entry) { return entry.second == nullptr; });
   for (const auto& [key, result] : latest) {
     const auto& [task, processor, port] = key;
-    if (result != nullptr) tasks_[task][processor][port] = result;
+    const StudyTask own = is_own_port_name(port) ? task : class_task(class_of(*result), task);
+    keep_faster(tasks_[own][processor][port], *result);
+  }
+  // A more precise result serves a class too.
+  for (const auto& [key, result] : latest) {
+    const auto& [task, processor, port] = key;
+    for (const Precision precision : {Precision::fp64, Precision::mixed, Precision::fp32}) {
+      const auto found = tasks_.find(class_task(precision, task));
+      if (found == tasks_.end() || class_of(*result) > precision) continue;
+      const Result*& kept = found->second[processor][port];
+      if (is_own_port_name(port) || kept == nullptr || class_of(*kept) != precision)
+        keep_faster(kept, *result);
+    }
   }
 }
 

@@ -15,7 +15,9 @@ namespace braggbench {
 // `kokkos` for `kokkos-cuda`: builds of one source are one port here.
 std::string family_of(const std::string& port);
 
-// A case and a variant. Results for other inputs, under whatever name, are another task.
+// A case and one of our variants. The names of an outside port's variants say nothing, so its task
+// is a class, "class fp64", in which the best of each port takes part. Results for other inputs,
+// under whatever name, are another task.
 struct StudyTask {
   std::string variant;
   std::string case_name;
@@ -31,7 +33,8 @@ class Study {
   using ByProcessor = std::map<std::string, ByPort>;
   using Processors = std::set<std::string>;
 
-  // The runs must outlive it. A later result replaces an earlier one, and so does a later failure.
+  // The runs must outlive it. A result or a failure replaces that of an earlier run of its
+  // revision, or of an earlier revision.
   // Campaigns are left out, and so is the `quick` suite, whose times say nothing.
   explicit Study(std::span<const Run> runs);
 

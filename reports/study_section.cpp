@@ -10,16 +10,18 @@ namespace {
 using Columns = std::map<std::string, std::set<std::string>>;  // the ports on each processor
 
 std::string time_cell(const Study::ByProcessor& task, const std::string& processor,
-                      const std::string& port) {
+                      const std::string& port, bool shows_variant) {
   if (!task.contains(processor) || !task.at(processor).contains(port)) return "<td></td>";
   const Result& result = *task.at(processor).at(port);
   const std::optional<double> seconds = seconds_of(result);
   if (!seconds)
     return element("td", name_of(result.verdict.status), name_of(result.verdict.status));
+  const std::string time =
+      ResultCells(result).kernel_time + (shows_variant ? ", " + result.variant : std::string());
+  if (task.at(processor).size() == 1) return "<td>alone " + element("small", time) + "</td>";
   const double ratio = *seconds / best_seconds(task.at(processor)).value_or(*seconds);
   const char* style = ratio <= 1.05 ? "level" : (ratio <= 1.2 ? "near" : "behind");
-  return fmt::format(R"(<td class="{}">{:.2f} {}</td>)", style, ratio,
-                     element("small", ResultCells(result).kernel_time));
+  return fmt::format(R"(<td class="{}">{:.2f} {}</td>)", style, ratio, element("small", time));
 }
 
 std::string time_table(const Study& study, const std::string& variant, const Columns& columns) {
@@ -37,7 +39,8 @@ std::string time_table(const Study& study, const std::string& variant, const Col
     if (task.variant != variant) continue;
     html += "<tr class=\"named\">" + element("td", task.case_name);
     for (const auto& [processor, names] : columns) {
-      for (const std::string& port : names) html += time_cell(results, processor, port);
+      for (const std::string& port : names)
+        html += time_cell(results, processor, port, variant.starts_with("class "));
     }
     html += "</tr>\n";
   }

@@ -32,6 +32,8 @@ std::string TableLayout::row(const Result& result) const {
                       cells.checked, cells.kernel_time, cells.end_to_end_time, cells.process_time,
                       cells.nominal_rate, cells.limit});
   if (!result.verdict.reason.empty()) line += indented_line(result.verdict.reason);
+  if (result.expectation) line += indented_line(result.expectation->text());
+  if (!cells.coverage.empty()) line += indented_line(cells.coverage);
   for (const std::string& finding : result.diagnosis) line += indented_line(finding);
   if (result.conditions.is_busy()) {
     line +=

@@ -53,6 +53,12 @@ std::string title_of(const Result& result) {
   return result.case_name + " on " + target_name(result);
 }
 
+std::string finding_of(const Result& result) {
+  const std::string& reason = result.verdict.reason;
+  if (!result.expectation) return reason;
+  return reason + (reason.empty() ? "" : "; ") + result.expectation->text();
+}
+
 ResultCells::ResultCells(const Result& result)
     : target(target_name(result)),
       kernel_time(median_time(result.timing.kernel_seconds)),
@@ -60,8 +66,13 @@ ResultCells::ResultCells(const Result& result)
       process_time(median_time(result.timing.process_seconds)) {
   const Verdict& verdict = result.verdict;
   if (verdict.rel_l2) rel_l2 = *verdict.rel_l2 == 0 ? "0" : fmt::format("{:.1e}", *verdict.rel_l2);
-  if (verdict.checked > 0)
-    checked = verdict.checked >= verdict.elements ? "all" : std::to_string(verdict.checked);
+  if (verdict.checked > 0) checked = verdict.covers_all() ? "all" : std::to_string(verdict.checked);
+  if (const Agreement& agreement = verdict.agreement;
+      agreement.elements > 0 && verdict.status == Status::pass) {
+    coverage =
+        fmt::format("{} elements by the reference; {} agree with {} within {:.2g}", verdict.checked,
+                    agreement.elements, agreement.witness, agreement.relative_tolerance);
+  }
   if (result.limit)
     limit = fmt::format("{:.{}f}% of {}", 100 * result.limit->fraction,
                         result.limit->fraction < 0.1 ? 1 : 0, result.limit->resource);
@@ -81,6 +92,12 @@ std::string summary_of(const Run& run) {
   add(Status::timeout, "timed out");
   add(Status::unsupported, "unsupported");
   add(Status::unavailable, "unavailable");
+  if (const std::size_t count = run.count(Expectation::excused); count > 0)
+    summary += fmt::format("; {} as expected", count);
+  if (const std::size_t count = run.count(Expectation::shortfall); count > 0)
+    summary += fmt::format("; {} short of the policy", count);
+  if (const std::size_t count = run.count(Expectation::unexpected_pass); count > 0)
+    summary += fmt::format("; {} passed unexpectedly", count);
   return summary;
 }
 

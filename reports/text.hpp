@@ -42,6 +42,15 @@ std::string target_name(const Result& result);
 // "case on port:variant"
 std::string title_of(const Result& result);
 
+// The verdict's reason and what the policy makes of it, where there are such.
+std::string finding_of(const Result& result);
+
+// Whether a report lists it by name, with its finding.
+inline bool needs_attention(const Result& result) {
+  return is_failure(result.verdict.status) || result.is(Expectation::shortfall) ||
+         result.is(Expectation::unexpected_pass);
+}
+
 // The times of such cases say little.
 inline bool is_only_quick(const Result& result) {
   return result.suites.size() == 1 && result.suites.front() == "quick";
@@ -54,6 +63,7 @@ struct ResultCells {
   std::string target;  // port:variant
   std::string rel_l2;
   std::string checked;
+  std::string coverage;     // where a witness has a part in it
   std::string kernel_time;  // these three are medians
   std::string end_to_end_time;
   std::string process_time;
@@ -61,7 +71,7 @@ struct ResultCells {
   std::string limit;
 };
 
-// "12 passed, 1 failed, 3 unsupported"
+// "12 passed, 1 failed, 3 unsupported; 4 as expected"
 std::string summary_of(const Run& run);
 
 }  // namespace braggbench

@@ -43,7 +43,10 @@ std::string case_rows(const CaseResults& results) {
         escape_markup(cells.target), disturbance_of(result->conditions),
         time ? time_bar(*time, longest_s) : "",
         cells_of({cells.kernel_time, time ? interval_text(*time) : "", cells.end_to_end_time,
-                  cells.nominal_rate, cells.limit, cells.rel_l2, cells.checked}));
+                  cells.nominal_rate, cells.limit, cells.rel_l2,
+                  cells.coverage.empty()
+                      ? cells.checked
+                      : fmt::format("all, {} by the reference", result->verdict.checked)}));
   }
   return html + "</tbody>\n";
 }

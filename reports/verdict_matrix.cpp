@@ -36,8 +36,7 @@ std::vector<VerdictMatrix> verdict_matrices(const Run& run) {
 }
 
 Status outcome_of(const Run& run) {
-  const auto failed = [](const Result& result) { return is_failure(result.verdict.status); };
-  if (std::any_of(run.results.begin(), run.results.end(), failed)) return Status::fail;
+  if (run.fails_the_gate()) return Status::fail;
   return run.count(Status::pass) > 0 ? Status::pass : Status::unavailable;
 }
 

@@ -23,7 +23,7 @@ struct VerdictMatrix {
 // One for each kernel, as kernels differ in their variants. The run must outlive them.
 std::vector<VerdictMatrix> verdict_matrices(const Run& run);
 
-// "fail" if anything failed, else "pass" if anything passed, else "unavailable".
+// "fail" if anything fails the gate, else "pass" if anything passed, else "unavailable".
 Status outcome_of(const Run& run);
 
 }  // namespace braggbench

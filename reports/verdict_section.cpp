@@ -19,7 +19,7 @@ std::string verdict_cell(const Run& run, const std::string& run_id, const Result
   if (result == nullptr) return "<td></td>";
   const Status status = result->verdict.status;
   const char* sign = kVerdictSigns.at(static_cast<std::size_t>(status));
-  if (!is_failure(status)) return element("td", sign, name_of(status));
+  if (!needs_attention(*result)) return element("td", sign, name_of(status));
   return fmt::format(R"(<td class="{0}"><a href="#{1}" title="{0}: {2}">{3}</a></td>)",
                      name_of(status), failure_id(run, run_id, *result),
                      escape_markup(title_of(*result)), sign);
@@ -63,7 +63,7 @@ std::string failure_card(const Result& result, const std::string& id,
   return fmt::format("<div class=\"failure named\" id=\"{}\">{} {}{}\n{}{}</div>\n", id,
                      element("span", status, fmt::format("summary {}", status)),
                      element("strong", title_of(result)), picture_link(result, pictures),
-                     element("p", result.verdict.reason),
+                     element("p", finding_of(result)),
                      diagnosis.empty() ? "" : "<pre>" + diagnosis + "</pre>");
 }
 
@@ -81,11 +81,11 @@ std::string verdict_section(const Run& run, const std::string& id,
   std::string skipped;
   for (const Result& result : run.results) {
     const Verdict& verdict = result.verdict;
-    if (is_failure(verdict.status)) {
+    if (needs_attention(result))
       failures += failure_card(result, failure_id(run, id, result), pictures);
-    } else if (verdict.status != Status::pass) {
+    if (verdict.status != Status::pass && !is_failure(verdict.status)) {
       skipped += row_of({result.case_name, target_name(result),
-                         std::string(name_of(verdict.status)), verdict.reason});
+                         std::string(name_of(verdict.status)), finding_of(result)});
     }
   }
   return filled(

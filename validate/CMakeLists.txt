@@ -1,4 +1,5 @@
 add_library(braggbench_validate STATIC
+  agreement.cpp
   child_process.cpp
   diagnosis/difference_image.cpp
   diagnosis/evidence.cpp
@@ -10,9 +11,11 @@ add_library(braggbench_validate STATIC
   diagnosis/simplify_images.cpp
   diagnosis/simplify_sums.cpp
   direct_sum_solver.cpp
+  examination.cpp
   frame_analysis.cpp
   frame_oracles.cpp
   gemmi_port.cpp
+  honest_steps.cpp
   image_pipeline.cpp
   judge.cpp
   kernels.cpp
@@ -24,10 +27,14 @@ add_library(braggbench_validate STATIC
   port_probe.cpp
   port_session.cpp
   port_validation.cpp
+  problem_family.cpp
   reference_port.cpp
+  sample.cpp
   stored_outputs.cpp
+  tally.cpp
   tightness.cpp
   trial.cpp
+  witness.cpp
   working_port.cpp)
 target_link_libraries(braggbench_validate
   PUBLIC braggbench_datasets Threads::Threads

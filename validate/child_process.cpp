@@ -1,6 +1,7 @@
 #include "validate/child_process.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -9,6 +10,7 @@
 #include <sstream>
 #include <system_error>
 
+#include <semaphore.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -16,7 +18,6 @@
 
 #include "datasets/input_error.hpp"
 #include "validate/lap_timer.hpp"
-#include "validate/shared_memory.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {
@@ -39,6 +40,7 @@ class HeldSignals {
   HeldSignals& operator=(const HeldSignals&) = delete;
   ~HeldSignals() { release(); }
 
+  void hold() const { pthread_sigmask(SIG_BLOCK, &held_, nullptr); }
   void release() const { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
   // The signal that came, or -1.
@@ -70,6 +72,27 @@ bool has_ended(pid_t child) {
   return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == child;
 }
 
+// Ends its whole process group, and returns its status.
+int end_child(pid_t child) {
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+// Ctrl-C must reach the parent meanwhile, since it may judge for long.
+void serve_child(const Handover& handover, const HeldSignals& signals, pid_t child) {
+  try {
+    signals.release();
+    handover.serve();
+    signals.hold();
+  } catch (...) {
+    end_child(child);
+    throw;
+  }
+}
+
 constexpr std::size_t kReportBytes = std::size_t{1} << 24U;
 constexpr std::string_view kReturned = "returned";
 constexpr std::string_view kBadInput = "bad input";
@@ -92,11 +115,38 @@ Fields outcome_of(const std::function<Fields()>& work) {
 
 }  // namespace
 
-double run_child(const std::function<void()>& work, double timeout_s) {
+struct Handover::Turns {
+  std::atomic<bool> child_waits;
+  sem_t resumption;
+};
+
+Handover::Handover(std::function<void()> in_parent)
+    : in_parent_(std::move(in_parent)), shared_(sizeof(Turns)) {
+  sem_init(&(new (shared_.data()) Turns())->resumption, /*pshared=*/1, 0);
+}
+
+Handover::Turns& Handover::turns() const { return *reinterpret_cast<Turns*>(shared_.data()); }
+
+void Handover::operator()() const {
+  turns().child_waits = true;
+  kill(getppid(), SIGCHLD);  // the signal that the parent waits for
+  while (sem_wait(&turns().resumption) != 0) {
+  }
+}
+
+bool Handover::is_awaited() const { return turns().child_waits; }
+
+void Handover::serve() const {
+  in_parent_();
+  turns().child_waits = false;
+  sem_post(&turns().resumption);
+}
+
+double run_child(const std::function<void()>& work, double timeout_s, const Handover* handover) {
   std::fflush(nullptr);
   const HeldSignals signals;
   const pid_t parent = getpid();
-  const LapTimer timer;
+  LapTimer timer;
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child == 0) {
@@ -107,15 +157,17 @@ double run_child(const std::function<void()>& work, double timeout_s) {
 
   std::optional<int> interruption;
   while (!has_ended(child) && timer.seconds() < timeout_s && !interruption) {
+    if (handover != nullptr && handover->is_awaited()) {
+      serve_child(*handover, signals, child);
+      timer.lap();
+      continue;
+    }
     const int number = signals.wait(timeout_s - timer.seconds());
     if (number > 0 && number != SIGCHLD) interruption = number;
   }
   const double seconds = timer.seconds();
   const bool ended = has_ended(child);
-  kill(-child, SIGKILL);
-  kill(child, SIGKILL);
-  int status = 0;
-  waitpid(child, &status, 0);
+  const int status = end_child(child);
 
   if (interruption) throw Interrupted{*interruption};
   if (!ended) throw PortError(Status::timeout, fmt::format("no answer in {:g} s", timeout_s));
@@ -129,7 +181,8 @@ double run_child(const std::function<void()>& work, double timeout_s) {
   return seconds;
 }
 
-Fields run_isolated(const std::function<Fields()>& work, double timeout_s) {
+Fields run_isolated(const std::function<Fields()>& work, double timeout_s,
+                    const Handover* handover) {
   // A length, then fields that each end in a zero byte.
   const SharedMemory report(kReportBytes);
   std::size_t length = 0;
@@ -144,7 +197,7 @@ Fields run_isolated(const std::function<Fields()>& work, double timeout_s) {
         length = joined.copy(text, kReportBytes - sizeof length);
         std::memcpy(report.data(), &length, sizeof length);
       },
-      timeout_s);
+      timeout_s, handover);
 
   std::memcpy(&length, report.data(), sizeof length);
   std::istringstream joined(std::string(text, std::min(length, kReportBytes - sizeof length)));

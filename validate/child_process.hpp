@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "validate/shared_memory.hpp"
+
 namespace braggbench {
 
 // A signal such as Ctrl-C came while a child ran. The child is gone; the program should clean up
@@ -14,14 +16,37 @@ struct Interrupted {
   int signal;
 };
 
+// Lets a child wait while its parent looks at what it has made so far.
+class Handover {
+ public:
+  // If `in_parent` throws, the child is ended.
+  explicit Handover(std::function<void()> in_parent);
+
+  // In the child. It returns after `in_parent`, and the child's time limit then starts afresh.
+  void operator()() const;
+
+  // In the parent.
+  [[nodiscard]] bool is_awaited() const;
+  void serve() const;
+
+ private:
+  struct Turns;
+  [[nodiscard]] Turns& turns() const;
+
+  std::function<void()> in_parent_;
+  SharedMemory shared_;
+};
+
 // Returns the seconds that the child took to exit with status 0; else throws a PortError. Whatever
 // the child started is ended with it.
-double run_child(const std::function<void()>& work, double timeout_s);
+double run_child(const std::function<void()>& work, double timeout_s,
+                 const Handover* handover = nullptr);
 
 using Fields = std::vector<std::string>;
 
 // Returns what `work` returned, or throws again the PortError or InputError that it threw. What the
 // child prints goes to standard error.
-Fields run_isolated(const std::function<Fields()>& work, double timeout_s);
+Fields run_isolated(const std::function<Fields()>& work, double timeout_s,
+                    const Handover* handover = nullptr);
 
 }  // namespace braggbench

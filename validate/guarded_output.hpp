@@ -7,7 +7,10 @@
 #include <cstring>
 #include <deque>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "datasets/files.hpp"
 #include "model/problem.hpp"
 #include "validate/shared_memory.hpp"
 
@@ -46,6 +49,8 @@ class GuardedOutput {
 
   [[nodiscard]] std::byte* data() const { return memory_.data() + kGuardBytes; }
   [[nodiscard]] std::size_t size_bytes() const { return view().layout.size_bytes(); }
+  // For one whose size varies, with the most that it can be.
+  [[nodiscard]] const OutputLayout& layout() const { return layout_; }
   [[nodiscard]] bool varies() const { return layout_.varies; }
   [[nodiscard]] OutputView view() const {
     return {{layout_.type, varies() ? std::min(count(), layout_.count) : layout_.count}, data()};
@@ -90,6 +95,20 @@ inline GuardedOutputs outputs_for(const Problem& problem) {
   GuardedOutputs outputs;
   for (const OutputLayout& layout : problem.outputs()) outputs.emplace_back(layout);
   return outputs;
+}
+
+inline std::vector<OutputView> views_of(const GuardedOutputs& outputs) {
+  std::vector<OutputView> views;
+  views.reserve(outputs.size());
+  for (const GuardedOutput& output : outputs) views.push_back(output.view());
+  return views;
+}
+
+inline std::string hash_of(const GuardedOutputs& outputs) {
+  std::string hashes;
+  for (const GuardedOutput& output : outputs)
+    hashes += hash_of({reinterpret_cast<const char*>(output.data()), output.size_bytes()});
+  return hashes;
 }
 
 }  // namespace braggbench

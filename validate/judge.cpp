@@ -4,35 +4,38 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numeric>
-#include <queue>
 
 #include <fmt/core.h>
 
 #include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
+#include "datasets/problem_inputs.hpp"
 #include "validate/kernels.hpp"
 #include "validate/rounding.hpp"
+#include "validate/sample.hpp"
+#include "validate/tally.hpp"
 
 namespace braggbench {
 namespace {
 
 using reference::Estimate;
 
-// In the reference's samples, of which one core does several million a second.
-constexpr double kWorkCheckedWhole = 2e7;
-constexpr double kWorkOfUniformSample = 5e6;
-constexpr double kLeastUniformSample = 2048;
-constexpr std::size_t kLargestValues = 256;
+struct Effort {
+  double terms_checked_whole;  // one core does several million a second
+  std::size_t largest_values;
+  std::size_t closest_disputes;
+};
+
+constexpr Effort kForAProblem{2e7, 256, 64};
+constexpr Effort kForASibling{4e4, 4, 4};
 
 // By Precision.
 constexpr std::array kL2Limit{1e-11, 2e-6, std::numeric_limits<double>::infinity()};
 
-std::vector<Estimate> evaluate(const Oracle& oracle, Precision precision,
-                               const Elements& elements) {
+std::vector<Estimate> evaluate(const Oracle& oracle, const reference::Rounding& rounding,
+                               std::span<const std::uint64_t> elements) {
   std::vector<Estimate> estimates(elements.size());
   if (elements.empty()) return estimates;
-  const Evaluator evaluator = oracle.evaluator(rounding_of(precision));
+  const Evaluator evaluator = oracle.evaluator(rounding);
   in_parallel(elements.size(), 16,
               [&](std::uint64_t n, std::size_t) { estimates[n] = evaluator(elements[n]); });
   return estimates;
@@ -50,170 +53,225 @@ Oracle sum_of(const Oracle& first, const Oracle& second) {
   return sum;
 }
 
-// The largest values, the least, and the first that are no numbers. A stray value shows among
-// these, wherever it is.
-Elements extreme_values(const OutputView& output) {
-  using Entry = std::pair<double, std::uint64_t>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> largest;
-  Entry least{INFINITY, 0};
-  Elements elements;
-  for (std::uint64_t element = 0; element < output.layout.count; ++element) {
-    if (!output.holds_number(element)) {
-      if (elements.size() < kLargestValues) elements.push_back(element);
-      continue;
-    }
-    const double value = output[element];
-    least = std::min(least, Entry{value, element});
-    if (largest.size() == kLargestValues && value <= largest.top().first) continue;
-    largest.emplace(value, element);
-    if (largest.size() > kLargestValues) largest.pop();
+// Only images are ever summed.
+void solve_sum(const Witness& witness, const std::vector<const Problem*>& summands,
+               const GuardedOutputs& sum) {
+  witness.solve(*summands.front(), sum);
+  for (const Problem* problem : std::span(summands).subspan(1)) {
+    const GuardedOutputs term = outputs_for(*problem);
+    witness.solve(*problem, term);
+    auto* pixels = reinterpret_cast<double*>(sum.front().data());
+    const OutputView added = term.front().view();
+    for (std::uint64_t element = 0; element < added.layout.count; ++element)
+      pixels[element] += added[element];
   }
-  elements.push_back(least.second);
-  for (; !largest.empty(); largest.pop()) elements.push_back(largest.top().second);
-  return elements;
 }
 
-// Every element is looked at for this, sampled or not.
-std::optional<Verdict> find_non_numbers(const OutputView& output, const Oracle& oracle) {
-  Verdict verdict{Status::fail, {}, {}};
-  std::uint64_t first = 0;
-  for (std::uint64_t element = 0; element < output.layout.count; ++element) {
-    if (output.holds_number(element)) continue;
-    if (verdict.wrong++ == 0) first = element;
+// Whether the faintest output within these bounds has at most half of the true sum of moduli.
+bool admits_half_brightness(const std::vector<Estimate>& estimates) {
+  double faintest = 0;
+  double whole = 0;
+  for (const Estimate& expected : estimates) {
+    faintest += std::max({expected.low, -expected.high, 0.0});
+    whole += std::abs(expected.value);
   }
-  if (verdict.wrong == 0) return std::nullopt;
-  verdict.elements = verdict.checked = output.layout.count;
-  const std::string what = output.is_unwritten(first)  ? "was never written"
-                           : std::isnan(output[first]) ? "is NaN"
-                                                       : "is infinite";
-  verdict.reason = fmt::format("{} of {} elements are not numbers; {} {}", verdict.wrong,
-                               verdict.elements, oracle.describe(first), what);
-  return verdict;
+  return faintest <= whole / 2;
+}
+
+void remove_known(Elements& elements, const Elements& sorted_known) {
+  std::erase_if(elements, [&](std::uint64_t element) {
+    return std::binary_search(sorted_known.begin(), sorted_known.end(), element);
+  });
 }
 
 }  // namespace
 
-class Judge::Tally {
- public:
-  void add(const Oracle& oracle, const CheckedElement& one) {
-    error_squares_ += static_cast<long double>(one.error()) * one.error();
-    value_squares_ += static_cast<long double>(one.expected.value) * one.expected.value;
-    ++verdict_.checked;
+Judge::Judge(std::vector<const Problem*> summands, JudgeOptions options)
+    : summands_(std::move(summands)), options_(options), expectations_(problem().outputs().size()) {
+  for (const Problem* summand : summands_) terms_ += reference_terms(*summand);
+}
 
-    const double share = one.share_of_bound();
-    // A value that may be skipped whole says nothing about how tight the bounds are.
-    if (!one.is_right() || one.has_signal())
-      verdict_.bound_used = std::max(verdict_.bound_used, share);
-    if (one.is_right() || (verdict_.wrong++ > 0 && !(share > worst_share_))) return;
-    worst_share_ = share;
-    worst_ = fmt::format("{} is {:.12g}, expected {:.12g} within {:.2g}",
-                         oracle.describe(one.element), one.found, one.expected.value, one.bound());
-  }
+Judge::Judge(const Problem& sibling, Judge& original, std::uint64_t seed, Scrutiny scrutiny)
+    : Judge(sibling, {.seed = seed}) {
+  original_ = &original;
+  scrutiny_ = scrutiny;
+}
 
-  [[nodiscard]] Verdict verdict(std::uint64_t elements, double l2_limit) const {
-    Verdict verdict = verdict_;
-    verdict.elements = elements;
-    const double rel_l2 =
-        error_squares_ == 0 ? 0 : static_cast<double>(std::sqrt(error_squares_ / value_squares_));
-    if (std::isfinite(rel_l2)) verdict.rel_l2 = rel_l2;
-    if (verdict.wrong > 0) {
-      verdict.reason = fmt::format("{} of {} elements checked are out of bounds; {}", verdict.wrong,
-                                   verdict.checked, worst_);
-    } else if (rel_l2 > l2_limit) {
-      verdict.reason = fmt::format("the relative L2 error of {:.2g} is over the limit of {:.0e}",
-                                   rel_l2, l2_limit);
-    }
-    verdict.status = verdict.reason.empty() ? Status::pass : Status::fail;
-    return verdict;
-  }
-
- private:
-  Verdict verdict_;
-  long double error_squares_ = 0;
-  long double value_squares_ = 0;
-  double worst_share_ = 0;
-  std::string worst_;
-};
-
-Judge::Judge(const std::vector<const Problem*>& summands, JudgeOptions options)
-    : options_(options) {
-  for (const Problem* problem : summands) {
-    std::vector<Oracle> oracles = kernel_named(problem->kernel()).oracles(*problem);
+const Oracle& Judge::oracle(std::size_t output) {
+  if (!oracles_.empty()) return oracles_.at(output);
+  for (const Problem* summand : summands_) {
+    std::vector<Oracle> oracles = kernel_named(summand->kernel()).oracles(*summand);
     for (std::size_t n = 0; n < oracles_.size(); ++n)
       oracles.at(n) = sum_of(oracles_[n], oracles.at(n));
     oracles_ = std::move(oracles);
-    work_ += problem->work().count;
   }
-  expectations_.resize(oracles_.size());
+  return oracles_.at(output);
 }
 
-Elements Judge::choose_sample(const Oracle& oracle, std::uint64_t count) const {
-  const auto total = static_cast<double>(count);
-  const auto uniform = static_cast<std::uint64_t>(
-      std::max(kWorkOfUniformSample / work_ * total, kLeastUniformSample));
-  Elements sample;
-  if (options_.full || oracle.length || work_ <= kWorkCheckedWhole || count <= 2 * uniform) {
-    sample.resize(count);
-    std::iota(sample.begin(), sample.end(), 0);
-    return sample;
-  }
-  sample = oracle.landmarks(options_.seed);
-  for (std::uint64_t n = 0; n < uniform; ++n) {
-    sample.push_back(static_cast<std::uint64_t>(total * seeded_uniform(options_.seed, n, 3)));
-  }
-  std::sort(sample.begin(), sample.end());
-  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-  return sample;
+Elements Judge::choose_sample(std::size_t output, Precision precision) {
+  const std::optional<std::uint64_t> length = oracle(output).length;
+  const std::uint64_t count = length.value_or(problem().outputs()[output].count);
+  const Effort& effort = original_ == nullptr ? kForAProblem : kForASibling;
+  if (options_.full || length || terms_ <= effort.terms_checked_whole) return all_elements(count);
+  if (original_ == nullptr) return full_sample(oracle(output), count, terms_, options_.seed);
+  const Estimates& known = original_->sampled(output, precision);
+  return sibling_sample(original_->expectations_[output].sample, known, count, terms_,
+                        options_.seed);
 }
 
-void Judge::compare(const Candidate& candidate, std::size_t output,
-                    const std::function<void(const CheckedElement&)>& visit) {
-  const OutputView& found = candidate.outputs.at(output);
-  const Oracle& oracle = oracles_[output];
+const Judge::Estimates& Judge::sampled(std::size_t output, Precision precision) {
+  Expectation& expectation = expectations_.at(output);
+  if (expectation.sample.empty()) expectation.sample = choose_sample(output, precision);
+  Estimates& estimates = expectation.sampled[precision];
+  if (estimates.empty())
+    estimates = evaluate(oracle(output), rounding_of(precision), expectation.sample);
+  return estimates;
+}
+
+const Tolerances& Judge::tolerances(std::size_t output, Precision precision) {
+  if (original_ != nullptr) return original_->tolerances(output, precision);
+  const Estimates& estimates = sampled(output, precision);
   Expectation& expectation = expectations_[output];
-  const auto show = [&](std::uint64_t element, const Estimate& expected) {
-    visit({element, found[element],
-           candidate.stored_as_float32 ? widened_for_float32(expected) : expected});
-  };
-  const std::uint64_t count = oracle.length.value_or(found.layout.count);
-  if (expectation.sample.empty()) expectation.sample = choose_sample(oracle, count);
-  const Elements& sample = expectation.sample;
-  std::vector<Estimate>& sampled = expectation.sampled[candidate.precision];
-  if (sampled.empty()) sampled = evaluate(oracle, candidate.precision, sample);
-  for (std::size_t n = 0; n < sample.size() && sample[n] < found.layout.count; ++n)
-    show(sample[n], sampled[n]);
-  if (sample.size() == count) return;
+  return expectation.tolerances
+      .try_emplace(precision, oracle(output), rounding_of(precision), expectation.sample, estimates)
+      .first->second;
+}
 
-  Elements extremes = extreme_values(found);
-  std::erase_if(extremes, [&](auto element) {
-    return std::binary_search(sample.begin(), sample.end(), element);
-  });
-  std::map<std::uint64_t, Estimate>& known = expectation.extra[candidate.precision];
-  Elements unknown = extremes;
-  std::erase_if(unknown, [&](auto element) { return known.contains(element); });
-  const std::vector<Estimate> estimates = evaluate(oracle, candidate.precision, unknown);
-  for (std::size_t n = 0; n < unknown.size(); ++n) known[unknown[n]] = estimates[n];
-  for (const std::uint64_t element : extremes) show(element, known[element]);
+// An output that is as good as blank in fp64 too, or that underflows, is no fault of the class.
+bool Judge::is_too_loose(std::size_t output, Precision precision) {
+  if (original_ != nullptr || precision == Precision::fp64) return false;
+  Expectation& expectation = expectations_[output];
+  const auto [known, is_new] = expectation.is_too_loose.try_emplace(precision, false);
+  if (is_new && admits_half_brightness(sampled(output, precision))) {
+    reference::Rounding strict = reference::kFp64;
+    strict.gauss_floor = rounding_of(precision).gauss_floor;
+    known->second = !admits_half_brightness(evaluate(oracle(output), strict, expectation.sample));
+  }
+  return known->second;
+}
+
+const Judge::WitnessedOutputs* Judge::witnessed(const Candidate& candidate) {
+  if (!candidate.witnesses) return nullptr;
+  for (const Witness& witness : candidate.witnesses(terms_)) {
+    if (witness.name == witnessed_.witness) return &witnessed_;
+    GuardedOutputs outputs = outputs_for(problem());
+    try {
+      solve_sum(witness, summands_, outputs);
+    } catch (const PortError&) {
+      continue;
+    }
+    witnessed_ = {witness.name, std::move(outputs)};
+    return &witnessed_;
+  }
+  return nullptr;
+}
+
+Elements Judge::disputed(const Candidate& candidate, std::size_t output, const OutputView& witness,
+                         std::size_t closest) {
+  Tolerances allowed = tolerances(output, candidate.precision);
+  for (Tolerance& column : allowed.columns) {
+    if (candidate.stored_as_float32) column = {column.relative + 0x1p-24, 0x1p-149, INFINITY};
+  }
+  return disputed_elements(candidate.outputs.at(output), witness, allowed, closest);
+}
+
+Agreement Judge::compare(const Candidate& candidate, std::size_t output, const Visitor& visit) {
+  const OutputView& found = candidate.outputs.at(output);
+  bool is_wrong = false;
+  const auto show = [&](std::span<const std::uint64_t> elements, const Estimates& estimates,
+                        bool is_disputed) {
+    for (std::size_t n = 0; n < elements.size() && elements[n] < found.layout.count; ++n) {
+      const CheckedElement one{
+          elements[n], found[elements[n]],
+          candidate.stored_as_float32 ? widened_for_float32(estimates[n]) : estimates[n],
+          is_disputed};
+      is_wrong = is_wrong || !one.is_right();
+      visit(one);
+    }
+  };
+  const auto judge = [&](std::span<const std::uint64_t> elements, bool is_disputed) {
+    show(elements, evaluate(oracle(output), rounding_of(candidate.precision), elements),
+         is_disputed);
+  };
+
+  const Estimates& estimates = sampled(output, candidate.precision);
+  const Elements& sample = expectations_[output].sample;
+  show(sample, estimates, false);
+  if (oracle(output).length || sample.size() == found.layout.count) return {};
+
+  const Effort& effort = original_ == nullptr ? kForAProblem : kForASibling;
+  Elements extremes = extreme_values(found, effort.largest_values);
+  remove_known(extremes, sample);
+  judge(extremes, false);
+  if (is_wrong || scrutiny_ == Scrutiny::sample) return {};
+
+  const WitnessedOutputs* second = witnessed(candidate);
+  Elements open = second == nullptr ? all_elements(found.layout.count)
+                                    : disputed(candidate, output, second->outputs[output].view(),
+                                               effort.closest_disputes);
+  remove_known(open, sample);
+  remove_known(open, extremes);
+  std::span<const std::uint64_t> left = open;
+  for (std::size_t batch = 256; !left.empty() && !is_wrong; batch *= 2) {
+    const std::size_t count = std::min(batch, left.size());
+    judge(left.first(count), second != nullptr);
+    left = left.subspan(count);
+  }
+  if (second == nullptr) return {};
+  return {second->witness, found.layout.count - sample.size() - extremes.size() - open.size(),
+          tolerances(output, candidate.precision).largest_relative()};
+}
+
+// Where the reference can only solve a whole sibling, a witness that agrees spares it that.
+bool Judge::agrees_wholly(const Candidate& candidate) {
+  if (original_ == nullptr || !original_->oracle(0).length ||
+      terms_ <= kForASibling.terms_checked_whole) {
+    return false;
+  }
+  const WitnessedOutputs* second = witnessed(candidate);
+  if (second == nullptr) return false;
+  for (std::size_t output = 0; output < expectations_.size(); ++output) {
+    const OutputView witness = second->outputs[output].view();
+    if (witness.layout.count != candidate.outputs.at(output).layout.count ||
+        !disputed(candidate, output, witness, 0).empty()) {
+      return false;
+    }
+  }
+  return true;
 }
 
 Verdict Judge::operator()(const Candidate& candidate) {
+  if (agrees_wholly(candidate)) return {};
   Tally tally;
+  Agreement agreement;
   std::uint64_t elements = 0;
-  for (std::size_t output = 0; output < oracles_.size(); ++output) {
+  bool is_loose = false;
+  for (std::size_t output = 0; output < expectations_.size(); ++output) {
     const OutputView& found = candidate.outputs.at(output);
-    if (const auto length = oracles_[output].length; length && found.layout.count != *length) {
+    const Oracle& expected = oracle(output);
+    if (expected.length && found.layout.count != *expected.length) {
       return {Status::fail,
-              fmt::format("output {} has {} elements, not {}", output, found.layout.count, *length),
+              fmt::format("output {} has {} elements, not {}", output, found.layout.count,
+                          *expected.length),
               {}};
     }
-    if (auto verdict = find_non_numbers(found, oracles_[output])) return *verdict;
-    compare(candidate, output,
-            [&](const CheckedElement& one) { tally.add(oracles_[output], one); });
+    if (auto verdict = find_non_numbers(found, expected)) return *verdict;
+    // A kernel whose reference solves single elements has one output.
+    agreement =
+        compare(candidate, output, [&](const CheckedElement& one) { tally.add(expected, one); });
     elements += found.layout.count;
+    is_loose = is_loose || is_too_loose(output, candidate.precision);
   }
   const double l2_limit = kL2Limit.at(static_cast<std::size_t>(candidate.precision)) +
                           (candidate.stored_as_float32 ? 0x1p-24 : 0);
-  return tally.verdict(elements, options_.limit_l2 ? l2_limit : INFINITY);
+  Verdict verdict = tally.verdict(elements, options_.limit_l2 ? l2_limit : INFINITY);
+  verdict.agreement = agreement;
+  if (verdict.status != Status::pass || !is_loose) return verdict;
+  return {Status::unsupported,
+          fmt::format("the bounds of the class {} are so wide here that an output of half the "
+                      "brightness would fit; only a more precise class can pass this case",
+                      name_of(candidate.precision)),
+          {}};
 }
 
 }  // namespace braggbench

@@ -37,8 +37,10 @@ std::vector<Oracle> simulation_oracles(const Problem& problem) {
     elements.insert(elements.end(), edges.begin(), edges.end());
     return elements;
   };
-  return {{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector),
-           std::nullopt, view.detector}};
+  Oracle oracle{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector),
+                std::nullopt, view.detector};
+  if (view.crystal->shape == BB_GAUSS) oracle.skippable_share = view.crystal->gauss_floor;
+  return {oracle};
 }
 
 std::vector<Oracle> background_oracles(const Problem& problem) {

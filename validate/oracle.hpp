@@ -29,6 +29,8 @@ struct Oracle {
   // How the elements are laid out: as pixels, as rows with these columns, or as a plain list.
   const bb_detector* detector = nullptr;
   std::span<const char* const> columns{};
+  // A port may skip the terms that are below this share of a peak.
+  double skippable_share = 0;
 };
 
 // An Oracle::evaluator from a class of the reference. The problem must outlive it.

@@ -66,12 +66,10 @@ const bb_port* open_library(const fs::path& path) {
   return port;
 }
 
-}  // namespace
-
-std::vector<PortFile> installed_ports() {
+std::vector<PortFile> ports_in(const std::vector<fs::path>& folders) {
   constexpr std::string_view kPrefix = "braggbench-port-";
   std::map<std::string, fs::path> found;
-  for (const fs::path& folder : port_folders()) {
+  for (const fs::path& folder : folders) {
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
       const std::string stem = entry.path().stem();
@@ -84,6 +82,22 @@ std::vector<PortFile> installed_ports() {
   ports.reserve(found.size());
   for (const auto& [name, path] : found) ports.push_back({name, path});
   return ports;
+}
+
+}  // namespace
+
+std::vector<PortFile> installed_ports() { return ports_in(port_folders()); }
+
+std::vector<PortFile> own_ports() {
+  std::vector<PortFile> ports = ports_in({installation_root() / "lib/braggbench"});
+  std::erase_if(ports, [](const PortFile& file) { return !is_own_port_name(file.name); });
+  return ports;
+}
+
+bool is_own_port_name(std::string_view name) {
+  constexpr std::array kNames{"cuda",          "hip",           "kokkos-cuda", "kokkos-hip",
+                              "kokkos-openmp", "kokkos-serial", "openmp"};
+  return std::find(kNames.begin(), kNames.end(), name) != kNames.end();
 }
 
 PortRequest::PortRequest(const std::string& text) : port(text) {

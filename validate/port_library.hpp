@@ -19,6 +19,11 @@ struct PortFile {
 // program. The first of a name hides the others.
 std::vector<PortFile> installed_ports();
 
+// Those of this installation alone, which no search path hides.
+std::vector<PortFile> own_ports();
+// Whether a port of this name is built from our sources: `cuda`, say, or `kokkos-serial`.
+bool is_own_port_name(std::string_view name);
+
 // NAME_OR_PATH[:VARIANT]
 struct PortRequest {
   explicit PortRequest(const std::string& text);

@@ -1,5 +1,6 @@
 #include "validate/port_session.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -25,7 +26,8 @@ void call(std::string_view step, Function function, Arguments... arguments) {
   if (status == BB_OK) return;
   const std::string why = reason.text[0] == '\0' ? "no reason given" : text_of(reason);
   if (status == BB_UNAVAILABLE && step == "open") throw PortError(Status::unavailable, why);
-  if (status == BB_UNSUPPORTED && step == "upload") throw PortError(Status::unsupported, why);
+  if (status == BB_UNSUPPORTED && step.starts_with("upload"))
+    throw PortError(Status::unsupported, why);
   throw PortError(Status::crash, fmt::format("{} failed: {}", step, why));
 }
 
@@ -86,11 +88,37 @@ void PortBuffer::read(std::size_t offset_bytes, std::span<std::byte> bytes) cons
   call("read_buffer", port_->read_buffer, get(), offset_bytes, bytes.data(), bytes.size());
 }
 
+bool PortBuffer::holds(std::size_t offset_bytes, std::span<const std::byte> bytes) const {
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 22U;
+  std::vector<std::byte> piece(std::min(bytes.size(), kPieceBytes));
+  for (std::size_t done = 0; done < bytes.size(); done += piece.size()) {
+    piece.resize(std::min(piece.size(), bytes.size() - done));
+    read(offset_bytes + done, piece);
+    if (std::memcmp(piece.data(), &bytes[done], piece.size()) != 0) return false;
+  }
+  return true;
+}
+
 PortJob::PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem)
     : variant_(&variant) {
   bb_job* job = nullptr;
   call("upload", variant.upload, session.context(), problem.c_struct(), &job);
   job_.reset(job, variant.release);
+}
+
+PortJob::PortJob(const PortSession& session, const bb_variant& variant,
+                 std::span<const Problem* const> problems)
+    : variant_(&variant) {
+  std::vector<const void*> structs;
+  for (const Problem* problem : problems) structs.push_back(problem->c_struct());
+  bb_job* job = nullptr;
+  call("upload_batch", variant.upload_batch, session.context(), structs.data(),
+       static_cast<std::uint32_t>(structs.size()), &job);
+  job_.reset(job, variant.release);
+}
+
+void PortJob::update(std::uint32_t item, const void* problem, std::uint64_t unchanged_parts) const {
+  call("update", variant_->update, get(), item, problem, unchanged_parts);
 }
 
 void PortJob::bind_output(std::uint32_t output, const PortBuffer& buffer,

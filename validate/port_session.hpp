@@ -62,6 +62,7 @@ class PortBuffer {
   [[nodiscard]] bb_buffer* get() const { return buffer_.get(); }
   void write(std::size_t offset_bytes, std::span<const std::byte> bytes) const;
   void read(std::size_t offset_bytes, std::span<std::byte> bytes) const;
+  [[nodiscard]] bool holds(std::size_t offset_bytes, std::span<const std::byte> bytes) const;
 
  private:
   const bb_port* port_;
@@ -72,9 +73,14 @@ class PortJob {
  public:
   // Uploads. The problem must outlive the job.
   PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem);
+  // The same as a batch.
+  PortJob(const PortSession& session, const bb_variant& variant,
+          std::span<const Problem* const> problems);
 
   [[nodiscard]] bb_job* get() const { return job_.get(); }
   void bind_output(std::uint32_t output, const PortBuffer& buffer, std::size_t offset_bytes) const;
+  // `problem` is the struct of the kernel's header.
+  void update(std::uint32_t item, const void* problem, std::uint64_t unchanged_parts) const;
   void run() const;
   // After a run, for an output whose size varies.
   [[nodiscard]] std::uint64_t output_bytes(std::uint32_t output, const OutputLayout& layout) const;

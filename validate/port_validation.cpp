@@ -1,61 +1,141 @@
 #include "validate/port_validation.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+#include <set>
+
+#include <fmt/core.h>
 
 #include "datasets/host_memory.hpp"
-#include "validate/trial.hpp"
+#include "datasets/problem_inputs.hpp"
+#include "validate/examination.hpp"
 
 namespace braggbench {
 namespace {
 
-// Solves problems in one child until one goes wrong. Returns where the next child should start.
-std::size_t solve_from(std::size_t first, const Target& target,
-                       const std::vector<JudgedProblem>& problems, double timeout_s,
-                       std::vector<Validation>& validations) {
-  const SharedMemory progress(sizeof(std::size_t));
-  std::size_t& current = *reinterpret_cast<std::size_t*>(progress.data());
-  try {
-    with_target(target, timeout_s, [&](const PortSession& session, const bb_variant& variant) {
-      for (std::size_t n = first; n < problems.size(); ++n) {
-        current = n;
-        Trial trial(session, variant, *problems[n].problem);
-        trial.execute(validations[n].outputs);
-        trial.execute(validations[n].other_outputs);
-      }
-      return Fields{};
-    });
-    return problems.size();
-  } catch (const PortError& error) {
-    const std::size_t last = std::clamp(current, first, problems.size() - 1);
-    if (error.status == Status::timeout && last > first)
-      return last;  // it had only part of the time
-    validations[last] = {verdict_of(error), {}, {}};
-    return last + 1;
-  }
-}
+// Where the child is, in memory that it shares with its parent.
+struct ExaminationProgress {
+  std::size_t family;
+  std::uint64_t member;
+  bool is_first_answer;
+  std::array<char, 160> step;
 
-// Those of both runs, and a CPU port's own. One whose size varies takes only what is written.
-void require_memory_for_outputs(const Target& target, const Problem& problem) {
-  const double copies = target.port->is_gpu ? 2 : 3;
-  double bytes = 0;
+  void set_step(std::string_view words) { step.at(words.copy(step.data(), step.size() - 1)) = 0; }
+  [[nodiscard]] std::string before(std::string_view reason) const {
+    return std::string(step.data(), strnlen(step.data(), step.size())).append(reason);
+  }
+};
+
+class Validator {
+ public:
+  Validator(const Target& target, const std::vector<ProblemFamily*>& families, double timeout_s)
+      : target_(target), families_(families), timeout_s_(timeout_s), validations_(families.size()) {
+    for (std::size_t n = 0; n < families.size(); ++n) {
+      validations_[n].outputs = outputs_for(families[n]->problem());
+      validations_[n].other_outputs = outputs_for(families[n]->problem());
+    }
+  }
+
+  std::vector<Validation> validate_all() {
+    for (std::size_t first = 0; first < families_.size();) first = validate_from(first);
+    return std::move(validations_);
+  }
+
+ private:
+  struct AnswerRefused {};
+
+  [[nodiscard]] ExaminationProgress& progress() const {
+    return *reinterpret_cast<ExaminationProgress*>(shared_.data());
+  }
+
+  // Uses one child until something goes wrong. Returns where the next child should start.
+  std::size_t validate_from(std::size_t first) {
+    progress() = {first, 0, true, {}};
+    const Handover handover([this] { judge_answer(); });
+    try {
+      with_target(target_, timeout_s_, handover,
+                  [&](const PortSession& session, const bb_variant& variant) {
+                    for (std::size_t n = first; n < families_.size(); ++n)
+                      examine_family(n, session, variant, handover);
+                    return Fields{};
+                  });
+      return families_.size();
+    } catch (const AnswerRefused&) {
+      // Its validation says why.
+    } catch (const PortError& error) {
+      validations_.at(progress().family) = {
+          {error.status, progress().before(error.what()), {}}, {}, nullptr, {}};
+    }
+    return progress().family + 1;
+  }
+
+  // In the child.
+  void examine_family(std::size_t number, const PortSession& session, const bb_variant& variant,
+                      const Handover& handover) const {
+    ProblemFamily& family = *families_[number];
+    const Validation& validation = validations_[number];
+    progress() = {number, 0, true, {}};
+    for (std::uint32_t round = 0; round < family.judge().options().repeats; ++round) {
+      const std::string repeat = round == 0 ? "" : fmt::format("in repeat {}, ", round + 1);
+      const auto on_step = [&](std::string_view words) {
+        progress().set_step(repeat + std::string(words));
+      };
+      const auto on_answer = [&](std::uint64_t member) {
+        progress().member = member;
+        handover();
+        progress().is_first_answer = false;
+      };
+      on_step("");
+      examine(session, variant, family, round == 0 ? validation.outputs : validation.other_outputs,
+              validation.other_outputs, {on_step, on_answer});
+    }
+  }
+
+  // Most answers repeat an earlier one bit for bit, and a hash finds that out far sooner.
+  void judge_answer() {
+    const ExaminationProgress now = progress();
+    Validation& validation = validations_.at(now.family);
+    const GuardedOutputs& outputs =
+        now.is_first_answer ? validation.outputs : validation.other_outputs;
+    if (now.is_first_answer) right_answers_.clear();
+    if (!right_answers_.emplace(now.member, hash_of(outputs)).second) return;
+
+    Judge& judge = families_[now.family]->judge(now.member);
+    const Verdict verdict = judge(candidate_of(target_, outputs));
+    if (verdict.status == Status::pass && !now.is_first_answer) return;
+    validation.verdict = verdict;
+    validation.judge = &judge;
+    if (verdict.status == Status::pass) return;
+
+    validation.verdict.reason = now.before(verdict.reason);
+    if (!now.is_first_answer) std::swap(validation.outputs, validation.other_outputs);
+    if (now.is_first_answer || now.member != 0) validation.other_outputs.clear();
+    if (verdict.status == Status::unsupported) validation.outputs.clear();
+    throw AnswerRefused();
+  }
+
+  const Target& target_;
+  const std::vector<ProblemFamily*>& families_;
+  double timeout_s_;
+  std::vector<Validation> validations_;
+  SharedMemory shared_{sizeof(ExaminationProgress)};
+  std::set<std::pair<std::uint64_t, std::string>> right_answers_;  // by member and hash
+};
+
+// Two of the port's outputs, a witness's, and a CPU port's own; an output whose size varies takes
+// only what is written. The inputs stand beside a sibling's and the port's copy.
+void require_memory_to_validate(const Target& target, const Problem& problem) {
+  const double copies = target.port->is_gpu ? 3 : 4;
+  double bytes = 2 * ProblemInputs(problem).size_bytes();
   for (const OutputLayout& layout : problem.outputs())
     bytes += layout.varies ? 0 : copies * static_cast<double>(layout.size_bytes());
   require_memory(bytes, "the outputs of the " + problem.kernel() + " case");
 }
 
-void judge_both_runs(const Target& target, Judge& judge, Validation& validation) {
-  validation.verdict = judge(candidate_of(target, validation.outputs));
-  if (validation.verdict.status != Status::pass) return;
-  const Verdict again = judge(candidate_of(target, validation.other_outputs));
-  if (again.status == Status::pass) return;
-  validation.verdict = again;
-  validation.verdict.reason = "on the job's second run, " + again.reason;
-  std::swap(validation.outputs, validation.other_outputs);
-}
-
 }  // namespace
 
-Fields with_target(const Target& target, double timeout_s,
+Fields with_target(const Target& target, double timeout_s, const Handover& handover,
                    const std::function<Fields(const PortSession&, const bb_variant&)>& work) {
   return run_isolated(
       [&] {
@@ -65,36 +145,24 @@ Fields with_target(const Target& target, double timeout_s,
           throw PortError(Status::crash, "the library changed during the run");
         return work(PortSession(library.table(), target.device), *variant);
       },
-      timeout_s);
+      timeout_s, &handover);
 }
 
 Candidate candidate_of(const Target& target, const GuardedOutputs& outputs) {
-  Candidate candidate{{}, target.variant.precision};
-  for (const GuardedOutput& output : outputs) candidate.outputs.push_back(output.view());
-  return candidate;
+  return {views_of(outputs), target.variant.precision, false,
+          witnesses_for(
+              {target.port->name, target.variant.name, target.port->is_gpu, target.device.device})};
 }
 
-Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
-                           double timeout_s) {
-  return std::move(validate_in_turn(target, {{&problem, &judge}}, timeout_s).front());
+Validation validate_target(const Target& target, ProblemFamily& family, double timeout_s) {
+  return std::move(validate_in_turn(target, {&family}, timeout_s).front());
 }
 
 std::vector<Validation> validate_in_turn(const Target& target,
-                                         const std::vector<JudgedProblem>& problems,
+                                         const std::vector<ProblemFamily*>& families,
                                          double timeout_s) {
-  std::vector<Validation> validations(problems.size());
-  for (std::size_t n = 0; n < problems.size(); ++n) {
-    require_memory_for_outputs(target, *problems[n].problem);
-    validations[n].outputs = outputs_for(*problems[n].problem);
-    validations[n].other_outputs = outputs_for(*problems[n].problem);
-  }
-  for (std::size_t first = 0; first < problems.size();)
-    first = solve_from(first, target, problems, timeout_s, validations);
-  for (std::size_t n = 0; n < problems.size(); ++n) {
-    if (!validations[n].outputs.empty())
-      judge_both_runs(target, *problems[n].judge, validations[n]);
-  }
-  return validations;
+  for (ProblemFamily* family : families) require_memory_to_validate(target, family->problem());
+  return Validator(target, families, timeout_s).validate_all();
 }
 
 }  // namespace braggbench

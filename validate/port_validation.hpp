@@ -1,11 +1,12 @@
-// Validates one variant on one problem, with the port in a child process.
+// Validates one variant on one problem. The port works in a child process, which waits after each
+// answer while this one judges it, where a port's stray writes cannot have reached the judge.
 #pragma once
 
 #include <functional>
 
 #include "validate/child_process.hpp"
-#include "validate/judge.hpp"
 #include "validate/port_probe.hpp"
+#include "validate/problem_family.hpp"
 
 namespace braggbench {
 
@@ -16,31 +17,26 @@ struct Target {
 };
 
 // Loads and opens the target in a child, and calls `work` there.
-Fields with_target(const Target& target, double timeout_s,
+Fields with_target(const Target& target, double timeout_s, const Handover& handover,
                    const std::function<Fields(const PortSession&, const bb_variant&)>& work);
 
 Candidate candidate_of(const Target& target, const GuardedOutputs& outputs);
 
 struct Validation {
   Verdict verdict;
-  // Those that the verdict is about, and those of the other run. Empty if the port gave none.
+  // Those that the verdict is about, and their problem's judge. Empty if it is about none.
   GuardedOutputs outputs;
-  GuardedOutputs other_outputs;
+  Judge* judge = nullptr;
+  GuardedOutputs other_outputs;  // of another run of that problem, if there was one
 };
 
-// Runs one job twice and judges both outputs, since a second run shows what the first left behind.
-Validation validate_target(const Target& target, const Problem& problem, Judge& judge,
-                           double timeout_s);
-
-struct JudgedProblem {
-  const Problem* problem;
-  Judge* judge;
-};
+// Judges every answer of the variant's examination. A pass has the figures of the first.
+Validation validate_target(const Target& target, ProblemFamily& family, double timeout_s);
 
 // The same for many problems in one process, since opening a GPU takes longer than solving a small
-// one. After a crash, a new process goes on with the next.
+// one. After a failure, a new process goes on with the next.
 std::vector<Validation> validate_in_turn(const Target& target,
-                                         const std::vector<JudgedProblem>& problems,
+                                         const std::vector<ProblemFamily*>& families,
                                          double timeout_s);
 
 }  // namespace braggbench

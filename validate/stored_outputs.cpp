@@ -61,7 +61,7 @@ StoredOutputs stored_outputs_of(const Candidate& candidate) {
 }
 
 Candidate candidate_of(const StoredOutputs& outputs, Precision precision) {
-  Candidate candidate{{}, precision, outputs.is_float32};
+  Candidate candidate{{}, precision, outputs.is_float32, witnesses_for({})};
   for (const std::vector<double>& values : outputs.values)
     candidate.outputs.push_back({{ElementType::float64, values.size()}, values.data()});
   return candidate;

@@ -35,7 +35,7 @@ void add_campaign_command(CommandLine& line) {
       ->check(CLI::Range(1, 4096));
   command
       .add_option("--validate-every", to.validate_every,
-                  "Validate one image in so many, and each rank's first (default: 250)")
+                  "Validate one image in so many, and each rank's first two (default: 250)")
       ->check(counts);
   command.add_option("--checkpoint", to.checkpoint_s, "Between a rank's files (default: 60)")
       ->type_name("SECONDS")

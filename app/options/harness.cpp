@@ -18,9 +18,21 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
   add_device(command, to.device);
   command
       .add_option("--timeout", to.timeout_s,
-                  "Seconds for a port to finish one case twice (default: 600)")
+                  "Seconds for a port to solve one problem (default: 600)")
       ->check(above_zero());
   command.add_option("--machine", to.machine_label, "Names this machine in the results");
+  add_repeatable(command, "--revision", to.revisions, "[PORT=]REVISION",
+                 "The commit of your own port, for results and histories");
+  command
+      .add_option("--expect", arguments.expect_file,
+                  "A policy: the least class, and what may be declined or fail")
+      ->type_name("FILE")
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  command
+      .add_option("--repeat", arguments.judge.repeats,
+                  "Validate so many times in one process, to find rare races")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000000));
   add_judging(command, arguments.judge);
   command
       .add_option("--reproducers", arguments.reproducer_folder,
@@ -56,9 +68,12 @@ void add_harness_commands(CommandLine& line) {
                                         "validate --suite quick --require cuda --junit junit.xml",
                                         [&] { return validate(arguments); });
   add_selection(validate_command, arguments);
+  validate_command.final_callback([&] {
+    if (validate_command.count("--seed") > 0) arguments.random_seed = arguments.judge.seed;
+  });
   validate_command
       .add_option("--random", arguments.random_count,
-                  "So many random problems for each kernel, from --seed")
+                  "So many random problems for each kernel, from --seed or else 1")
       ->type_name("N")
       ->check(CLI::Range(1, 10000));
   validate_command.add_option("--json", arguments.json_file, "Write the result file")

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "app/options/command_line.hpp"
 #include "datasets/text_table.hpp"
@@ -64,8 +65,10 @@ void add_device(CLI::App& command, DeviceChoice& device) {
 }
 
 void add_judging(CLI::App& command, JudgeOptions& judge) {
-  command.add_flag("--full", judge.full, "Check every element of large outputs, not a sample");
-  command.add_option("--seed", judge.seed, "Chooses that sample (default: 1)")
+  command.add_flag("--full", judge.full, "Put every element before the reference itself");
+  judge.seed = std::random_device()() % INT32_MAX;
+  command
+      .add_option("--seed", judge.seed, "Chooses samples and siblings (default: new for each run)")
       ->check(CLI::Range(0, INT32_MAX));
 }
 

@@ -41,8 +41,9 @@ void RankWork::make(std::uint32_t image) {
 
   Frame& frame = frame_of(totals_.images);
   store(frame);
-  // A rank's first image too, so that no device goes unchecked.
-  frame.is_validated = totals_.images == 0 || image % options_.validate_every == 0;
+  // A rank's first image too, so that no device goes unchecked, and its second, which is the first
+  // to follow an `update`.
+  frame.is_validated = totals_.images < 2 || image % options_.validate_every == 0;
   const bool check_is_over = check_.work.valid() && check_.work.wait_for(std::chrono::seconds(0)) ==
                                                         std::future_status::ready;
   if (frame.is_validated || check_is_over) finish_check();

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "validate/lap_timer.hpp"
 
 namespace braggbench {
@@ -32,11 +30,7 @@ void Renderer::Step::keep_output_on_device(std::size_t size_bytes) {
 
 void Renderer::Step::run(const void* problem, std::uint64_t unchanged_parts) {
   if (job_ && variant_.update != nullptr) {
-    bb_text reason{};
-    if (variant_.update(job_->get(), 0, problem, unchanged_parts, &reason) != BB_OK) {
-      reason.text[BB_TEXT_SIZE - 1] = '\0';
-      throw PortError(Status::crash, fmt::format("update failed: {}", reason.text));
-    }
+    job_->update(0, problem, unchanged_parts);
   } else {
     job_.emplace(session_, variant_, BorrowedProblem(variant_.kernel, problem));
     if (on_device_) job_->bind_output(0, *on_device_, 0);

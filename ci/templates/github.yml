@@ -9,6 +9,7 @@ permissions:
 
 env:
   PORT: build/example.so # what your build makes
+  POLICY: braggbench-expect.toml # the least class, and what your port may decline
   BRAGGBENCH_URL: ${{ vars.BRAGGBENCH_URL }}
   BRAGGBENCH_COMMIT: ${{ vars.BRAGGBENCH_COMMIT }}
 
@@ -22,7 +23,8 @@ jobs:
 
       - uses: actions/checkout@v4
 
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
+        id: cache
         with:
           path: .braggbench
           key: braggbench-${{ env.BRAGGBENCH_COMMIT }}
@@ -38,6 +40,13 @@ jobs:
             rm -rf "$clone"
           fi
 
+      # Saved at once, since actions/cache alone saves nothing when a later step fails.
+      - uses: actions/cache/save@v4
+        if: ${{ steps.cache.outputs.cache-hit != 'true' }}
+        with:
+          path: .braggbench
+          key: ${{ steps.cache.outputs.cache-primary-key }}
+
       - name: Build the port
         run: |
           cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$PWD/.braggbench"
@@ -46,7 +55,8 @@ jobs:
       - name: Validate the port
         run: |
           mkdir -p braggbench-results
-          .braggbench/bin/braggbench validate --suite quick --port "$PORT" \
+          .braggbench/bin/braggbench validate --suite quick --random 100 --seed "$GITHUB_RUN_NUMBER" \
+            --port "$PORT" --revision "$GITHUB_SHA" --expect "$POLICY" \
             --json braggbench-results/result.json --junit braggbench-results/junit.xml
 
       - name: Write the job summary

@@ -4,6 +4,7 @@ validate:
   image: debian:12 # a GPU port needs a runner with a GPU, and an image with its toolkit
   variables:
     PORT: build/example.so # what your build makes
+    POLICY: braggbench-expect.toml # the least class, and what your port may decline
   cache:
     key: braggbench-$BRAGGBENCH_COMMIT
     paths: [.braggbench]
@@ -24,7 +25,8 @@ validate:
     - cmake --build build --parallel "$(nproc)"
     - mkdir -p braggbench-results
     - |
-      .braggbench/bin/braggbench validate --suite quick --port "$PORT" \
+      .braggbench/bin/braggbench validate --suite quick --random 100 --seed "$CI_PIPELINE_IID" \
+        --port "$PORT" --revision "$CI_COMMIT_SHA" --expect "$POLICY" \
         --json braggbench-results/result.json --junit braggbench-results/junit.xml
   after_script:
     - |

@@ -13,11 +13,11 @@ constexpr std::uint64_t kLeastPixelsOfAPass = 4096;
 
 }  // namespace
 
-void Gallery::consider(const Target& target, const Problem& problem, const Validation& validation,
-                       const Result& result) {
+void Gallery::consider(const Target& target, const Validation& validation, const Result& result) {
+  if (validation.outputs.empty()) return;
+  const Problem& problem = validation.judge->problem();
   const bool passed = validation.verdict.status == Status::pass;
-  if (validation.outputs.empty() || pictured_pixels(problem) < (passed ? kLeastPixelsOfAPass : 1))
-    return;
+  if (pictured_pixels(problem) < (passed ? kLeastPixelsOfAPass : 1)) return;
   // One broken variant must not fill the page. Of passes, a kernel gets a small one and a large
   // one.
   Shelf& shelf = passed ? passes_ : failures_;

@@ -19,8 +19,7 @@ class Gallery {
 
   // For HarnessEvents::on_validated. Passes have a budget of their own, so they cannot use up that
   // of the failures which come after them.
-  void consider(const Target& target, const Problem& problem, const Validation& validation,
-                const Result& result);
+  void consider(const Target& target, const Validation& validation, const Result& result);
 
   // Failures first. An output that passed, but whose port then failed while timed, is left out.
   [[nodiscard]] std::vector<Picture> pictures(const Run& run) const;

@@ -116,7 +116,7 @@ TEST_F(Limits, AnImageTooLargeForTheMemoryIsRefusedWithBothFigures) {
   expect_refusal(kSimulate + flags,
                  {"not enough memory for 900000000 pixels", "at least 14.", "may have 0.512 GB"});
   expect_case_refused("flags = '-cell 20 20 20 90 90 90 " + flags + "'",
-                      {"not enough memory for the outputs", "at least 21.", "may have 0.512 GB"});
+                      {"not enough memory for the outputs", "at least 28.", "may have 0.512 GB"});
 }
 
 TEST_F(Limits, SoIsAnyOtherLargeArray) {

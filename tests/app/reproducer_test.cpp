@@ -100,7 +100,9 @@ StoredOutputs solve_file(const std::filesystem::path& file) {
   const std::unique_ptr<Problem> problem = problem_from(read_problem(file));
   const WorkingPort port("reference", problem->kernel(), {});
   const GuardedOutputs outputs = outputs_for(*problem);
-  Trial(port.session(), *port.variant_for(problem->kernel()), *problem).execute(outputs);
+  Trial trial(port.session(), *port.variant_for(problem->kernel()), OutputPlace::job);
+  trial.upload(*problem);
+  trial.execute(outputs);
   Candidate candidate;
   for (const GuardedOutput& output : outputs) candidate.outputs.push_back(output.view());
   return stored_outputs_of(candidate);

@@ -72,12 +72,12 @@ TEST_F(Alone, StatisticsAreThoseOfTheImagesThatWouldBeWritten) {
   }
   EXPECT_EQ(std::set(checksums.begin(), checksums.end()).size(), 11);
   EXPECT_THAT(stored<std::uint64_t>("sums", "campaign/validated"),
-              ElementsAre(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0));
+              ElementsAre(1, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0));
   EXPECT_THROW(static_cast<void>(stored<std::int32_t>("sums", "data/data")), hdf5::Failure);
 
   const CampaignFigures figures = result_in("sums").campaign.value();
   EXPECT_EQ(figures.images, 11);
-  EXPECT_EQ(figures.validated_images, 3);
+  EXPECT_EQ(figures.validated_images, 4);
   EXPECT_FALSE(figures.writes_images);
   EXPECT_LE(figures.images_per_second, 11 / figures.rank_seconds.at(0));
   EXPECT_GT(figures.stage_seconds[Stage::background], 0);
@@ -115,6 +115,12 @@ TEST_F(Alone, AWrongImageEndsItAndIsNotKept) {
                 testing::Not(HasSubstr("images_per_second")));
     EXPECT_THAT(parts_in(mishap), ElementsAre());
   }
+}
+
+TEST_F(Alone, AnUpdateThatDoesNothingIsFoundInTheSecondImage) {
+  const Outcome outcome = alone("out", "--port faults:update-ignored");
+  EXPECT_EQ(outcome.status, 1) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("image 1 is wrong"));
 }
 
 TEST_F(Alone, ItResumesAfterAKill) {

@@ -37,7 +37,7 @@ TEST_F(UnderMpi, OneTwoAndThreeRanksGiveIdenticalImagesInAFileEach) {
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(parts_in(folder).size(), ranks);
     EXPECT_EQ(result_in(folder).campaign.value().ranks(), ranks);
-    EXPECT_EQ(result_in(folder).campaign.value().validated_images, ranks);
+    EXPECT_EQ(result_in(folder).campaign.value().validated_images, 2 * ranks);
     expect_plain_images_in(folder);
   }
 }

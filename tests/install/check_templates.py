@@ -17,6 +17,7 @@ from ruamel.yaml import YAML
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ".braggbench"
+PORT_REVISION = "0123456789abcdef"
 
 
 @dataclass
@@ -31,7 +32,12 @@ def github_job() -> Job:
     workflow = YAML(typ="safe").load(ROOT / "ci/templates/github.yml")
     steps = [step for step in workflow["jobs"]["validate"]["steps"] if "run" in step]
     return Job(
-        workflow["env"] | {"GITHUB_STEP_SUMMARY": "step-summary"},
+        workflow["env"]
+        | {
+            "GITHUB_STEP_SUMMARY": "step-summary",
+            "GITHUB_RUN_NUMBER": "7",
+            "GITHUB_SHA": PORT_REVISION,
+        },
         [step["run"] for step in steps[1:] if "if" not in step],
         [step["run"] for step in steps if step.get("if") == "${{ !cancelled() }}"],
         "step-summary",
@@ -41,7 +47,11 @@ def github_job() -> Job:
 def gitlab_job() -> Job:
     job = YAML(typ="safe").load(ROOT / "ci/templates/gitlab.yml")["validate"]
     summary = "braggbench-results/summary.md"
-    return Job(job["variables"], job["script"], job["after_script"], summary)
+    variables = job["variables"] | {
+        "CI_PIPELINE_IID": "7",
+        "CI_COMMIT_SHA": PORT_REVISION,
+    }
+    return Job(variables, job["script"], job["after_script"], summary)
 
 
 def require(condition: bool, what: str) -> None:
@@ -98,10 +108,14 @@ def check(job: Job, folder: Path, site: dict[str, str], is_right: bool) -> None:
             (folder / "log").read_text() + f"Unexpected end of the job: {folder.name}"
         )
     junit = ElementTree.parse(folder / "braggbench-results/junit.xml")
-    failed = [case.get("name") for case in junit.iterfind(".//testcase[failure]")]
+    failed = [case.get("name", "") for case in junit.iterfind(".//testcase[failure]")]
+    named = [name for name in failed if not name.startswith("random-direct_sum-7-")]
     require(
-        failed == ([] if is_right else ["sum-anomalous-copies"]), f"not these: {failed}"
+        named == ([] if is_right else ["sum-anomalous-copies"]), f"not these: {named}"
     )
+    require(is_right == (failed == named), "random problems that find the fault too")
+    result = (folder / "braggbench-results/result.json").read_text()
+    require(PORT_REVISION in result, "the port's own revision in the result")
     summary = (folder / job.summary).read_text()
     require(
         "example" in summary and "<html" not in summary,

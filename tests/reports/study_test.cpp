@@ -64,6 +64,32 @@ TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
   EXPECT_DOUBLE_EQ(rows[1].over_all(), 2 / (4.0 + 1));
 }
 
+TEST(Study, ComparesAnOutsidePortWithTheBestOfItsClass) {
+  for (const char* variant : {"fast", "baseline", "tuned"}) {
+    auto run =
+        run_on("A", {{"x", "cuda", 20}, {"x", "cuda", 1}, {"x", "cuda", 0.5}, {"x", "mine", 10}});
+    run.results[0].variant = "baseline";
+    run.results[2].variant = "mixed";
+    run.results[2].precision = Precision::mixed;
+    run.results[3].variant = variant;
+    const std::vector runs{run};
+    EXPECT_THAT(html_page(runs, {}, {}), HasSubstr(R"(<td class="behind">10.00 )")) << variant;
+    const auto rows = Study(runs).portabilities({"A"});
+    const auto mine =
+        std::find_if(rows.begin(), rows.end(), [](auto& row) { return row.family == "mine"; });
+    EXPECT_DOUBLE_EQ(mine->over_all(), 0.1);
+  }
+}
+
+TEST(Study, PutsAPortThatStatesNoThreadsBesideOursAndGivesNoRatioToOneThatIsAlone) {
+  auto runs = std::vector{run_on("A", {{"x", "openmp", 1}, {"x", "mine", 10}})};
+  for (PortFacts& port : runs[0].ports) port.is_gpu = false;
+  runs[0].ports[0].device.threads = 8;
+  EXPECT_THAT(html_page(runs, {}, {}), HasSubstr(R"(<td class="behind">10.00 )"));
+  runs[0].ports[1].device.threads = 1;
+  EXPECT_THAT(html_page(runs, {}, {}), Not(HasSubstr(R"(class="level")")));
+}
+
 TEST(Study, DropsAPortsTimeOnceItFails) {
   auto runs = two_machines();
   runs.push_back(run_on("B", {{"y", "kokkos-hip", 0}}));
@@ -102,7 +128,7 @@ TEST(Study, KeepsItsTableWhenOneRunSharesNoCase) {
 TEST(Study, ShowsRatiosAndKeepsNamesAsText) {
   const std::vector runs{run_on("<b>", {{"<i>", "<u>", 2e-3}, {"<i>", "cuda", 1e-3}})};
   const std::string page = html_page(runs);
-  EXPECT_THAT(page, HasSubstr("2.00 <small>2 ms</small>"));
+  EXPECT_THAT(page, HasSubstr("2.00 <small>2 ms, tuned</small>"));
   EXPECT_THAT(page, HasSubstr("&lt;i&gt; on &lt;u&gt;:tuned"));
   EXPECT_THAT(page, HasSubstr("<td>cuda</td><td>123</td>"));
   for (const char* tag : {"<b>", "<i>", "<u>"}) EXPECT_THAT(page, Not(HasSubstr(tag)));

@@ -1,5 +1,7 @@
 #include "tests/support/problems.hpp"
 
+#include <cstring>
+
 #include "datasets/materials.hpp"
 #include "tests/support/program.hpp"
 
@@ -26,6 +28,15 @@ std::vector<double> download(const PortJob& job, std::uint32_t output, const Out
   std::vector<std::byte> bytes(layout.size_bytes());
   job.download(output, bytes);
   return values_of({layout, bytes.data()});
+}
+
+Candidate witnessed_by(const std::vector<double>& answer, Candidate candidate) {
+  const auto copy = [&answer](const Problem& /*problem*/, const GuardedOutputs& outputs) {
+    std::memcpy(outputs.front().data(), answer.data(), outputs.front().size_bytes());
+  };
+  const Witness witness{fmt::format("{}", static_cast<const void*>(&answer)), copy};
+  candidate.witnesses = [witness](double /*terms*/) { return std::vector{witness}; };
+  return candidate;
 }
 
 std::vector<double> solve(const WorkingPort& port, const Problem& problem) {

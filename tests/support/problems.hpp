@@ -27,4 +27,7 @@ inline Candidate as_candidate(const std::vector<double>& values,
   return {{{{ElementType::float64, values.size()}, values.data()}}, precision};
 }
 
+// A test that has loaded a port cannot fork, so it brings the witness's answer, which it keeps.
+Candidate witnessed_by(const std::vector<double>& answer, Candidate candidate);
+
 }  // namespace braggbench::test

@@ -1,6 +1,7 @@
 // The judge on outputs that are right but for one planted error.
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <utility>
 
 #include <gmock/gmock.h>
@@ -116,15 +117,19 @@ TEST(SampledImage, FailsWithOneWeakSpotDroppedOrOneStrayValue) {
   std::vector<double> image = solve(WorkingPort("openmp:tuned", "simulation", {}), *exafel.problem);
   ASSERT_EQ(std::ssize(image), kWidth * kWidth);
   Judge judge(*exafel.problem, {.limit_l2 = true});
-  const Verdict intact = judge(as_candidate(image));
+  const Verdict intact = judge(witnessed_by(image, as_candidate(image)));
   ASSERT_EQ(intact.status, Status::pass) << intact.reason;
   ASSERT_LT(intact.checked, intact.elements / 100);
 
+  std::list<std::vector<double>> copies;
   const auto status_with = [&](const Elements& pixels, double value) {
     std::vector<double> saved;
     saved.reserve(pixels.size());
     for (const std::uint64_t pixel : pixels) saved.push_back(std::exchange(image[pixel], value));
-    const Status status = judge(as_candidate(image)).status;
+    // This witness shares the error, so the sample alone must find it.
+    const std::vector<double>& shared = copies.emplace_back(image);
+    const Status status = judge(witnessed_by(shared, as_candidate(image))).status;
+    copies.back() = std::vector<double>();
     for (std::size_t n = 0; n < pixels.size(); ++n) image[pixels[n]] = saved[n];
     return status;
   };

@@ -15,10 +15,13 @@ Reproducer find_reproducer(const Target& target, const Problem& problem,
                            const JudgeOptions& options, Status failure, double timeout_s) {
   Reproducer reproducer{{data_of(problem), {}, {}}, {}};
   const auto fails_within = [&](const Problem& trial, double seconds) {
-    Judge judge(trial, options);
-    const Validation validation = validate_target(target, trial, judge, seconds);
+    ProblemFamily family(trial, options);
+    const Validation validation = validate_target(target, family, seconds);
     if (validation.verdict.status != failure) return false;
-    reproducer.outputs = stored_outputs_of(candidate_of(target, validation.outputs));
+    // A sibling's outputs are no answer to the problem that is stored.
+    reproducer.outputs = validation.judge == &family.judge()
+                             ? stored_outputs_of(candidate_of(target, validation.outputs))
+                             : StoredOutputs();
     return true;
   };
   reproducer.has_failed_again = failure != Status::timeout && fails_within(problem, timeout_s);

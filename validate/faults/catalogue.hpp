@@ -4,9 +4,11 @@
 // made, it is right. A fault changes the copy or replaces a part, before anything is computed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <iterator>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -62,6 +64,12 @@ class Catalogue {
     constexpr std::size_t kCount = std::size(kInjections);
     variants.push_back(Variant<Plan, kInjections, kCount>::make(kNoFault, Precision::fp64));
     add_each<Plan, kInjections>(std::make_index_sequence<kCount>());
+  }
+
+  [[nodiscard]] const bb_variant& right_variant(std::string_view kernel) const {
+    return *std::find_if(variants.begin(), variants.end(), [&](const bb_variant& variant) {
+      return variant.kernel == kernel && variant.name == std::string_view(kNoFault);
+    });
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "validate/faults/faults.hpp"
 
 #include "revision.hpp"
-#include "validate/faults/catalogue.hpp"
+#include "validate/faults/conduct.hpp"
 
 namespace braggbench {
 namespace {
@@ -17,12 +17,19 @@ const ports::faults::Catalogue& whole_catalogue() {
     add_integration(all);
     add_reciprocal_map(all);
     add_fft(all);
+    add_stale_state(all);
+    add_lost_elements(all);
+    add_hidden_work(all);
     return all;
   }();
   return catalogue;
 }
 
 }  // namespace
+
+const bb_variant& ports::faults::right_variant(std::size_t kernel) {
+  return whole_catalogue().right_variant(kKernelCases.at(kernel).kernel);
+}
 
 const std::vector<Fault>& known_faults() { return whole_catalogue().faults; }
 

@@ -43,7 +43,8 @@ struct MapPlan {
     if (frames.read_frame != nullptr) {
       read_frame(frames, frame, pixels.data());
     } else {
-      const auto* all = static_cast<const std::int32_t*>(frames.pixels.host);
+      const auto* all = static_cast<const std::int32_t*>(
+          frames.pixels.buffer != nullptr ? frames.pixels.buffer->data() : frames.pixels.host);
       std::copy_n(all + frame * frames.pixel_count, pixel_count, pixels.data());
     }
 

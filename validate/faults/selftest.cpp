@@ -6,7 +6,37 @@
 
 #include <fmt/core.h>
 
+#include "validate/honest_steps.hpp"
+
 namespace braggbench {
+namespace {
+
+constexpr double kTimeoutSeconds = 600;
+
+// As `bench` does in its first process.
+Verdict verdict_on_steps(const Target& target, const Problem& problem) {
+  const Handover handover([] {});
+  try {
+    with_target(target, kTimeoutSeconds, handover,
+                [&](const PortSession& session, const bb_variant& variant) {
+                  const GuardedOutputs outputs = outputs_for(problem);
+                  std::vector<StepSeconds> solutions;
+                  for (int n = 0; n < 4; ++n) {
+                    Trial trial(session, variant, OutputPlace::buffers);
+                    trial.upload(problem);
+                    solutions.push_back(trial.execute(outputs));
+                  }
+                  require_honest_steps(session, variant, problem, solutions, 1,
+                                       [&] { handover(); });
+                  return Fields{};
+                });
+    return {};
+  } catch (const PortError& error) {
+    return verdict_of(error);
+  }
+}
+
+}  // namespace
 
 std::optional<double> Catch::margin() const {
   const double margin = verdict.bound_used;
@@ -21,7 +51,7 @@ bool is_catch(const Fault& fault, const Verdict& verdict) {
 
 // There is no limit on the L2 error, so that the bounds alone must catch a fault.
 Selftest::JudgedCase::JudgedCase(const Case& source)
-    : built(build_case(source)), judge(*built.problem, {}) {}
+    : built(build_case(source)), family(*built.problem, {}) {}
 
 Selftest::Selftest(std::vector<Case> cases, Progress on_progress, std::string control)
     : cases_(std::move(cases)), on_progress_(std::move(on_progress)), control_(std::move(control)) {
@@ -60,14 +90,15 @@ void Selftest::try_cases(const std::vector<const Case*>& cases, const std::strin
   for (const Case* source : cases) {
     on_progress_(fmt::format("{} on {}", fault.name, source->name));
     std::optional<Verdict>& control =
-        judged_.try_emplace(source->name, *source).first->second.control;
-    if (!control) control = verdict_on(*source, control_, Precision::fp64);
+        judged_.try_emplace(source->name, *source).first->second.controls[fault.is_timed];
+    if (!control)
+      control = verdict_on(*source, {.name = control_.c_str(), .is_timed = fault.is_timed});
     if (control->status != Status::pass) {
       outcome.escape = fmt::format("the port does not pass {} even without the fault: {}",
                                    source->name, control->reason);
       return;
     }
-    const Verdict verdict = verdict_on(*source, fault.name, fault.precision);
+    const Verdict verdict = verdict_on(*source, fault);
     if (verdict.status == Status::pass) continue;
     if (is_catch(fault, verdict)) {
       outcome.catches.push_back({source->name, verdict});
@@ -81,12 +112,13 @@ void Selftest::try_cases(const std::vector<const Case*>& cases, const std::strin
                                  : fmt::format("it passes {}", their_name);
 }
 
-Verdict Selftest::verdict_on(const Case& source, const std::string& variant, Precision precision) {
-  constexpr double kTimeoutSeconds = 600;
+Verdict Selftest::verdict_on(const Case& source, const Fault& fault) {
   JudgedCase& judged = judged_.at(source.name);
-  return validate_target({&port_, {source.kernel, variant, precision}, {}}, *judged.built.problem,
-                         judged.judge, kTimeoutSeconds)
-      .verdict;
+  const Target target{&port_, {source.kernel, fault.name, fault.precision}, {}};
+  if (fault.is_timed) return verdict_on_steps(target, *judged.built.problem);
+  if (fault.repeats == 1) return validate_target(target, judged.family, kTimeoutSeconds).verdict;
+  ProblemFamily repeated(*judged.built.problem, {.repeats = fault.repeats});
+  return validate_target(target, repeated, kTimeoutSeconds).verdict;
 }
 
 }  // namespace braggbench

@@ -48,15 +48,15 @@ class Selftest {
     explicit JudgedCase(const Case& source);
 
     BuiltCase built;
-    Judge judge;
-    std::optional<Verdict> control;
+    ProblemFamily family;
+    std::map<bool, std::optional<Verdict>> controls;  // by Fault::is_timed
   };
 
   [[nodiscard]] std::vector<const Case*> quick_cases_for(const Fault& fault) const;
   [[nodiscard]] std::vector<const Case*> cases_named(const std::string& name) const;
   void try_cases(const std::vector<const Case*>& cases, const std::string& their_name,
                  FaultOutcome& outcome);
-  Verdict verdict_on(const Case& source, const std::string& variant, Precision precision);
+  Verdict verdict_on(const Case& source, const Fault& fault);
 
   std::vector<Case> cases_;
   Progress on_progress_;

@@ -219,13 +219,15 @@ TEST(PanelLayout, FollowsTheGeometryUnlessAPanelIsSeenEdgeOn) {
 TEST(Gallery, TakesAFewOfEachVariantsFailuresAndPutsThemFirst) {
   const SolvedCase solved("spots-many-panels");
   Gallery gallery([](const std::string& warning) { ADD_FAILURE() << warning; });
-  Validation validation{{}, outputs_for(*solved.problem), {}};
+  Judge judge(*solved.problem, {});
+  const PortFacts port;
+  Validation validation{{}, outputs_for(*solved.problem), &judge, {}};
   braggbench::Run run;
   const auto offer = [&](const std::string& name, const std::string& variant, Status status) {
     Result& result = run.results.emplace_back(result_taking(name, {}));
     result.variant = variant;
     result.verdict.status = validation.verdict.status = status;
-    gallery.consider({}, *solved.problem, validation, result);
+    gallery.consider({&port, {}, {}}, validation, result);
   };
   const auto titles = [&] {
     Words all;

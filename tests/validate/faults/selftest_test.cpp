@@ -22,11 +22,14 @@ Fault fault_named(std::string_view name) {
   throw std::invalid_argument("no such fault");
 }
 
+// As "noise stray-write", since some faults are in every kernel.
 std::map<std::string, json> faults_by_name(const std::string& text) {
   const json report = json::parse(text);
   EXPECT_EQ(report.at("format_version"), 1);
   std::map<std::string, json> faults;
-  for (const json& fault : report.at("faults")) faults[fault.at("name")] = fault;
+  for (const json& fault : report.at("faults"))
+    faults[fault.at("kernel").get<std::string>() + " " + fault.at("name").get<std::string>()] =
+        fault;
   return faults;
 }
 
@@ -41,7 +44,9 @@ void expect_caught_as_listed(const Fault& fault, const json& entry) {
     cases.push_back(found.at("case"));
     EXPECT_TRUE(found.at("margin").is_null() || found.at("margin") > 1);
   }
-  EXPECT_EQ(cases, expected);
+  if (!fault.is_timed) {  // a disturbance may leave such a one to the next case
+    EXPECT_EQ(cases, expected);
+  }
   EXPECT_TRUE(fault.likely_case != nullptr || entry.at("name") == "index-overflow");
 }
 
@@ -55,13 +60,20 @@ TEST(SelftestCommand, CatchesEveryFaultAndTheLostSpotOnASampleOfExafel) {
   EXPECT_GE(entries.size(), 40U);
   std::set<std::string> kernels;
   for (const Fault& fault : known_faults()) {
-    expect_caught_as_listed(fault, entries.at(fault.name));
+    expect_caught_as_listed(fault, entries.at(std::string(fault.kernel) + " " + fault.name));
     kernels.insert(fault.kernel);
     EXPECT_THAT(outcome.out, testing::HasSubstr(fault.name));
   }
   EXPECT_EQ(kernels.size(), 8U);
+  for (const std::string& kernel : kernels) {
+    for (const char* kind : {"stale-by-size", "update-ignored", "batch-reversed",
+                             "input-overwritten", "capped-at-65536", "one-element-lost",
+                             "rare-race", "blank-as-fp32", "work-in-upload", "not-synchronised"}) {
+      EXPECT_TRUE(entries.contains(kernel + " " + kind)) << kernel << " " << kind;
+    }
+  }
 
-  const json& sampled = entries.at("weak-spot-culled").at("catches").back();
+  const json& sampled = entries.at("simulation weak-spot-culled").at("catches").back();
   EXPECT_EQ(sampled.at("elements"), 9'000'000);
   EXPECT_LT(sampled.at("checked"), 90'000);
   EXPECT_LT(sampled.at("wrong"), 5);
@@ -81,8 +93,9 @@ TEST(SelftestCommand, ExitsWith1WhenTheSuiteLetsAFaultThrough) {
   ASSERT_EQ(outcome.status, 1) << outcome;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("mask-ignored .* ESCAPED +it passes"));
   const auto entries = faults_by_name(workspace.read("faults.json"));
-  EXPECT_EQ(entries.at("cell-transposed").at("catches").at(0).at("case"), "one-pixel");
-  for (const char* name : {"mask-ignored", "index-overflow", "stray-write"})
+  EXPECT_EQ(entries.at("simulation cell-transposed").at("catches").at(0).at("case"), "one-pixel");
+  for (const char* name :
+       {"simulation mask-ignored", "simulation index-overflow", "noise stray-write"})
     EXPECT_EQ(entries.at(name).at("caught"), false) << name;
 }
 

@@ -56,19 +56,33 @@ static bb_status right_once(bb_job* job, bb_text* reason) {
   return run_scaling_a_pixel(job, job->runs == 0 ? 1 : 2);
 }
 
-/* Validation runs twice in its process; timing runs at least five times in another. */
-static int runs_in_process = 0;
+/* Validation has five jobs in its process, and timing more. */
+static int jobs_in_process = 0;
+
+static int job_number(const bb_job* job) { return jobs_in_process += job->runs == 0; }
 
 static bb_status wrong_while_timed(bb_job* job, bb_text* reason) {
-  return run_scaling_a_pixel(job, ++runs_in_process > 2 ? 2 : 1);
+  return run_scaling_a_pixel(job, job_number(job) > 5 ? 2 : 1);
 }
 
 static bb_status wrong_in_one_sample(bb_job* job, bb_text* reason) {
-  return run_scaling_a_pixel(job, ++runs_in_process == 3 ? 2 : 1);
+  return run_scaling_a_pixel(job, job_number(job) == 7 ? 2 : 1);
 }
 
 static bb_status crash_while_timed(bb_job* job, bb_text* reason) {
-  if (++runs_in_process > 2) abort();
+  if (job_number(job) > 5) abort();
+  return thomson_run(job, reason);
+}
+
+/* A megabyte a second. */
+static bb_status download_slowly(bb_job* job, uint32_t output, void* host, uint64_t size_bytes,
+                                 bb_text* reason) {
+  usleep(size_bytes);
+  return thomson_download(job, output, host, size_bytes, reason);
+}
+
+static bb_status tell_fluence(bb_job* job, bb_text* reason) {
+  fprintf(stderr, "%a\n", job->problem->beam->fluence_per_m2);
   return thomson_run(job, reason);
 }
 
@@ -147,7 +161,7 @@ static int copy_may_return[2];
 
 static bb_status fork_and_return(bb_job* job, double factor, double factor_in_copy) {
   static int is_copy = 0;
-  if (job->runs == 0) {
+  if (job->runs == 0 && job_number(job) == 1) {
     char byte = 0;
     if (pipe(copy_may_return) != 0) return BB_ERROR;
     is_copy = fork() == 0;
@@ -161,7 +175,7 @@ static bb_status wrong_in_copy(bb_job* job, bb_text* reason) { return fork_and_r
 static bb_status right_in_copy(bb_job* job, bb_text* reason) { return fork_and_return(job, 2, 1); }
 
 static void release_after_copy(bb_job* job) {
-  if (write(copy_may_return[1], "", 1) == 1) wait(NULL);
+  if (jobs_in_process == 1 && write(copy_may_return[1], "", 1) == 1) wait(NULL);
   thomson_release(job);
 }
 
@@ -194,6 +208,8 @@ static bb_variant variants[] = {
     {.name = "fork-and-exit", .run = fork_and_exit},
     {.name = "wrong-in-copy", .run = wrong_in_copy, .release = release_after_copy},
     {.name = "right-in-copy", .run = right_in_copy, .release = release_after_copy},
+    {.name = "slow-link", .download = download_slowly},
+    {.name = "tell-fluence", .run = tell_fluence},
     {.name = "hang", .run = hang},
     {.name = "right", .bind_output = bind_output}};
 

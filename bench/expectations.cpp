@@ -1,0 +1,110 @@
+#include "bench/expectations.hpp"
+
+#include <algorithm>
+
+#include <fnmatch.h>
+
+#include "datasets/input_error.hpp"
+#include "datasets/problem_data.hpp"
+
+namespace braggbench {
+namespace {
+
+constexpr int kExpectationsFormatVersion = 1;
+
+bool fits_any(const std::vector<std::string>& patterns, const std::string& name) {
+  return patterns.empty() ||
+         std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
+           return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+         });
+}
+
+// An empty list would excuse everything.
+std::vector<std::string> patterns_in(const TomlSection& entry, std::string_view key) {
+  std::vector<std::string> patterns = entry.words(key);
+  if (entry.has(key) && patterns.empty()) entry.reject_key(key, "is empty");
+  return patterns;
+}
+
+void require_known_kernels(const TomlSection& entry, const std::vector<std::string>& patterns) {
+  const std::vector<std::string> names(kKernelNames.begin(), kKernelNames.end());
+  for (const std::string& pattern : patterns) {
+    const auto fits = [&](const std::string& name) { return fits_any({pattern}, name); };
+    if (std::none_of(names.begin(), names.end(), fits)) {
+      entry.reject_key("kernel", fmt::format("has '{}', which is no kernel{}", pattern,
+                                             suggestion(pattern, names)));
+    }
+  }
+}
+
+}  // namespace
+
+Expectations::Expectations(const InputFile& file) : path_(file.path) {
+  const TomlSection top(file);
+  const std::int64_t version = top.integer("format_version", 1, 1);
+  if (version > kExpectationsFormatVersion) {
+    top.reject_key("format_version", fmt::format("is {}, and this release reads up to {}", version,
+                                                 kExpectationsFormatVersion));
+  }
+  top.allow_only({"format_version", "least_class", "declined", "fails"});
+  top.require({"format_version", "least_class"});
+  const auto* named =
+      std::find(kPrecisionNames.begin(), kPrecisionNames.end(), top.text("least_class"));
+  if (named == kPrecisionNames.end()) top.reject_key("least_class", "must be fp64, mixed or fp32");
+  least_class_ = static_cast<Precision>(named - kPrecisionNames.begin());
+  declined_ = entries_in(top, "declined");
+  failing_ = entries_in(top, "fails");
+}
+
+std::vector<Expectations::Entry> Expectations::entries_in(const TomlSection& file,
+                                                          std::string_view key) {
+  std::vector<Entry> entries;
+  for (const TomlSection& section : file.sections(key)) {
+    section.allow_only({"case", "kernel", "port", "variant", "reason"});
+    section.require({"reason"});
+    const Entry& entry = entries.emplace_back(Entry{
+        patterns_in(section, "case"), patterns_in(section, "kernel"), patterns_in(section, "port"),
+        patterns_in(section, "variant"), section.text("reason")});
+    if (entry.reason.find_first_not_of(" \t\n") == std::string::npos)
+      section.reject_key("reason", "is empty");
+    if (entry.cases.empty() && entry.kernels.empty() && entry.ports.empty() &&
+        entry.variants.empty()) {
+      section.reject_key("reason", "needs a case, kernel, port or variant beside it");
+    }
+    require_known_kernels(section, entry.kernels);
+  }
+  return entries;
+}
+
+const Expectations::Entry* Expectations::first_that_fits(const std::vector<Entry>& entries,
+                                                         const Result& result) {
+  const auto found = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
+    return fits_any(entry.cases, result.case_name) && fits_any(entry.kernels, result.kernel) &&
+           fits_any(entry.ports, result.port) && fits_any(entry.variants, result.variant);
+  });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+std::optional<Expectation> Expectations::outcome_for(const Result& result) const {
+  const Status status = result.verdict.status;
+  const Entry* failing = first_that_fits(failing_, result);
+  const Entry* declined = first_that_fits(declined_, result);
+  if (is_failure(status)) {
+    if (failing == nullptr) return std::nullopt;
+    return Expectation{Expectation::excused, failing->reason};
+  }
+  if (status != Status::pass) {
+    if (declined != nullptr) return Expectation{Expectation::excused, declined->reason};
+    return Expectation{Expectation::shortfall, "the policy does not let it be declined"};
+  }
+  if (result.precision && *result.precision > least_class_) {
+    return Expectation{Expectation::shortfall,
+                       fmt::format("its class is {}, and the policy's least is {}",
+                                   name_of(*result.precision), name_of(least_class_))};
+  }
+  if (failing == nullptr) return std::nullopt;
+  return Expectation{Expectation::unexpected_pass,
+                     fmt::format("the policy lists it as failing ({})", failing->reason)};
+}
+
+}  // namespace braggbench

@@ -1,0 +1,95 @@
+#include "reports/closing_screen.hpp"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "reports/escape.hpp"
+#include "reports/text.hpp"
+
+namespace braggbench {
+namespace {
+
+constexpr std::size_t kScreenLines = 22;
+constexpr std::size_t kMostPortLines = 6;
+constexpr std::size_t kMostTroubleLines = 8;
+
+using ScreenLines = std::vector<std::string>;
+
+void add_at_most(ScreenLines& screen, const ScreenLines& lines, std::size_t most) {
+  const std::size_t shown = lines.size() <= most ? lines.size() : most - 1;
+  screen.insert(screen.end(), lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(shown));
+  if (shown < lines.size()) screen.push_back(fmt::format("and {} more", lines.size() - shown));
+}
+
+ScreenLines port_lines(const Run& run) {
+  std::map<std::string, Run> by_port;
+  for (const Result& result : run.results) by_port[result.port].results.push_back(result);
+  ScreenLines lines;
+  for (const auto& [port, own] : by_port)
+    lines.push_back(fmt::format("{:<16} {}", printable(port), summary_of(own)));
+  return lines;
+}
+
+// What fails the gate comes first.
+ScreenLines trouble_lines(const Run& run) {
+  ScreenLines lines;
+  for (const bool is_grave : {true, false}) {
+    for (const Result& result : run.results) {
+      if (is_grave ? !result.fails_the_gate() : !result.is(Expectation::unexpected_pass)) continue;
+      lines.push_back(printable(fmt::format("{} {}: {}", name_of(result.verdict.status),
+                                            title_of(result), finding_of(result))));
+    }
+  }
+  return lines;
+}
+
+std::string fastest_in_class(const Run& run, const std::string& case_name, bool is_fp64) {
+  const Result* best = nullptr;
+  for (const Result& result : run.results) {
+    const std::vector<double>& seconds = result.timing.kernel_seconds;
+    if (result.case_name != case_name || seconds.empty() ||
+        (result.precision == Precision::fp64) != is_fp64) {
+      continue;
+    }
+    if (best == nullptr || median(seconds) < median(best->timing.kernel_seconds)) best = &result;
+  }
+  if (best == nullptr) return {};
+  return fmt::format("{:>9} {}", median_time(best->timing.kernel_seconds),
+                     printable(target_name(*best)));
+}
+
+ScreenLines time_lines(const Run& run) {
+  constexpr std::string_view kRow = "{:<27} {:<32} {}";
+  std::vector<std::string> cases;
+  for (const Result& result : run.results) {
+    if (!result.timing.kernel_seconds.empty() && !is_only_quick(result) &&
+        std::find(cases.begin(), cases.end(), result.case_name) == cases.end()) {
+      cases.push_back(result.case_name);
+    }
+  }
+  if (cases.empty()) return {};
+  ScreenLines lines{"", fmt::format(kRow, "case", "  fastest in fp64", "  in a lower class")};
+  for (const std::string& name : cases) {
+    lines.push_back(fmt::format(kRow, printable(name), fastest_in_class(run, name, true),
+                                fastest_in_class(run, name, false)));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string closing_screen(const Run& run) {
+  if (run.results.size() <= kScreenLines) return {};
+  ScreenLines screen;
+  add_at_most(screen, port_lines(run), kMostPortLines);
+  add_at_most(screen, trouble_lines(run), kMostTroubleLines);
+  add_at_most(screen, time_lines(run), kScreenLines - 1 - screen.size());
+  std::string text;
+  for (const std::string& line : screen) text += trimmed_line(fmt::format("{:.100}", line));
+  return text + "\n";
+}
+
+}  // namespace braggbench

@@ -1,0 +1,36 @@
+#include "reports/revisions.hpp"
+
+namespace braggbench {
+namespace {
+
+// Runs of uncommitted or unknown code may each have measured something else.
+bool names_one_state(const std::string& revision) {
+  return !revision.empty() && revision != "unknown" && !revision.ends_with("-dirty");
+}
+
+}  // namespace
+
+std::string revision_of(const Run& run, const std::string& port) {
+  const PortFacts* facts = run.port_named(port);
+  if (facts == nullptr) return run.commit;
+  if (!facts->revision.empty()) return facts->revision;
+  return facts->library_hash.empty() || is_own_port_name(port) ? run.commit
+                                                               : "library-" + facts->library_hash;
+}
+
+RevisionOrder::RevisionOrder(std::span<const Run> runs) : runs_(runs) {
+  for (std::size_t n = 0; n < runs.size(); ++n) {
+    for (const PortFacts& port : runs[n].ports) {
+      if (names_one_state(port.revision)) first_runs_.try_emplace({port.name, port.revision}, n);
+    }
+  }
+}
+
+RevisionOrder::Place RevisionOrder::place(std::size_t run, const std::string& port) const {
+  const PortFacts* facts = runs_[run].port_named(port);
+  const auto first =
+      facts == nullptr ? first_runs_.end() : first_runs_.find({port, facts->revision});
+  return {first == first_runs_.end() ? run : first->second, run};
+}
+
+}  // namespace braggbench
