@@ -164,7 +164,10 @@ class StepInspector {
             return seconds.*step - kNegligibleShare * seconds.run;
           },
           [&] {
-            if (next == rounds.size()) rounds.push_back({light(), heavy()});
+            if (next == rounds.size()) {
+              const StepSeconds control = light();
+              rounds.emplace_back(control, heavy());
+            }
             return *ratio * rounds[next].first.*step;
           });
     };
