@@ -8,6 +8,7 @@
 #include "datasets/input_error.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
+#include "reports/revisions.hpp"
 #include "reports/text.hpp"
 #include "reports/time_interval.hpp"
 
@@ -17,14 +18,14 @@ namespace {
 using BenchmarkJson = nlohmann::ordered_json;
 
 // By name. A failure replaces a time, and an untimed pass or a skip does not.
-std::map<std::string, const Result*> latest_benchmarks(std::span<const Run> runs) {
+std::map<std::string, const Result*> latest_benchmarks(const std::vector<const Run*>& runs) {
   std::map<std::string, const Result*> latest;
-  for (const Run& run : runs) {
-    if (run.machine.label != runs.back().machine.label) {
+  for (const Run* run : runs) {
+    if (run->machine.label != runs.back()->machine.label) {
       reject("Google Benchmark's JSON holds one machine, and these runs are from '{}' and '{}'",
-             printable(run.machine.label), printable(runs.back().machine.label));
+             printable(run->machine.label), printable(runs.back()->machine.label));
     }
-    for (const Result& result : run.results) {
+    for (const Result& result : run->results) {
       const Result*& entry = latest[printable(result.case_name + "/" + target_name(result))];
       if (entry == nullptr || entry->timing.main_seconds().empty() ||
           !result.timing.main_seconds().empty() || is_failure(result.verdict.status)) {
@@ -81,7 +82,8 @@ std::string benchmark_json(std::span<const Run> runs) {
   BenchmarkJson benchmarks = BenchmarkJson::array();
   BenchmarkJson untimed = BenchmarkJson::object();
   std::size_t family = 0;
-  for (const auto& [name, result] : latest_benchmarks(runs)) {
+  const std::vector<const Run*> sorted = RevisionOrder(runs).sorted_runs();
+  for (const auto& [name, result] : latest_benchmarks(sorted)) {
     if (result->timing.main_seconds().empty()) {
       untimed[name] = name_of(result->verdict.status);
     } else {
@@ -89,7 +91,7 @@ std::string benchmark_json(std::span<const Run> runs) {
     }
   }
   if (benchmarks.empty()) reject("no result has a time, so there is no benchmark to export");
-  const Run& last = runs.back();
+  const Run& last = *sorted.back();
   const BenchmarkJson context{{"date", last.started},
                               {"host_name", last.machine.label},
                               {"executable", "braggbench"},

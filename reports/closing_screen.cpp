@@ -13,6 +13,7 @@ namespace braggbench {
 namespace {
 
 constexpr std::size_t kScreenLines = 22;
+constexpr std::size_t kScreenColumns = 100;
 constexpr std::size_t kMostPortLines = 6;
 constexpr std::size_t kMostTroubleLines = 8;
 
@@ -33,17 +34,26 @@ ScreenLines port_lines(const Run& run) {
   return lines;
 }
 
-// What fails the gate comes first.
+// Wrong answers come first, then shortfalls, then unexpected passes.
 ScreenLines trouble_lines(const Run& run) {
-  ScreenLines lines;
-  for (const bool is_grave : {true, false}) {
-    for (const Result& result : run.results) {
-      if (is_grave ? !result.fails_the_gate() : !result.is(Expectation::unexpected_pass)) continue;
-      lines.push_back(printable(fmt::format("{} {}: {}", name_of(result.verdict.status),
-                                            title_of(result), finding_of(result))));
-    }
+  std::multimap<int, std::string> by_rank;
+  for (const Result& result : run.results) {
+    if (!result.fails_the_gate() && !result.is(Expectation::unexpected_pass)) continue;
+    const bool has_failed = is_failure(result.verdict.status);
+    const int rank = has_failed ? 0 : result.fails_the_gate() ? 1 : 2;
+    by_rank.emplace(rank, printable(fmt::format("{} {}: {}", name_of(result.verdict.status),
+                                                title_of(result), finding_of(result))));
   }
+  ScreenLines lines;
+  for (const auto& [rank, line] : by_rank) lines.push_back(line);
   return lines;
+}
+
+// It is cut between words, so that no number loses digits.
+std::string fitted(const std::string& line) {
+  constexpr std::string_view kMore = " ...";
+  if (line.size() <= kScreenColumns) return line;
+  return line.substr(0, line.rfind(' ', kScreenColumns - kMore.size())).append(kMore);
 }
 
 std::string fastest_in_class(const Run& run, const std::string& case_name, bool is_fp64) {
@@ -88,7 +98,7 @@ std::string closing_screen(const Run& run) {
   add_at_most(screen, trouble_lines(run), kMostTroubleLines);
   add_at_most(screen, time_lines(run), kScreenLines - 1 - screen.size());
   std::string text;
-  for (const std::string& line : screen) text += trimmed_line(fmt::format("{:.100}", line));
+  for (const std::string& line : screen) text += trimmed_line(fitted(line));
   return text + "\n";
 }
 

@@ -1,10 +1,13 @@
 #include "reports/current_runs.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include <fmt/core.h>
+
+#include "reports/revisions.hpp"
 
 namespace braggbench {
 namespace {
@@ -42,9 +45,11 @@ class LaterResults {
 CurrentRuns::CurrentRuns(std::span<const Run> runs) {
   std::map<std::string, LaterResults> by_machine;
   std::vector<const Run*> earlier;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+  std::vector<const Run*> newest_first = RevisionOrder(runs).sorted_runs();
+  std::reverse(newest_first.begin(), newest_first.end());
+  for (const Run* run : newest_first) {
     const auto [later, is_last] = by_machine.try_emplace(run->machine.label);
-    if (later->second.add(*run) || is_last) (is_last ? shown : earlier).push_back(&*run);
+    if (later->second.add(*run) || is_last) (is_last ? shown : earlier).push_back(run);
   }
   shown.insert(shown.end(), earlier.begin(), earlier.end());
   const std::size_t current = shown.size();

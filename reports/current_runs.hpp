@@ -9,7 +9,8 @@
 
 namespace braggbench {
 
-// Those that hold the latest verdict or time of some case and variant on their machine.
+// Those that hold the latest verdict or time of some case and variant on their machine. The
+// runs of an old revision count as early, whenever they were made.
 struct CurrentRuns {
   // The runs are oldest first, and must outlive it.
   explicit CurrentRuns(std::span<const Run> runs);

@@ -75,12 +75,21 @@ std::string markdown_times(const Run& run) {
          rows + "\n";
 }
 
+std::string markdown_revisions(const Run& run) {
+  std::string text;
+  for (const PortFacts& port : run.ports) {
+    if (port.revision.empty() || port.revision == run.commit) continue;
+    text += fmt::format(", {} at {}", escape_markdown(port.name), escape_markdown(port.revision));
+  }
+  return text;
+}
+
 std::string markdown_run(const Run& run) {
   std::string text =
-      fmt::format("## braggbench: {}{}\n\nOn {}, at {}, commit {}\n\n",
+      fmt::format("## braggbench: {}{}\n\nOn {}, at {}, commit {}{}\n\n",
                   outcome_of(run) == Status::unavailable ? "nothing was checked; " : "",
                   summary_of(run), escape_markdown(run.machine.label), escape_markdown(run.started),
-                  escape_markdown(run.commit));
+                  escape_markdown(run.commit), markdown_revisions(run));
   text += markdown_failures(run);
   if (!run.results.empty()) text += "### Verdicts\n\n";
   for (const VerdictMatrix& matrix : verdict_matrices(run)) text += markdown_matrix(matrix);

@@ -1,5 +1,7 @@
 #include "reports/revisions.hpp"
 
+#include <algorithm>
+
 namespace braggbench {
 namespace {
 
@@ -31,6 +33,19 @@ RevisionOrder::Place RevisionOrder::place(std::size_t run, const std::string& po
   const auto first =
       facts == nullptr ? first_runs_.end() : first_runs_.find({port, facts->revision});
   return {first == first_runs_.end() ? run : first->second, run};
+}
+
+std::vector<const Run*> RevisionOrder::sorted_runs() const {
+  std::vector<Place> places;
+  for (std::size_t n = 0; n < runs_.size(); ++n) {
+    Place newest{runs_[n].results.empty() ? n : 0, n};
+    for (const Result& result : runs_[n].results) newest = std::max(newest, place(n, result.port));
+    places.push_back(newest);
+  }
+  std::sort(places.begin(), places.end());
+  std::vector<const Run*> sorted(places.size());
+  for (std::size_t n = 0; n < sorted.size(); ++n) sorted[n] = &runs_[places[n].second];
+  return sorted;
 }
 
 }  // namespace braggbench

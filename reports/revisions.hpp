@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "bench/run.hpp"
 
@@ -15,8 +16,8 @@ namespace braggbench {
 // braggbench's commit.
 std::string revision_of(const Run& run, const std::string& port);
 
-// A revision stands where it was first measured, so that measuring an old one again, as when
-// bisecting, does not make it the present.
+// A revision stands where it was first measured, so that measuring an old one again does not make
+// it the present.
 class RevisionOrder {
  public:
   // The runs must be oldest first.
@@ -25,6 +26,9 @@ class RevisionOrder {
   // Sorts the runs of one port: by revision, and within one by time.
   using Place = std::pair<std::size_t, std::size_t>;
   [[nodiscard]] Place place(std::size_t run, const std::string& port) const;
+
+  // Whole runs, the present last. Each is as new as the newest revision that it measured.
+  [[nodiscard]] std::vector<const Run*> sorted_runs() const;
 
  private:
   std::span<const Run> runs_;

@@ -61,6 +61,19 @@ TEST_F(Revisions, KeepTheirPlacesWhenMeasuredAgain) {
   EXPECT_THAT(text(), HasSubstr("commits r7..r8\n"));
 }
 
+TEST_F(Revisions, ThatAreMeasuredAgainAreNotThePresentOfAReport) {
+  measure("old", 1);
+  measure("new", 2);
+  measure("old", 1);
+  EXPECT_THAT(benchmark_json(runs), testing::ContainsRegex("real_time\": (19|20)[0-9]{8}"));
+  runs[1].results[0].verdict = {Status::fail, "Half a pixel off", {}};
+  runs[1].results[0].timing = {};
+  const std::string summary = markdown_summary(runs);
+  EXPECT_THAT(summary, testing::StartsWith("## braggbench: 0 passed, 1 failed"));
+  EXPECT_THAT(summary, HasSubstr("mine at new"));
+  EXPECT_THAT(summary, Not(HasSubstr("mine at old")));
+}
+
 TEST_F(Revisions, DoNotBringBackARegressionThatIsMended) {
   add_revisions(6, 2);
   add_revisions(6, 1);
@@ -188,6 +201,16 @@ TEST(ClosingScreen, FitsAScreenAndPutsFailuresBeforeTimes) {
   EXPECT_LT(screen.size(), 22U * 101);
   EXPECT_THAT(screen,
               testing::ContainsRegex("port0 +40 passed.*fail case0 on port9.*case0 +500 ms port4"));
+}
+
+TEST(ClosingScreen, PutsWrongAnswersBeforeShortfallsAndCutsNoNumber) {
+  braggbench::Run run;
+  run.results.resize(30);
+  for (Result& result : run.results) result.expectation = {Expectation::shortfall, "its class"};
+  run.results.back() = {};
+  run.results.back().verdict = {Status::fail, std::string(75, 'x') + " is 28.978412345678901", {}};
+  const std::string screen = closing_screen(run);
+  EXPECT_THAT(screen, HasSubstr("xxx is ...\npass"));
 }
 
 }  // namespace
