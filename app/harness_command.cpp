@@ -102,7 +102,8 @@ int exit_status(const HarnessOutcome& outcome) {
   if (outcome.run.fails_the_gate()) return kDisagreement;
   for (const std::string& port : outcome.idle_required_ports)
     say(fmt::format("nothing was checked on the required port {}", port));
-  if (outcome.run.count(Status::pass) == 0) say("nothing was checked");
+  if (outcome.run.count(Status::pass) == 0)
+    say(outcome.run.count(Status::fail) == 0 ? "nothing was checked" : "nothing passed");
   return outcome.run.count(Status::pass) > 0 && outcome.idle_required_ports.empty()
              ? kSuccess
              : kNothingChecked;
@@ -145,6 +146,9 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   clear_progress();
   fmt::print("{}\n{}{}\n", random_summary.table(), closing_screen(outcome.run),
              summary_of(outcome.run));
+  if (options.expectations) {
+    for (const std::string& line : options.expectations->near_misses(outcome.run)) say(line);
+  }
   write_reports(outcome, gallery, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;

@@ -1,6 +1,7 @@
 #include "bench/expectations.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fnmatch.h>
 
@@ -19,6 +20,11 @@ bool fits_any(const std::vector<std::string>& patterns, const std::string& name)
          });
 }
 
+bool fits_one_of(const std::string& pattern, const std::vector<std::string>& names) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return fits_any({pattern}, name); });
+}
+
 // An empty list would excuse everything.
 std::vector<std::string> patterns_in(const TomlSection& entry, std::string_view key) {
   std::vector<std::string> patterns = entry.words(key);
@@ -29,8 +35,7 @@ std::vector<std::string> patterns_in(const TomlSection& entry, std::string_view 
 void require_known_kernels(const TomlSection& entry, const std::vector<std::string>& patterns) {
   const std::vector<std::string> names(kKernelNames.begin(), kKernelNames.end());
   for (const std::string& pattern : patterns) {
-    const auto fits = [&](const std::string& name) { return fits_any({pattern}, name); };
-    if (std::none_of(names.begin(), names.end(), fits)) {
+    if (!fits_one_of(pattern, names)) {
       entry.reject_key("kernel", fmt::format("has '{}', which is no kernel{}", pattern,
                                              suggestion(pattern, names)));
     }
@@ -47,19 +52,21 @@ Expectations::Expectations(const InputFile& file) : path_(file.path) {
                                                  kExpectationsFormatVersion));
   }
   top.allow_only({"format_version", "least_class", "declined", "fails"});
+  declined_ = entries_in(top, "declined");
+  failing_ = entries_in(top, "fails");
   top.require({"format_version", "least_class"});
   const auto* named =
       std::find(kPrecisionNames.begin(), kPrecisionNames.end(), top.text("least_class"));
   if (named == kPrecisionNames.end()) top.reject_key("least_class", "must be fp64, mixed or fp32");
   least_class_ = static_cast<Precision>(named - kPrecisionNames.begin());
-  declined_ = entries_in(top, "declined");
-  failing_ = entries_in(top, "fails");
 }
 
 std::vector<Expectations::Entry> Expectations::entries_in(const TomlSection& file,
                                                           std::string_view key) {
   std::vector<Entry> entries;
   for (const TomlSection& section : file.sections(key)) {
+    if (section.has("least_class"))
+      section.reject_key("least_class", "must stand above the first entry");
     section.allow_only({"case", "kernel", "port", "variant", "reason"});
     section.require({"reason"});
     const Entry& entry = entries.emplace_back(Entry{
@@ -105,6 +112,31 @@ std::optional<Expectation> Expectations::outcome_for(const Result& result) const
   if (failing == nullptr) return std::nullopt;
   return Expectation{Expectation::unexpected_pass,
                      fmt::format("the policy lists it as failing ({})", failing->reason)};
+}
+
+std::vector<std::string> Expectations::near_misses(const Run& run) const {
+  std::vector<std::string> lines;
+  for (const auto& [key, patterns, name] : {std::tuple{"case", &Entry::cases, &Result::case_name},
+                                            {"port", &Entry::ports, &Result::port},
+                                            {"variant", &Entry::variants, &Result::variant}}) {
+    std::vector<std::string> all_names;
+    std::vector<std::string> troubled_names;
+    for (const Result& result : run.results) {
+      all_names.push_back(result.*name);
+      if (result.fails_the_gate()) troubled_names.push_back(result.*name);
+    }
+    for (const std::vector<Entry>* entries : {&declined_, &failing_}) {
+      for (const Entry& entry : *entries) {
+        for (const std::string& pattern : entry.*patterns) {
+          const std::string hint = suggestion(pattern, troubled_names);
+          if (hint.empty() || fits_one_of(pattern, all_names)) continue;
+          lines.push_back(
+              fmt::format("the policy's {} '{}' fits nothing in this run{}", key, pattern, hint));
+        }
+      }
+    }
+  }
+  return lines;
 }
 
 }  // namespace braggbench

@@ -17,6 +17,8 @@ class Expectations {
 
   // Nothing for a pass, or a failure, of which the policy has nothing to say.
   [[nodiscard]] std::optional<Expectation> outcome_for(const Result& result) const;
+  // A line for each name in the policy that nearly fits a result which fails the gate.
+  [[nodiscard]] std::vector<std::string> near_misses(const Run& run) const;
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:

@@ -27,6 +27,7 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
       .add_option("--expect", arguments.expect_file,
                   "A policy: the least class, and what may be declined or fail")
       ->type_name("FILE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   command
       .add_option("--repeat", arguments.judge.repeats,
@@ -46,7 +47,9 @@ void add_list(CommandLine& line) {
   CLI::App& command = line.add("list", "List the ports or the built-in cases", "list ports", [&] {
     return listed == "ports" ? list_ports(device) : list_cases();
   });
-  command.add_option("what", listed)->required()->check(CLI::IsMember({"ports", "cases"}));
+  command.add_option("ports_or_cases", listed)
+      ->required()
+      ->check(CLI::IsMember({"ports", "cases"}));
   add_device(command, device);
 }
 

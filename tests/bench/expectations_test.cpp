@@ -40,6 +40,18 @@ TEST_F(Policy, FailsACaseThatIsDeclinedWithoutLeave) {
   EXPECT_EQ(validate(selection, noise + square + "['another', 'plain']").status, 0);
 }
 
+TEST_F(Policy, PointsToAMisspeltNameAndAMisplacedKey) {
+  const std::string selection = "--case square --port plain --port reference";
+  const std::string entry = "[[declined]]\nreason = 'x'\ncase = ";
+  EXPECT_THAT(validate(selection, entry + "['sqaure', 'round']").err,
+              testing::AllOf(HasSubstr("case 'sqaure' fits nothing in this run; did you mean"),
+                             Not(HasSubstr("round"))));
+  EXPECT_THAT(validate(selection, entry + "['sqaure', 'square']").err, Not(HasSubstr("sqaure")));
+  EXPECT_THAT(validate(selection, entry + "'square'\nleast_class = 'fp32'").err,
+              HasSubstr("least_class must stand above the first entry"));
+  EXPECT_EQ(validate(selection + " --expect policy.toml", entry + "'square'").status, 2);
+}
+
 TEST_F(Policy, DoesNotMakeARunThatCheckedNothingASuccess) {
   EXPECT_EQ(
       validate("--case square --port plain", "[[declined]]\nport = 'plain'\nreason = 'x'").status,

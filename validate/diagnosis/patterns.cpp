@@ -63,15 +63,15 @@ Finding differs_between_runs(const Evidence& evidence) {
   if (!evidence.other_run) return {};
   const OutputView& other = *evidence.other_run;
   if (other.layout.count != evidence.found.layout.count)
-    return "two runs of one job give outputs of different lengths";
+    return "two runs of one problem give outputs of different lengths";
   const CheckedElements differing = those(evidence.wrong, [&](const CheckedElement& one) {
     const double again = other[one.element];
     return std::isnan(again) != std::isnan(one.found) || std::abs(again - one.found) > one.bound();
   });
   if (differing.empty()) return {};
   return fmt::format(
-      "{} of the wrong elements differ between two runs of one job: a race, or memory that a run "
-      "does not reset",
+      "{} of the wrong elements differ between two runs of one problem: a race, memory that a run "
+      "does not reset, or what another problem left behind",
       differing.size());
 }
 
