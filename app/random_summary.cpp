@@ -4,15 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "datasets/random/cases.hpp"
 #include "reports/escape.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench::app {
-
-bool is_random(const Result& result) {
-  return std::find(result.suites.begin(), result.suites.end(), kRandomSuite) != result.suites.end();
-}
 
 void RandomSummary::operator()(const Target& target, Judge& judge, const Validation& validation,
                                const Result& result) {

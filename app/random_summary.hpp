@@ -9,8 +9,6 @@
 
 namespace braggbench::app {
 
-bool is_random(const Result& result);
-
 class RandomSummary {
  public:
   // As HarnessEvents::on_validated.

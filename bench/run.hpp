@@ -12,6 +12,7 @@
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
+#include "datasets/random/cases.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {
@@ -77,6 +78,10 @@ struct Result {
     return is(Expectation::shortfall) || (is_failure(verdict.status) && !is(Expectation::excused));
   }
 };
+
+inline bool is_random(const Result& result) {
+  return std::find(result.suites.begin(), result.suites.end(), kRandomSuite) != result.suites.end();
+}
 
 struct Run {
   std::string started;          // ISO 8601

@@ -267,11 +267,12 @@ Verdict Judge::operator()(const Candidate& candidate) {
   Verdict verdict = tally.verdict(elements, options_.limit_l2 ? l2_limit : INFINITY);
   verdict.agreement = agreement;
   if (verdict.status != Status::pass || !is_loose) return verdict;
-  return {Status::unsupported,
-          fmt::format("the bounds of the class {} are so wide here that an output of half the "
-                      "brightness would fit; only a more precise class can pass this case",
-                      name_of(candidate.precision)),
-          {}};
+  verdict.status = Status::unsupported;
+  verdict.reason = fmt::format(
+      "the bounds of the class {} are so wide here that an output of half the brightness would "
+      "fit; only a more precise class can pass this case",
+      name_of(candidate.precision));
+  return verdict;
 }
 
 }  // namespace braggbench

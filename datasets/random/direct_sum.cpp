@@ -8,6 +8,7 @@ namespace braggbench::random {
 namespace {
 
 constexpr std::uint32_t kMostTerms = 150000;
+constexpr std::size_t kFewIndices = 8;
 
 std::vector<bb_operator> draw_symmetry(Draws& draws) {
   return operators_of_group(static_cast<int>(draws.chance(0.2) ? 1 : draws.integer(1, 230)));
@@ -104,6 +105,9 @@ DirectSum draw_direct_sum(Draws& draws) {
   sum.indices.resize(draws.count(std::min<std::size_t>(terms_left / structure.atoms.size(), 3000)));
   for (FractionalIndex& index : sum.indices) index = draw_index(draws, edges_A, most_q_per_A);
   draw_cells(draws, sum);
+  // A few indices may all be absences or zeros of fringes, which only fp64 can tell from nothing.
+  if (sum.indices.size() <= kFewIndices)
+    store(edges_A.transpose() * draws.vector(most_q_per_A), sum.indices[0].data());
   return sum;
 }
 

@@ -1,4 +1,6 @@
 // A project's policy, through --expect.
+#include "bench/expectations.hpp"
+
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"
@@ -50,6 +52,22 @@ TEST_F(Policy, PointsToAMisspeltNameAndAMisplacedKey) {
   EXPECT_THAT(validate(selection, entry + "'square'\nleast_class = 'fp32'").err,
               HasSubstr("least_class must stand above the first entry"));
   EXPECT_EQ(validate(selection + " --expect policy.toml", entry + "'square'").status, 2);
+}
+
+TEST_F(Policy, ExcusesARandomProblemOnlyIfItIsBeyondAPermittedClass) {
+  const Expectations policy(InputFile{"p.toml", "format_version = 1\nleast_class = 'mixed'"});
+  const auto is_excused = [&](std::string suite, Precision precision, std::uint64_t checked) {
+    Result result;
+    result.suites = {std::move(suite)};
+    result.precision = precision;
+    result.verdict.status = Status::unsupported;
+    result.verdict.checked = checked;
+    return policy.outcome_for(result).value().outcome == Expectation::excused;
+  };
+  EXPECT_TRUE(is_excused("random", Precision::mixed, 2));
+  EXPECT_FALSE(is_excused("random", Precision::mixed, 0));  // the port declined it
+  EXPECT_FALSE(is_excused("random", Precision::fp32, 2));
+  EXPECT_FALSE(is_excused("quick", Precision::mixed, 2));
 }
 
 TEST_F(Policy, DoesNotMakeARunThatCheckedNothingASuccess) {

@@ -69,6 +69,12 @@ INSTANTIATE_TEST_SUITE_P(Ports, RandomProblem,
                                          "kokkos-cuda"),
                          port_label);
 
+TEST(RandomSums, OfOneOrTwoIndicesCanTestTheMixedClass) {
+  const Outcome outcome = Workspace().run(
+      "validate --case random-direct_sum-1-24 --case random-direct_sum-1-86 --port openmp:mixed");
+  EXPECT_THAT(outcome.out, testing::EndsWith("\n2 passed, 0 failed\n"));
+}
+
 using DarkBeam = OnPort;
 
 TEST_P(DarkBeam, GivesABlankImage) {
