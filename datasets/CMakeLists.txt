@@ -17,6 +17,7 @@ add_library(braggbench_datasets STATIC
   exposure.cpp
   expt_detector.cpp
   expt_file.cpp
+  expt_imageset.cpp
   expt_panel.cpp
   files.cpp
   flags.cpp

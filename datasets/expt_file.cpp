@@ -101,11 +101,6 @@ Goniometer read_goniometer(const JsonNode& node) {
   return {(setting * axis).normalized(), setting * fixed};
 }
 
-struct ImageRange {
-  std::int64_t first = 1;
-  std::int64_t count = 1;
-};
-
 ImageRange read_image_range(const JsonNode& scan) {
   const JsonNode range = scan["image_range"].of_size(2);
   const std::int64_t first = range.item(0).integer(0, INT32_MAX);
@@ -130,55 +125,6 @@ std::vector<double> read_oscillation(const JsonNode& scan, std::int64_t frame_co
       list.reject_value("has uneven steps, which are not supported");
   }
   return {starts.front(), step};
-}
-
-void refuse_maps(const JsonNode& imageset) {
-  for (const char* key : {"dx", "dy", "mask", "gain", "pedestal"}) {
-    if (imageset.has(key)) {
-      imageset.reject_value(
-          fmt::format("names a {} {}, which is not supported", key, *key == 'd' ? "map" : "file"));
-    }
-  }
-}
-
-// The last run of # in the file's name becomes the number.
-fs::path numbered(const fs::path& pattern, std::int64_t number) {
-  std::string name = pattern.filename();
-  const std::size_t end = name.rfind('#') + 1;
-  const std::size_t start = name.find_last_not_of('#', end - 1) + 1;
-  name.replace(start, end - start, fmt::format("{:0{}}", number, end - start));
-  return pattern.parent_path() / name;
-}
-
-std::vector<Image> read_images(const JsonNode& imageset, std::optional<ImageRange> scanned,
-                               const fs::path& folder) {
-  refuse_maps(imageset);
-  const bool has_template = imageset.has("template");
-  if (!has_template && !imageset.has("images")) imageset.reject_value("names no image files");
-  if (!scanned && has_template) imageset.reject_value("has a template, but no scan numbers it");
-  if (!scanned && imageset["images"].size() > 1)
-    imageset.reject_value("has several images, and no scan says which holds the crystal");
-  const ImageRange range = scanned.value_or(ImageRange{});
-
-  // A list holds either the images of the scan, or all from the first on.
-  const auto entry = [&](const JsonNode& list, std::int64_t number) {
-    return list.item(std::ssize(list) == range.count ? number - range.first : number - 1);
-  };
-  const bool has_indices = imageset.has("single_file_indices");
-  std::vector<Image> images;
-  for (std::int64_t number = range.first; number < range.first + range.count; ++number) {
-    const JsonNode name = has_template ? imageset["template"] : entry(imageset["images"], number);
-    Image& image = images.emplace_back(Image{folder / name.text(), 0});
-    if (has_indices && (!has_template || imageset["single_file_indices"].size() ==
-                                             static_cast<std::size_t>(range.count))) {
-      image.frame = entry(imageset["single_file_indices"], number).integer(0, INT32_MAX);
-    } else if (has_template && image.file.filename().string().find('#') != std::string::npos) {
-      image.file = numbered(image.file, number);
-    } else if (has_template) {  // one file holds all images, whose numbers start at 1 or 0
-      image.frame = number - std::min<std::int64_t>(range.first, 1);
-    }
-  }
-  return images;
 }
 
 class ExperimentReader {

@@ -1,4 +1,4 @@
-// DIALS's experiment lists. docs/integrating.md says what is read and what is refused.
+// DIALS's experiment lists. docs/experiment-lists.md says what is read and what is refused.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "datasets/expt_imageset.hpp"
 #include "datasets/expt_panel.hpp"
 #include "datasets/input_context.hpp"
 
@@ -35,13 +36,6 @@ struct Scan {
   double sigma_m_rad = 0;        // the width of the rocking curve
 
   [[nodiscard]] double angle_rad(double z) const { return start_rad + z * step_rad; }
-};
-
-struct Image {
-  std::filesystem::path file;
-  std::uint32_t frame = 0;  // within it
-
-  bool operator==(const Image&) const = default;
 };
 
 // One lattice, on one still or on the frames of one sweep.
