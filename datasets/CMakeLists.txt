@@ -21,6 +21,7 @@ add_library(braggbench_datasets STATIC
   expt_panel.cpp
   files.cpp
   flags.cpp
+  flex_pickle.cpp
   float_image.cpp
   form_factors.cpp
   frame_case.cpp
@@ -56,6 +57,7 @@ add_library(braggbench_datasets STATIC
   nexus_frames.cpp
   other_work.cpp
   peer_faults.cpp
+  pickle.cpp
   png.cpp
   prediction.cpp
   problem_data.cpp

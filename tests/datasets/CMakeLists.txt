@@ -2,6 +2,7 @@ braggbench_add_tests(datasets
   case_files_test.cpp
   cbf_smv_frames_test.cpp
   flags_test.cpp
+  flex_pickle_test.cpp
   foreign_settings_test.cpp
   generated_frames_test.cpp
   hdf5_frames_test.cpp

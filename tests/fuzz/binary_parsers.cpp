@@ -1,10 +1,11 @@
-// Frames, chunks of HDF5, and nanoBragg's dump.
+// Frames, chunks of HDF5, pickles, and nanoBragg's dump.
 #include "datasets/cbf.hpp"
 #include "datasets/hkl.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/lz4_chunks.hpp"
 #include "datasets/smv.hpp"
 #include "tests/fuzz/parsers.hpp"
+#include "tests/fuzz/pickles.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -65,6 +66,20 @@ std::vector<std::string> lz4_samples() {
   return {"\0"s + sizes + block + "z", "\x04" + sizes + block + "\0\0\0\x01z"s};
 }
 
+std::vector<std::string> pickle_samples() {
+  std::vector<std::string> samples = pickles_of_each_protocol();
+  samples.push_back(pickle_of(
+      {{FlexArray::Type::boolean, 2, 1, {1, 0}}, {FlexArray::Type::real, 1, 3, {0, -0.1, 300}}}));
+  return samples;
+}
+
+std::string pickle_values(const std::filesystem::path& path) {
+  std::string values;
+  for (const FlexArray& array : read_flex_pickle(read_file(path)))
+    values += hash_of(bytes_of(array.values));
+  return values;
+}
+
 std::string dump_values(const std::filesystem::path& path) {
   return encode_hkl(read_dump(read_file(path)));
 }
@@ -76,6 +91,7 @@ std::vector<Parser> binary_parsers() {
   return {{"cbf", kBinary, cbf_samples(), cbf_values},
           {"smv", kBinary, {encode_smv({3, 2, {{"PHI", "5"}}, {1, 2, 3, 4, 5, 6}})}, smv_values},
           {"lz4", kBinary, lz4_samples(), lz4_values},
+          {"pickle", kBinary, pickle_samples(), pickle_values},
           {"dump", kBinary, {encode_dump(filled_box({-1, 0, 1}, {0, 0, 2}, 5, ""))}, dump_values}};
 }
 
