@@ -14,8 +14,11 @@
 namespace braggbench {
 
 // By bb_reflection::status.
-inline constexpr std::array<std::string_view, 8> kReflectionStatuses{
-    "ok", "outside", "no_reference", "edge", "gap", "overload", "overlap", "background"};
+inline constexpr std::array<std::string_view, 10> kReflectionStatuses{
+    "ok",       "outside", "no_reference", "edge",     "gap",
+    "overload", "overlap", "background",   "too_wide", "shadow"};
+// Only the host gives this one. A kernel gives those below it.
+inline constexpr int kShadowStatus = 9;
 
 class IntegrationProblem final : public Problem {
  public:

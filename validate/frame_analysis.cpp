@@ -33,7 +33,7 @@ std::vector<Row> download(const PortJob& job, const Problem& problem, std::uint3
 }
 
 bool is_sound(const bb_reflection& row) {
-  return row.status >= 0 && row.status < kReflectionStatuses.size() &&
+  return row.status >= 0 && row.status < kShadowStatus &&
          std::isfinite(row.x + row.y + row.intensity + row.variance + row.background);
 }
 

@@ -116,7 +116,8 @@ TEST(QuickSuite, EveryStatusOfAReflectionOccurs) {
       seen.insert(kReflectionStatuses.at(static_cast<std::size_t>(row.status)));
     }
   }
-  EXPECT_THAT(seen, testing::UnorderedElementsAreArray(kReflectionStatuses));
+  EXPECT_THAT(seen,
+              testing::UnorderedElementsAreArray(kReflectionStatuses.data(), BB_NO_BACKGROUND + 1));
 }
 
 }  // namespace
