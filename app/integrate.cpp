@@ -8,6 +8,7 @@
 #include "app/stopwatch.hpp"
 #include "datasets/frame_picture.hpp"
 #include "datasets/recorded_frames.hpp"
+#include "datasets/spot_widths.hpp"
 #include "datasets/unmerged_mtz.hpp"
 #include "validate/frame_analysis.hpp"
 
@@ -29,7 +30,7 @@ void require_possible(const IntegrateArguments& arguments,
   std::size_t frame_count = 0;
   for (const Recording& recording : recordings) {
     frame_count += recording.images.size();
-    for (const expt::Image& image : recording.images) {
+    for (const expt::Image& image : expt::images_to_read(recording)) {
       if (inputs.insert(image.file).second && !std::filesystem::exists(image.file))
         reject("{} names the image {}, which does not exist", arguments.expt_file,
                image.file.string());
@@ -49,12 +50,14 @@ void require_possible(const IntegrateArguments& arguments,
 // Gathers the results of one recording after the other.
 class Integrator {
  public:
-  Integrator(const IntegrateArguments& arguments, const WorkingPort& port)
-      : arguments_(arguments), port_(port) {}
+  Integrator(const IntegrateArguments& arguments, const WorkingPort& port,
+             std::span<expt::Experiment> experiments)
+      : arguments_(arguments), port_(port), experiments_(experiments) {}
 
   void add(const Recording& recording) {
     SpotCriteria criteria = arguments_.criteria;
     criteria.gain = arguments_.gain ? *arguments_.gain : expt::gain_of(recording);
+    if (expt::lacks_spot_widths(recording)) estimate_widths(recording, criteria);
     expt::Predictions predictions =
         predicting_.time([&] { return expt::predict(recording, arguments_.dmin_A); });
     const IntegrationProblem problem(frames_of(recording), criteria,
@@ -86,13 +89,27 @@ class Integrator {
   std::string png;
 
  private:
+  void estimate_widths(const Recording& recording, const SpotCriteria& criteria) {
+    const auto find = [this](const SpotFindingProblem& problem) {
+      return run_kernel([&] { return find_spots(port_, problem); });
+    };
+    const expt::SpotSearch search{expt::layout_of(recording), timed_reader(recording), criteria,
+                                  find};
+    for (const std::string& message : expt::estimate_spot_widths(recording, search, experiments_))
+      say(message);
+  }
+
+  FrameReader timed_reader(const Recording& recording) {
+    return [this, read = expt::reader_of(recording)](std::uint32_t frame,
+                                                     std::span<std::int32_t> pixels) {
+      decoding_.time([&] { read(frame, pixels); });
+    };
+  }
+
   // A lone still is decoded once. All else is streamed, so that memory does not grow with it.
   std::shared_ptr<const Frames> frames_of(const Recording& recording) {
     const FrameLayout layout = expt::layout_of(recording);
-    const FrameReader reader = [this, read = expt::reader_of(recording)](
-                                   std::uint32_t frame, std::span<std::int32_t> pixels) {
-      decoding_.time([&] { read(frame, pixels); });
-    };
+    const FrameReader reader = timed_reader(recording);
     if (layout.frame_count == 1)
       return std::make_shared<Frames>(layout, expt::read_all(layout, reader));
     return std::make_shared<Frames>(layout, reader);
@@ -110,6 +127,7 @@ class Integrator {
 
   const IntegrateArguments& arguments_;
   const WorkingPort& port_;
+  std::span<expt::Experiment> experiments_;
   std::size_t frames_done_ = 0;
   Stopwatch decoding_;
   Stopwatch predicting_;
@@ -150,7 +168,7 @@ void say_statuses(const std::vector<expt::Experiment>& experiments,
 
 int integrate(const IntegrateArguments& arguments) {
   InputContext context;
-  const std::vector<expt::Experiment> experiments =
+  std::vector<expt::Experiment> experiments =
       expt::read_experiments(read_file(arguments.expt_file), arguments.widths, context);
   const std::vector<Recording> recordings = expt::group_by_images(experiments);
   require_possible(arguments, experiments, recordings);
@@ -158,7 +176,7 @@ int integrate(const IntegrateArguments& arguments) {
 
   const WorkingPort port(arguments.port, "integration", arguments.device);
   say(fmt::format("using {} for {} lattice(s)", port.name_for("integration"), experiments.size()));
-  Integrator results(arguments, port);
+  Integrator results(arguments, port, experiments);
   with_progress("integrating", [&] {
     for (const Recording& recording : recordings) results.add(recording);
   });

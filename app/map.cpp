@@ -9,7 +9,6 @@
 #include "datasets/map_file.hpp"
 #include "datasets/map_geometry.hpp"
 #include "datasets/map_picture.hpp"
-#include "datasets/recorded_frames.hpp"
 #include "validate/map_pipeline.hpp"
 
 namespace braggbench::app {
@@ -34,7 +33,7 @@ const expt::Experiment& lattice_to_map(const MapArguments& arguments,
 void require_map_files(const MapArguments& arguments,
                        const std::vector<expt::Experiment>& experiments,
                        const expt::Experiment& mapped) {
-  for (const expt::Image& image : mapped.images) {
+  for (const expt::Image& image : expt::images_to_read(expt::recording_of(mapped))) {
     if (!std::filesystem::exists(image.file)) {
       reject("{} names the image {}, which does not exist", arguments.expt_file,
              image.file.string());
@@ -45,15 +44,6 @@ void require_map_files(const MapArguments& arguments,
     for (const expt::Image& image : experiment.images) inputs.insert(image.file);
   }
   require_distinct_outputs(arguments.outputs, {inputs.begin(), inputs.end()});
-}
-
-// Frames are streamed, so that memory does not grow with their number.
-std::shared_ptr<const Frames> streamed_frames(const expt::Experiment& experiment,
-                                              const MapGeometry& geometry) {
-  const expt::Recording recording = expt::recording_of(experiment);
-  const FrameLayout layout = expt::layout_of(recording);
-  require_mappable(layout, geometry);
-  return std::make_shared<Frames>(layout, expt::reader_of(recording));
 }
 
 void say_totals(ReciprocalGrid& grid, const Frames& frames) {
@@ -80,8 +70,10 @@ int map(const MapArguments& arguments) {
   const std::uint32_t n = arguments.voxels_per_index;
   const GridSize size =
       arguments.size.value_or(expt::covering_size(experiment, n, kMostDefaultVoxels));
-  const MapGeometry geometry = expt::map_geometry(experiment, {size, n});
-  const ReciprocalMapProblem problem(streamed_frames(experiment, geometry), geometry);
+  const expt::MapInput input = expt::map_input(experiment, {size, n});
+  // Frames are streamed, so that memory does not grow with their number.
+  const ReciprocalMapProblem problem(std::make_shared<Frames>(input.layout, input.reader),
+                                     input.geometry);
 
   const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
   say(fmt::format(

@@ -14,11 +14,14 @@ add_library(braggbench_datasets STATIC
   detector_frame.cpp
   direct_sum_case.cpp
   direct_sum_recipe.cpp
+  distortion_tiles.cpp
   exposure.cpp
   expt_detector.cpp
+  expt_distortion.cpp
   expt_file.cpp
   expt_imageset.cpp
   expt_panel.cpp
+  expt_scan.cpp
   files.cpp
   flags.cpp
   flex_pickle.cpp
@@ -52,6 +55,7 @@ add_library(braggbench_datasets STATIC
   measured_case.cpp
   mmcif.cpp
   mosaic.cpp
+  mosaic_blocks.cpp
   mtz.cpp
   nexus.cpp
   nexus_frames.cpp
@@ -76,11 +80,14 @@ add_library(braggbench_datasets STATIC
   recorded_frames.cpp
   recording.cpp
   reflection_table.cpp
+  rocking_profiles.cpp
+  rocking_width.cpp
   sensor.cpp
   siblings.cpp
   smv.cpp
   sources.cpp
   space_group.cpp
+  spot_widths.cpp
   step_grids.cpp
   structure_factor_files.cpp
   text_encoding.cpp

@@ -117,10 +117,10 @@ double least_b_A2(const Structure& structure) {
 
 // sin(theta) / lambda
 double largest_s_per_A(const DirectSum& sum) {
-  const Matrix3d to_reciprocal = fractionalising_matrix(sum.structure).transpose();
+  const Matrix3d fractionalise = fractionalising_matrix(sum.structure);
   double largest = 0;
   for (const FractionalIndex& index : sum.indices)
-    largest = std::max(largest, (to_reciprocal * to_vector(index)).norm() / 2);
+    largest = std::max(largest, (fractionalise.transpose() * to_vector(index)).norm() / 2);
   return largest;
 }
 

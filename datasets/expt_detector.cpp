@@ -38,14 +38,22 @@ void walk(const JsonNode& node, const Isometry3d& parent, int depth,
   }
 }
 
-bool read_parallax(const JsonNode& panel) {
-  if (!panel.has("px_mm_strategy")) return false;
-  const JsonNode strategy = panel["px_mm_strategy"];
+void read_sensor(const JsonNode& node, Panel& panel) {
+  if (node.has("thickness")) panel.thickness_mm = node["thickness"].not_negative();
+  if (node.has("mu")) panel.mu_per_mm = node["mu"].not_negative();
+  if (!node.has("px_mm_strategy")) return;
+  const JsonNode strategy = node["px_mm_strategy"];
   const std::string type = strategy["type"].text();
-  if (type == "ParallaxCorrectedPxMmStrategy") return true;
-  if (type == "SimplePxMmStrategy") return false;
-  strategy.reject_value(fmt::format("is {}: {} are not supported", type,
-                                    type.starts_with("Offset") ? "dx and dy maps" : "such panels"));
+  if (type.starts_with("Offset") && !panel.distortion)
+    strategy.reject_value(fmt::format("is {}, but the imageset names no dx and dy maps", type));
+  if (type == "SimplePxMmStrategy" || type == "OffsetPxMmStrategy") return;
+  if (type != "ParallaxCorrectedPxMmStrategy" && type != "OffsetParallaxCorrectedPxMmStrategy")
+    strategy.reject_value(fmt::format("is {}: such panels are not supported", type));
+  panel.has_parallax = true;
+  if (strategy.has("mu") && strategy.has("t0")) {  // in older lists; they replace the panel's
+    panel.mu_per_mm = strategy["mu"].not_negative();
+    panel.thickness_mm = strategy["t0"].not_negative();
+  }
 }
 
 Rectangle read_rectangle(const JsonNode& node, const Panel& panel) {
@@ -75,7 +83,8 @@ void read_pixel_values(const JsonNode& node, Panel& panel) {
   }
 }
 
-Panel read_panel(const JsonNode& node, const Isometry3d& parent) {
+Panel read_panel(const JsonNode& node, const Isometry3d& parent,
+                 const std::shared_ptr<const Distortion>& distortion) {
   const Isometry3d frame = parent * read_frame(node);
   Panel panel;
   panel.origin_mm = frame.translation();
@@ -94,9 +103,13 @@ Panel read_panel(const JsonNode& node, const Isometry3d& parent) {
   }
   if (panel.pixel_mm.minCoeff() < 1e-6) node["pixel_size"].reject_value("is too small");
 
-  if (node.has("thickness")) panel.thickness_mm = node["thickness"].not_negative();
-  if (node.has("mu")) panel.mu_per_mm = node["mu"].not_negative();
-  panel.has_parallax = read_parallax(node);
+  panel.distortion = distortion;
+  if (distortion &&
+      (distortion->fast_count != panel.fast_count || distortion->slow_count != panel.slow_count)) {
+    size.reject_value(fmt::format("is not that of its dx and dy maps, {} x {} pixels",
+                                  distortion->fast_count, distortion->slow_count));
+  }
+  read_sensor(node, panel);
   read_pixel_values(node, panel);
   return panel;
 }
@@ -111,10 +124,14 @@ Vector3d read_direction(const JsonNode& node) {
   return vector.normalized();
 }
 
-Detector read_detector(const JsonNode& node) {
+Detector read_detector(const JsonNode& node, const Distortions& distortions) {
   if (!node.has("panels")) node.reject_value("has no panels");
   const std::vector<JsonNode> entries = node["panels"].items();
   limits::require(static_cast<double>(entries.size()), limits::kPanels, "panels");
+  if (!distortions.empty() && distortions.size() != entries.size()) {
+    node.reject_value(fmt::format("has {} panel(s), but its dx and dy maps have {}", entries.size(),
+                                  distortions.size()));
+  }
   std::vector<std::optional<Isometry3d>> parents(entries.size());
   if (node.has("hierarchy")) {
     walk(node["hierarchy"], Isometry3d::Identity(), 0, parents);
@@ -126,7 +143,8 @@ Detector read_detector(const JsonNode& node) {
   double pixels = 0;
   for (std::size_t number = 0; number < entries.size(); ++number) {
     if (!parents[number]) entries[number].reject_value("is missing from the hierarchy");
-    const Panel& panel = panels.emplace_back(read_panel(entries[number], *parents[number]));
+    const Panel& panel = panels.emplace_back(read_panel(
+        entries[number], *parents[number], distortions.empty() ? nullptr : distortions[number]));
     pixels += 1.0 * panel.fast_count * panel.slow_count;
   }
   limits::require(pixels, limits::kPixels, "pixels of a frame");

@@ -1,12 +1,14 @@
 // The `detector` entries of a DIALS experiment list.
 #pragma once
 
+#include "datasets/expt_distortion.hpp"
 #include "datasets/expt_panel.hpp"
 #include "datasets/json_node.hpp"
 
 namespace braggbench::expt {
 
-Detector read_detector(const JsonNode& node);
+// `distortions` are those of its imageset.
+Detector read_detector(const JsonNode& node, const Distortions& distortions);
 
 Vector3d read_vector(const JsonNode& node);
 Vector3d read_direction(const JsonNode& node);

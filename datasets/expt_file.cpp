@@ -1,31 +1,32 @@
 #include "datasets/expt_file.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "datasets/expt_detector.hpp"
+#include "datasets/expt_scan.hpp"
 #include "datasets/flags.hpp"
 #include "datasets/hall_symbol.hpp"
-#include "datasets/limits.hpp"
 
 namespace braggbench::expt {
 namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_scan_varying(const JsonNode& model, const std::string& key) {
-  if (!model.has(key)) return;
-  model.reject_value(fmt::format(
-      "is scan-varying ({}), which is not supported; refine with scan_varying=False", key));
+bool read_is_x_ray(const JsonNode& beam) {
+  const std::string probe = beam.has("probe") ? beam["probe"].text() : "x-ray";
+  if (probe != "x-ray" && probe != "electron" && probe != "neutron")
+    beam["probe"].reject_value(fmt::format("is '{}', not x-ray, electron or neutron", probe));
+  return probe == "x-ray";
 }
 
 Beam read_beam(const JsonNode& node) {
   if (node.has("__id__") && node["__id__"].text() == "polychromatic")
     node.reject_value("is polychromatic, which is not supported");
-  refuse_scan_varying(node, "s0_at_scan_points");
   // `direction` points at the source. Where the polarisation is missing, DIALS takes these values.
   Beam beam{-read_direction(node["direction"]) / node["wavelength"].positive(), Vector3d::UnitY(),
-            0.999};
+            0.999, read_is_x_ray(node)};
   if (node.has("polarization_normal"))
     beam.polarization_normal = read_direction(node["polarization_normal"]);
   if (node.has("polarization_fraction")) {
@@ -36,7 +37,6 @@ Beam read_beam(const JsonNode& node) {
 }
 
 Crystal read_crystal(const JsonNode& node) {
-  refuse_scan_varying(node, "A_at_scan_points");
   Crystal crystal;
   for (int row = 0; row < 3; ++row)
     crystal.direct_A.row(row) = read_vector(node[std::string("real_space_") + "abc"[row]]);
@@ -50,87 +50,20 @@ Crystal read_crystal(const JsonNode& node) {
 }
 
 void read_mosaic_blocks(const JsonNode& node, const SpotWidths& widths, Crystal& crystal) {
-  const auto value = [&](std::optional<double> given, const char* key, const char* flag) {
-    if (!given && !node.has(key))
-      node.reject_value(fmt::format("has no {}, which a still needs; give {}", key, flag));
-    return given ? *given : node[key].number();
-  };
+  const auto stored = [&](const char* key) { return node.has(key) ? node[key].number() : NAN; };
   crystal.half_mosaicity_rad =
-      value(widths.half_mosaicity_deg, "ML_half_mosaicity_deg", "--half-mosaicity") /
-      kDegreesPerRadian;
-  crystal.domain_size_A = value(widths.domain_size_A, "ML_domain_size_ang", "--domain-size");
+      widths.half_mosaicity_deg ? *widths.half_mosaicity_deg : stored("ML_half_mosaicity_deg");
+  crystal.half_mosaicity_rad /= kDegreesPerRadian;
+  crystal.domain_size_A =
+      widths.domain_size_A ? *widths.domain_size_A : stored("ML_domain_size_ang");
   if (crystal.domain_size_A <= 0)
     node.reject_value("needs an ML_domain_size_ang above 0; give --domain-size");
 }
 
-struct Goniometer {
-  Vector3d axis;
-  Matrix3d datum;  // S F: it turns the crystal to where it is with the scan axis at 0
-};
-
-Matrix3d read_rotation(const JsonNode& goniometer, const std::string& key) {
-  if (!goniometer.has(key)) return Matrix3d::Identity();
-  Matrix3d rotation = Matrix3d(goniometer[key].of_size(9).numbers().data()).transpose();
-  if (!rotation.isUnitary(1e-3) || rotation.determinant() < 0)
-    goniometer[key].reject_value("is not a rotation");
-  return rotation;
-}
-
-Goniometer read_goniometer(const JsonNode& node) {
-  refuse_scan_varying(node, "setting_rotation_at_scan_points");
-  Matrix3d fixed = Matrix3d::Identity();
-  Matrix3d setting = Matrix3d::Identity();
-  Vector3d axis;
-  if (node.has("axes")) {  // from the crystal outwards
-    const std::vector<JsonNode> axes = node["axes"].items();
-    const std::vector<double> angles_deg = node["angles"].of_size(axes.size()).numbers();
-    const std::size_t scanned = node["scan_axis"].integer(0, std::ssize(axes) - 1);
-    axis = read_direction(axes[scanned]);
-    for (std::size_t n = 0; n < axes.size(); ++n) {
-      if (n == scanned) continue;
-      Matrix3d& product = n < scanned ? fixed : setting;
-      product = turn_about(read_direction(axes[n]), angles_deg[n] / kDegreesPerRadian) * product;
-    }
-  } else if (node.has("rotation_axis")) {
-    axis = read_direction(node["rotation_axis"]);
-    fixed = read_rotation(node, "fixed_rotation");
-    setting = read_rotation(node, "setting_rotation");
-  } else {
-    node.reject_value("has neither axes nor a rotation_axis; no other form is supported");
-  }
-  return {(setting * axis).normalized(), setting * fixed};
-}
-
-ImageRange read_image_range(const JsonNode& scan) {
-  const JsonNode range = scan["image_range"].of_size(2);
-  const std::int64_t first = range.item(0).integer(0, INT32_MAX);
-  const auto last = first + static_cast<std::int64_t>(limits::kFrames) - 1;
-  return {first, range.item(1).integer(first, last) - first + 1};
-}
-
-// The start and the step, in degrees. A scan of stills has no step.
-std::vector<double> read_oscillation(const JsonNode& scan, std::int64_t frame_count) {
-  if (!scan.has("properties")) return scan["oscillation"].of_size(2).numbers();
-  const JsonNode properties = scan["properties"];
-  if (!properties.has("oscillation")) return {0, 0};
-  const JsonNode list = properties["oscillation"];
-  if (properties.has("oscillation_width"))
-    return {list.item(0).number(), properties["oscillation_width"].item(0).number()};
-  if (frame_count == 1) return list.of_size(2).numbers();
-
-  const std::vector<double> starts = list.of_size(frame_count).numbers();
-  const double step = (starts.back() - starts.front()) / static_cast<double>(frame_count - 1);
-  for (std::size_t frame = 0; frame < starts.size(); ++frame) {
-    if (std::abs(starts[frame] - starts.front() - frame * step) > 0.1 * std::abs(step))
-      list.reject_value("has uneven steps, which are not supported");
-  }
-  return {starts.front(), step};
-}
-
 class ExperimentReader {
  public:
-  ExperimentReader(const InputFile& file, const SpotWidths& widths)
-      : root_(file), folder_(file.path.parent_path()), widths_(widths) {
+  ExperimentReader(const InputFile& file, const SpotWidths& widths, InputContext& context)
+      : root_(file), folder_(file.path.parent_path()), widths_(widths), context_(context) {
     if (!root_.has("__id__") || root_["__id__"].text() != "ExperimentList")
       root_.reject_value("is not a DIALS experiment list");
   }
@@ -163,14 +96,26 @@ class ExperimentReader {
       model(entry, "scan").reject_value("has an impossible oscillation");
     }
     const Goniometer goniometer = read_goniometer(model(entry, "goniometer"));
-    experiment.crystal.direct_A *= goniometer.datum.inverse();
-    experiment.scan = Scan{goniometer.axis, oscillation_deg[0] / kDegreesPerRadian,
-                           oscillation_deg[1] / kDegreesPerRadian, range->first,
-                           sigma_m_deg(entry) / kDegreesPerRadian};
+    experiment.crystal.direct_A *= (goniometer.setting * goniometer.fixed).inverse();
+    Scan& scan = experiment.scan.emplace(Scan{
+        (goniometer.setting * goniometer.axis).normalized(), oscillation_deg[0] / kDegreesPerRadian,
+        oscillation_deg[1] / kDegreesPerRadian, range->first});
+    scan.points = read_scan_points(model(entry, "crystal"), model(entry, "beam"),
+                                   model(entry, "goniometer"), experiment);
+    if (entry.has("identifier"))
+      scan.valid_ranges =
+          read_valid_ranges(model(entry, "scan"), entry["identifier"].text(), *range);
+    if (widths_.sigma_m_deg) {
+      scan.sigma_m_rad = *widths_.sigma_m_deg / kDegreesPerRadian;
+    } else if (entry.has("profile")) {
+      read_rocking_width(model(entry, "profile"), range->count, scan);
+    }
     return experiment;
   }
 
  private:
+  using MapNames = std::pair<std::string, std::string>;  // of dx and dy
+
   [[nodiscard]] static std::size_t position(const JsonNode& entry, const std::string& kind) {
     return entry[kind].integer(0, INT32_MAX);
   }
@@ -181,34 +126,62 @@ class ExperimentReader {
   }
 
   std::shared_ptr<const Detector> detector_of(const JsonNode& entry) {
-    std::shared_ptr<const Detector>& detector = detectors_[position(entry, "detector")];
-    if (!detector) detector = std::make_shared<Detector>(read_detector(model(entry, "detector")));
+    const JsonNode imageset = model(entry, "imageset");
+    const auto name = [&](const char* key) {
+      return imageset.has(key) ? imageset[key].text() : "";
+    };
+    const MapNames maps{name("dx"), name("dy")};
+    if (!distortions_.contains(maps))
+      distortions_[maps] = read_distortions(imageset, folder_, context_);
+    std::shared_ptr<const Detector>& detector = detectors_[{position(entry, "detector"), maps}];
+    if (!detector)
+      detector =
+          std::make_shared<Detector>(read_detector(model(entry, "detector"), distortions_[maps]));
     return detector;
-  }
-
-  [[nodiscard]] double sigma_m_deg(const JsonNode& entry) const {
-    if (widths_.sigma_m_deg) return *widths_.sigma_m_deg;
-    if (!entry.has("profile") || !model(entry, "profile").has("sigma_m")) {
-      entry.reject_value(
-          "has no profile with the sigma_m of a sweep; give --sigma-m, or run "
-          "dials.create_profile_model");
-    }
-    const JsonNode sigma = model(entry, "profile")["sigma_m"];
-    if (sigma.is_list()) sigma.reject_value("is scan-varying, which is not supported");
-    return sigma.positive();
   }
 
   JsonNode root_;
   fs::path folder_;
   SpotWidths widths_;
-  std::map<std::size_t, std::shared_ptr<const Detector>> detectors_;
+  InputContext& context_;
+  std::map<MapNames, Distortions> distortions_;
+  std::map<std::pair<std::size_t, MapNames>, std::shared_ptr<const Detector>> detectors_;
 };
 
 }  // namespace
 
+double Scan::sigma_m_rad_at(double z) const {
+  if (sigma_m_by_frame_rad.empty()) return sigma_m_rad;
+  const double last = static_cast<double>(sigma_m_by_frame_rad.size() - 1);
+  return sigma_m_by_frame_rad[static_cast<std::size_t>(std::clamp(z, 0.0, last))];
+}
+
+Pose Experiment::pose_at(double z) const {
+  if (!scan) return {crystal.direct_A, beam.s0_per_A, Vector3d::Zero()};
+  Pose pose{crystal.direct_A, beam.s0_per_A, scan->axis};
+  if (!scan->points.empty()) {
+    const double last = static_cast<double>(scan->points.size() - 2);
+    const auto frame = static_cast<std::size_t>(std::clamp(z, 0.0, last));
+    const double t = std::clamp(z - static_cast<double>(frame), 0.0, 1.0);
+    const Pose& from = scan->points[frame];
+    const Pose& to = scan->points[frame + 1];
+    pose.direct_A = (1 - t) * from.direct_A + t * to.direct_A;
+    pose.s0_per_A = std::lerp(from.s0_per_A.norm(), to.s0_per_A.norm(), t) *
+                    ((1 - t) * from.s0_per_A + t * to.s0_per_A).normalized();
+    pose.axis = ((1 - t) * from.axis + t * to.axis).normalized();
+  }
+  pose.direct_A *= turn_about(pose.axis, -scan->angle_rad(z));
+  return pose;
+}
+
+std::vector<FrameRange> Experiment::valid_ranges() const {
+  if (scan && !scan->valid_ranges.empty()) return scan->valid_ranges;
+  return {{0, static_cast<std::uint32_t>(images.size())}};
+}
+
 std::vector<Experiment> read_experiments(const InputFile& file, const SpotWidths& widths,
                                          InputContext& context) {
-  ExperimentReader reader(file, widths);
+  ExperimentReader reader(file, widths, context);
   const std::vector<JsonNode> entries = reader.entries();
   std::vector<Experiment> experiments;
   for (std::uint32_t lattice = 0; lattice < entries.size(); ++lattice) {

@@ -11,10 +11,9 @@ namespace {
 namespace fs = std::filesystem;
 
 void refuse_maps(const JsonNode& imageset) {
-  for (const char* key : {"dx", "dy", "mask", "gain", "pedestal"}) {
+  for (const char* key : {"mask", "gain", "pedestal"}) {
     if (imageset.has(key)) {
-      imageset.reject_value(
-          fmt::format("names a {} {}, which is not supported", key, *key == 'd' ? "map" : "file"));
+      imageset.reject_value(fmt::format("names a {} file, which is not supported", key));
     }
   }
 }

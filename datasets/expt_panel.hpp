@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,14 @@ struct Rectangle {
   std::uint32_t y1 = 0;
 };
 
+// A panel's dx and dy maps: how far from its ideal place each pixel records, in pixels.
+struct Distortion {
+  std::uint32_t fast_count = 0;
+  std::uint32_t slow_count = 0;
+  std::vector<Vector2d> offsets_px;  // row by row
+  double largest_px = 0;             // of any dx or dy
+};
+
 struct Panel {
   // In the laboratory; the two axes are unit vectors at a right angle.
   Vector3d origin_mm;
@@ -32,6 +41,7 @@ struct Panel {
   double thickness_mm = 0;
   double mu_per_mm = 0;
   bool has_parallax = false;
+  std::shared_ptr<const Distortion> distortion;  // if it has one
 
   std::array<double, 2> trusted_range{};  // of the stored values, with both ends
   std::vector<Rectangle> masked;          // within the panel
@@ -43,13 +53,18 @@ struct Panel {
   [[nodiscard]] double efficiency(const Vector3d& ray) const;
   // How far along the panel the mean photon travels before it is absorbed.
   [[nodiscard]] Vector2d parallax_mm(const Vector3d& ray) const;
-  // The unit ray that is recorded at a point. As in DIALS, it undoes the parallax to first order.
+  // The distortion at the pixel nearest to a point.
+  [[nodiscard]] Vector2d offset_px(const Vector2d& point_px) const;
+  // The unit ray that is recorded at a point. As in DIALS, it undoes the distortion and the
+  // parallax to first order.
   [[nodiscard]] Vector3d ray_to(const Vector2d& point_px) const;
+  // Of all the unit rays that it records, the one at the largest angle to the beam.
+  [[nodiscard]] Vector3d widest_ray(const Vector3d& beam) const;
 };
 
 struct Hit {
   std::uint32_t panel = 0;
-  Vector2d point_px;  // with the parallax
+  Vector2d point_px;  // with the parallax and the distortion
 };
 
 class Detector {

@@ -62,7 +62,8 @@ CaseFrames generated_frames(const Case& source) {
 CaseFrames measured_frames(const Case& source, InputContext& context) {
   allow_with_criteria(source, {});
   const std::string expt_file = source.file.file_name("expt");
-  MeasuredCase read = for_case(source, [&] { return read_measured_case(expt_file, context); });
+  MeasuredCase read = for_case(
+      source, [&] { return read_measured_case(expt_file, read_criteria(source.file), context); });
   return {
       frames_of(std::move(read.layout), std::move(read.pixels), source.file.boolean("streamed")),
       std::move(read.predictions), read.lattice_count};

@@ -9,7 +9,6 @@
 #include "datasets/measured_case.hpp"
 #include "datasets/problem_data.hpp"
 #include "datasets/random/problems.hpp"
-#include "datasets/recorded_frames.hpp"
 #include "reference/reciprocal_map.hpp"
 
 namespace braggbench {
@@ -74,11 +73,10 @@ ReciprocalMapData measured_map(const Case& source, const GridShape& shape, Input
   return for_case(source, [&] {
     const expt::Experiment first =
         expt::read_experiments_to_map(context.read(expt_file), context).front();
-    const expt::Recording recording = expt::recording_of(first);
-    ReciprocalMapData data{expt::layout_of(recording), {}, false, expt::map_geometry(first, shape)};
-    require_mappable(data.layout, data.geometry);
-    data.pixels = read_case_pixels(expt_file, recording, context);
-    return data;
+    const expt::MapInput input = expt::map_input(first, shape);
+    return ReciprocalMapData{
+        input.layout, read_case_pixels(expt_file, expt::recording_of(first), input.reader, context),
+        false, input.geometry};
   });
 }
 

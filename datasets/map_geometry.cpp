@@ -1,8 +1,11 @@
 #include "datasets/map_geometry.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "datasets/distortion_tiles.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/recorded_frames.hpp"
 
 namespace braggbench {
 
@@ -57,17 +60,23 @@ Recording recording_of(const Experiment& experiment) {
   return {experiment.images, {{&experiment, 0}}};
 }
 
-MapGeometry map_geometry(const Experiment& experiment, const GridShape& shape) {
+MapInput map_input(const Experiment& experiment, const GridShape& shape) {
+  const std::vector<Tile> tiles = cut_into_tiles(*experiment.detector);
   MapGeometry geometry{{}, {}, shape};
-  for (const Panel& panel : experiment.detector->panels())
+  for (const Tile& tile : tiles) {
+    const Panel& panel = experiment.detector->panels()[tile.panel];
     geometry.sensors.push_back({panel.thickness_mm, panel.has_parallax ? panel.mu_per_mm : 0});
-  for (std::size_t frame = 0; frame < experiment.images.size(); ++frame) {
-    Matrix3d cell_A = experiment.crystal.direct_A;
-    if (const std::optional<Scan>& scan = experiment.scan)
-      cell_A *= turn_about(scan->axis, -scan->angle_rad(static_cast<double>(frame) + 0.5));
-    geometry.poses.push_back(pose_of(cell_A, experiment.beam.s0_per_A));
   }
-  return geometry;
+  for (std::size_t frame = 0; frame < experiment.images.size(); ++frame) {
+    const Pose pose = experiment.pose_at(static_cast<double>(frame) + 0.5);
+    geometry.poses.push_back(pose_of(pose.direct_A, pose.s0_per_A));
+  }
+  const Recording recording = recording_of(experiment);
+  const FrameLayout layout = layout_of(recording);
+  MapInput input{tiled_layout(layout, tiles), tiled_reader(layout, reader_of(recording), tiles),
+                 std::move(geometry)};
+  require_mappable(input.layout, input.geometry);
+  return input;
 }
 
 GridSize covering_size(const Experiment& experiment, std::uint32_t voxels_per_index,
@@ -75,10 +84,15 @@ GridSize covering_size(const Experiment& experiment, std::uint32_t voxels_per_in
   const std::uint32_t both_ways = 2 * voxels_per_index;
   const double most_indices = std::max(most / both_ways, 1U);
   const double reach = reach_per_A(experiment);
+  Vector3d edges_A = experiment.crystal.direct_A.rowwise().norm();
+  if (experiment.scan) {
+    for (const Pose& point : experiment.scan->points)
+      edges_A = edges_A.cwiseMax(point.direct_A.rowwise().norm());
+  }
   GridSize size{};
   for (int axis = 0; axis < 3; ++axis) {
     // The grid's upper half is one voxel shorter than its lower.
-    const double index = reach * experiment.crystal.direct_A.row(axis).norm() + 1.0 / both_ways;
+    const double index = reach * edges_A[axis] + 1.0 / both_ways;
     size.at(axis) =
         both_ways * static_cast<std::uint32_t>(std::min(std::ceil(index), most_indices));
   }

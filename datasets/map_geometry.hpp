@@ -24,9 +24,17 @@ std::vector<Experiment> read_experiments_to_map(const InputFile& file, InputCont
 // The frames of that one lattice.
 Recording recording_of(const Experiment& experiment);
 
-MapGeometry map_geometry(const Experiment& experiment, const GridShape& shape);
+// What the kernel takes. Its panels are the detector's, or the tiles of those that are distorted.
+struct MapInput {
+  FrameLayout layout;
+  FrameReader reader;
+  MapGeometry geometry;
+};
 
-// The least sizes that hold the detector's corners in any orientation of the crystal, but at most
+// It refuses what require_mappable does.
+MapInput map_input(const Experiment& experiment, const GridShape& shape);
+
+// The least sizes that hold the whole detector in any orientation of the crystal, but at most
 // `most`. They are multiples of 2 x `voxels_per_index`, so that the lattice's translations are
 // points of the transform.
 GridSize covering_size(const Experiment& experiment, std::uint32_t voxels_per_index,

@@ -1,32 +1,42 @@
 #include "datasets/measured_case.hpp"
 
+#include <utility>
+
 #include "datasets/limits.hpp"
 #include "datasets/recorded_frames.hpp"
+#include "datasets/spot_widths.hpp"
+#include "reference/spot_finding.hpp"
 
 namespace braggbench {
 
-MeasuredCase read_measured_case(const std::string& expt_file, InputContext& context) {
-  const std::vector<expt::Experiment> experiments =
+MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
+                                InputContext& context) {
+  std::vector<expt::Experiment> experiments =
       expt::read_experiments(context.read(expt_file), {}, context);
   const std::vector<expt::Recording> recordings = expt::group_by_images(experiments);
   if (recordings.size() > 1)
     reject("{}: a case takes one sweep, or stills from one detector", expt_file);
   const expt::Recording& recording = recordings.front();
-  return {expt::layout_of(recording), read_case_pixels(expt_file, recording, context),
-          predict(recording, {}).for_kernel, static_cast<std::uint32_t>(recording.lattices.size())};
+  const expt::SpotSearch search{
+      expt::layout_of(recording), expt::reader_of(recording), criteria,
+      [](const SpotFindingProblem& problem) { return reference::find_spots(problem.view()); }};
+  std::vector<std::int32_t> pixels = read_case_pixels(expt_file, recording, search.read, context);
+  expt::estimate_spot_widths(recording, search, experiments);
+  return {search.layout, std::move(pixels), predict(recording, {}).for_kernel,
+          static_cast<std::uint32_t>(recording.lattices.size())};
 }
 
 std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
                                            const expt::Recording& recording,
-                                           InputContext& context) {
-  for (const expt::Image& image : recording.images) {
+                                           const FrameReader& reader, InputContext& context) {
+  for (const expt::Image& image : expt::images_to_read(recording)) {
     if (is_outside_data(expt_file) && !std::filesystem::exists(image.file))
       context.report_missing(image.file.lexically_normal().string() + " does not exist");
   }
   const FrameLayout layout = expt::layout_of(recording);
   limits::require(static_cast<double>(layout.pixel_count()) * layout.frame_count, limits::kPixels,
                   "pixels in all frames of a case");
-  std::vector<std::int32_t> pixels = expt::read_all(layout, expt::reader_of(recording));
+  std::vector<std::int32_t> pixels = expt::read_all(layout, reader);
   context.add_content(bytes_of(pixels));
   return pixels;
 }

@@ -18,11 +18,14 @@ struct MeasuredCase {
   std::uint32_t lattice_count = 0;
 };
 
-// The list must describe one sweep, or stills from one detector.
-MeasuredCase read_measured_case(const std::string& expt_file, InputContext& context);
+// The list must describe one sweep, or stills from one detector. Widths that it lacks are estimated
+// from the spots that meet `criteria`.
+MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
+                                InputContext& context);
 
 // All frames of a recording in that list. They become part of the case's hash.
 std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
-                                           const expt::Recording& recording, InputContext& context);
+                                           const expt::Recording& recording,
+                                           const FrameReader& reader, InputContext& context);
 
 }  // namespace braggbench

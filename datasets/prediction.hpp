@@ -35,13 +35,21 @@ struct Prediction {
 };
 
 // All that hit the detector and are not systematically absent. A sweep's include those that are
-// centred up to 30 frames outside it, and those from further out whose tails reach in.
+// centred up to 30 frames outside it, and those from further out whose tails reach in. No
+// reflection's frames pass an excluded image, and one that is centred on such an image has none.
 std::vector<Prediction> predict(const Experiment& experiment, std::optional<double> dmin_A);
+
+// A still records r as if it had been turned the shortest way onto the Ewald sphere.
+struct TurnOntoSphere {
+  double delta_psi_rad = 0;
+  Vector3d s1_per_A;
+};
+TurnOntoSphere turn_onto_sphere(const Vector3d& s0_per_A, const Vector3d& r_per_A);
 
 // The share of a rocking curve, centred on z, that the frames from z0 up to z1 record.
 double recorded_fraction(const Scan& scan, double zeta, double z, double z0, double z1);
 
-// The largest |r| at any corner of a panel.
+// The largest |r| anywhere on the detector.
 double reach_per_A(const Experiment& experiment);
 
 // The indices of what is recorded at a point of a panel, at the moment z.

@@ -159,8 +159,15 @@ FrameLayout layout_of(const Recording& recording) {
 }
 
 FrameReader reader_of(const Recording& recording) {
-  return [reader = std::make_shared<ImageReader>(recording)](
-             std::uint32_t frame, std::span<std::int32_t> pixels) { reader->read(frame, pixels); };
+  return
+      [reader = std::make_shared<ImageReader>(recording), is_excluded = excluded_frames(recording)](
+          std::uint32_t frame, std::span<std::int32_t> pixels) {
+        if (is_excluded.at(frame)) {
+          std::fill(pixels.begin(), pixels.end(), BB_MASKED_PIXEL);
+        } else {
+          reader->read(frame, pixels);
+        }
+      };
 }
 
 std::vector<std::int32_t> read_all(const FrameLayout& layout, const FrameReader& reader) {

@@ -82,6 +82,24 @@ double gain_of(const Recording& recording) {
   return panels.front().gain;
 }
 
+std::vector<bool> excluded_frames(const Recording& recording) {
+  std::vector<bool> is_excluded(recording.images.size(), true);
+  for (const auto& [experiment, offset] : recording.lattices) {
+    for (const FrameRange range : experiment->valid_ranges())
+      std::fill_n(is_excluded.begin() + offset + range.first, range.end - range.first, false);
+  }
+  return is_excluded;
+}
+
+std::vector<Image> images_to_read(const Recording& recording) {
+  const std::vector<bool> is_excluded = excluded_frames(recording);
+  std::vector<Image> images;
+  for (std::size_t frame = 0; frame < is_excluded.size(); ++frame) {
+    if (!is_excluded[frame]) images.push_back(recording.images[frame]);
+  }
+  return images;
+}
+
 Predictions predict(const Recording& recording, std::optional<double> dmin_A) {
   std::vector<std::vector<Prediction>> by_lattice;
   std::vector<std::pair<bb_prediction, const Prediction*>> placed;

@@ -34,6 +34,10 @@ std::vector<Recording> group_by_images(const std::vector<Experiment>& experiment
 // The detector's own, which all its panels must share.
 double gain_of(const Recording& recording);
 
+// For each frame, whether every lattice excludes it. Such an image is never opened.
+std::vector<bool> excluded_frames(const Recording& recording);
+std::vector<Image> images_to_read(const Recording& recording);
+
 struct Predictions {
   std::vector<Prediction> reflections;
   std::vector<bb_prediction> for_kernel;  // the same, in the recording's frames and lattices

@@ -110,13 +110,15 @@ void add_integrate(CommandLine& line) {
       ->check(CLI::Range(1, INT32_MAX));
   add_positive(command, "--gain", to.gain, "Detector units for a photon (default: the panels')");
   add_spot_criteria(command, to.criteria);
-  add_positive(command, "--dmin", to.dmin_A, "Predict to this resolution, not to the corners");
-  add_positive(command, "--sigma-m", to.widths.sigma_m_deg,
-               "The width of a sweep's rocking curve, in degrees (default: the profile's)");
+  add_positive(command, "--dmin", to.dmin_A,
+               "Predict to this resolution, not to the detector's limit");
+  add_positive(
+      command, "--sigma-m", to.widths.sigma_m_deg,
+      "The width of a sweep's rocking curve, in degrees (default: the profile's, or estimated)");
   add_positive(command, "--half-mosaicity", to.widths.half_mosaicity_deg,
-               "Of a still, in degrees (default: the crystal's)");
+               "Of a still, in degrees (default: the crystal's, or estimated)");
   add_positive(command, "--domain-size", to.widths.domain_size_A,
-               "Of a still, in angstrom (default: the crystal's)");
+               "Of a still, in angstrom (default: the crystal's, or estimated)");
   add_working_port(command, to.port, to.device);
 }
 

@@ -203,12 +203,12 @@ TEST_F(ExperimentList, WhatIsNotCoveredOrMakesNoSenseIsRefused) {
   const json sound = list;
   const std::string panel_0 = "/detector/0/panels/0/";
   for (const auto& [place, value, cause] : std::vector<std::array<std::string, 3>>{
-           {"/crystal/0/A_at_scan_points", "[[1]]", "crystal[0] is scan-varying"},
-           {"/beam/0/s0_at_scan_points", "[[1]]", "beam[0] is scan-varying"},
-           {"/goniometer/0/setting_rotation_at_scan_points", "[[1]]", "scan-varying"},
-           {"/profile/0/sigma_m", "[0.1, 0.2]", "scan-varying"},
-           {"/imageset/0/dx", R"("dx.pickle")", "dx map"},
-           {"/imageset/0/dy", R"("dy.pickle")", "dy map"},
+           {"/crystal/0/A_at_scan_points", "[[1]]", "1 points, but a scan of 24 images needs 25"},
+           {"/beam/0/s0_at_scan_points", "[[1]]", "s0_at_scan_points has 1 points"},
+           {"/goniometer/0/setting_rotation_at_scan_points", "[[1]]", "has 1 points"},
+           {"/profile/0/sigma_m", "[0.1, 0.2]", "sigma_m must have 24 items"},
+           {"/beam/0/probe", R"("muon")", "'muon', not x-ray"},
+           {"/imageset/0/dx", R"("dx.pickle")", "only one of a dx map and a dy map"},
            {"/imageset/0/mask", R"("pixels.mask")", "mask file"},
            {"/imageset/0/gain", R"("gain.pickle")", "gain file"},
            {"/imageset/0/pedestal", R"("dark.pickle")", "pedestal file"},
@@ -220,7 +220,6 @@ TEST_F(ExperimentList, WhatIsNotCoveredOrMakesNoSenseIsRefused) {
            {"/beam/0/direction", "[0, 0, 0]", "no direction"},
            {"/__id__", R"("DataBlock")", "not a DIALS experiment list"},
            {"/experiment/0/crystal", "null", "index it first"},
-           {"/experiment/0/profile", "null", "--sigma-m"},
            {"/experiment/0/beam", "3", "beam has no item 3"},
            {"/crystal/0/real_space_a", "[0, 0, 0]", "without a volume"},
            {"/crystal/0/real_space_a", "[1e7, 0, 0]", "over the limit"},
@@ -260,13 +259,13 @@ TEST_F(ExperimentList, DamagedFilesAndImpossibleOptionsAreRefused) {
   EXPECT_THAT(outcome.err, HasSubstr("cut.expt is not JSON"));
 }
 
-TEST_F(ExperimentList, AStillNeedsItsMosaicBlocksAndOneImage) {
+TEST_F(ExperimentList, AStillNeedsOneImageButNotItsMosaicBlocks) {
   draw_still(1);
   const NamedRows expected = table();
   expect_refusal("sweeps only", "--out r.mtz");
   const double domain_size_A = list["crystal"][0]["ML_domain_size_ang"];
   list["crystal"][0].erase("ML_domain_size_ang");
-  expect_refusal("--domain-size");
+  EXPECT_THAT(run().err, HasSubstr("angstrom, estimated from"));
   expect_same(table(fmt::format("--domain-size {}", domain_size_A)), expected);
   list["imageset"][0]["images"].push_back("f_001.img");
   expect_refusal("several images");

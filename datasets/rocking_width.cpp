@@ -1,0 +1,177 @@
+#include "datasets/rocking_width.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+#include <vector>
+
+#include "datasets/flags.hpp"
+#include "datasets/rocking_profiles.hpp"
+
+namespace braggbench::expt {
+namespace {
+
+// A long sweep is sampled: wedges are read, far apart, until there are enough spots.
+constexpr double kWedgeDeg = 4;
+constexpr double kLeastWedgeFrames = 20;
+constexpr std::size_t kLeastWedges = 4;
+constexpr std::size_t kEnoughSpots = 1000;
+constexpr std::size_t kLeastSpotsOfSweep = 5;
+
+constexpr double kWindowSigmas = 4;
+constexpr double kLeastSignalToNoise = 5;
+constexpr double kFullWeightSignalToNoise = 30;
+// A spot that is so many times wider than the rest has a neighbour in its box.
+constexpr double kMostRelativeWidth = 2.5;
+constexpr double kNarrowestFrames = 0.01;
+constexpr double kWidestDeg = 10;
+
+std::vector<FrameRange> wedges_of(const Experiment& sweep) {
+  const double step_deg = std::abs(sweep.scan->step_rad) * kDegreesPerRadian;
+  const double length = std::max(kLeastWedgeFrames, kWedgeDeg / step_deg);
+  std::vector<FrameRange> left;
+  for (const FrameRange range : sweep.valid_ranges()) {
+    const std::uint64_t frames = range.end - range.first;
+    const auto count = static_cast<std::uint64_t>(std::max(frames / length, 1.0));
+    for (std::uint64_t n = 0; n < count; ++n) {
+      left.push_back({static_cast<std::uint32_t>(range.first + frames * n / count),
+                      static_cast<std::uint32_t>(range.first + frames * (n + 1) / count)});
+    }
+  }
+  // Multiples of the golden ratio spread evenly, however many are taken.
+  std::vector<FrameRange> wedges;
+  for (double place = 0.5; !left.empty(); place = std::fmod(place + std::numbers::phi, 1)) {
+    const auto next = left.begin() + static_cast<std::ptrdiff_t>(place * std::ssize(left));
+    wedges.push_back(*next);
+    left.erase(next);
+  }
+  return wedges;
+}
+
+// The mean of (z - predicted z)^2 over the counts on some frames of a profile, with each at the
+// middle of its frame.
+struct Spread {
+  const RockingProfile* profile = nullptr;
+  FrameRange frames;
+  double observed = 0;
+  double error = 0;
+  double signal_to_noise = 0;
+
+  // The same mean for a Gaussian, over the same frames. `sigma` is in frames, for |zeta| = 1.
+  [[nodiscard]] double expected(double sigma) const {
+    const double k = std::abs(profile->zeta) / (std::numbers::sqrt2 * sigma);
+    double sum = 0;
+    double moment = 0;
+    for (std::uint32_t frame = frames.first; frame < frames.end; ++frame) {
+      const double start = frame - profile->z;
+      const double share = std::erf(k * (start + 1)) - std::erf(k * start);
+      sum += share;
+      moment += share * std::pow(start + 0.5, 2);
+    }
+    return moment / sum;
+  }
+};
+
+Spread spread_within(const RockingProfile& profile, double sigma) {
+  const double reach = kWindowSigmas * sigma / std::abs(profile.zeta);
+  const double first = profile.first_frame;
+  const double end = first + static_cast<double>(profile.counts.size());
+  Spread spread{&profile,
+                {static_cast<std::uint32_t>(std::max(std::floor(profile.z - reach), first)),
+                 static_cast<std::uint32_t>(std::min(std::ceil(profile.z + reach), end))}};
+  const Eigen::Index count = spread.frames.end - spread.frames.first;
+  const std::uint32_t skipped = spread.frames.first - profile.first_frame;
+  const Eigen::Map<const Eigen::ArrayXd> counts(profile.counts.data() + skipped, count);
+  const Eigen::Map<const Eigen::ArrayXd> variances(profile.variances.data() + skipped, count);
+  const Eigen::ArrayXd squares =
+      (Eigen::ArrayXd::LinSpaced(count, spread.frames.first, spread.frames.end - 1) + 0.5 -
+       profile.z)
+          .square();
+  spread.observed = (squares * counts).sum() / counts.sum();
+  spread.error = std::sqrt(((squares - spread.observed).square() * variances).sum()) / counts.sum();
+  spread.signal_to_noise = counts.sum() / std::sqrt(variances.sum());
+  return spread;
+}
+
+std::vector<Spread> sound_spreads(std::span<const RockingProfile> profiles, double sigma) {
+  std::vector<Spread> spreads;
+  for (const RockingProfile& profile : profiles) {
+    const Spread spread = spread_within(profile, sigma);
+    if (spread.signal_to_noise >= kLeastSignalToNoise &&
+        spread.observed <= spread.expected(kMostRelativeWidth * sigma) + 3 * spread.error + 1e-9) {
+      spreads.push_back(spread);
+    }
+  }
+  return spreads;
+}
+
+// The sigma at which the spreads are, on average, as expected. The expectation grows with sigma.
+double balancing_sigma(std::span<const Spread> spreads, double least, double most) {
+  while (most > least * (1 + 1e-4)) {
+    const double sigma = std::sqrt(least * most);
+    double excess = 0;
+    for (const Spread& spread : spreads) {
+      const double weight = std::min(spread.signal_to_noise / kFullWeightSignalToNoise, 1.0);
+      excess +=
+          std::pow(weight * spread.profile->zeta, 2) * (spread.observed - spread.expected(sigma));
+    }
+    (excess > 0 ? least : most) = sigma;
+  }
+  return most;
+}
+
+// The median length of a profile is some 3 times its strong part, which is at least 2 sigma.
+double first_guess(std::span<const RockingProfile> profiles) {
+  std::vector<double> sigmas;
+  for (const RockingProfile& profile : profiles)
+    sigmas.push_back(std::abs(profile.zeta) * static_cast<double>(profile.counts.size()) / 6);
+  const auto middle = sigmas.begin() + std::ssize(sigmas) / 2;
+  std::nth_element(sigmas.begin(), middle, sigmas.end());
+  return *middle;
+}
+
+}  // namespace
+
+RockingWidth estimate_rocking_width(const Experiment& sweep, std::uint32_t first_frame,
+                                    const SpotSearch& search) {
+  const auto refuse = [&](std::string_view cause) {
+    reject(
+        "lattice {} has no profile, and its rocking width cannot be estimated: {}; give --sigma-m",
+        sweep.lattice, cause);
+  };
+  const auto require_spots = [&](std::size_t count) {
+    if (count >= kLeastSpotsOfSweep) return;
+    refuse(fmt::format("it has too few strong spots on its predictions, {} of the {} needed", count,
+                       kLeastSpotsOfSweep));
+  };
+  std::vector<FrameRange> wedges = wedges_of(sweep);
+  std::erase_if(wedges, [](FrameRange wedge) { return wedge.end - wedge.first < 2; });
+  if (wedges.empty()) refuse("that takes two images in a row");
+
+  const RockingProfiles measured(sweep, first_frame, search);
+  std::vector<RockingProfile> profiles;
+  for (std::size_t n = 0; n < wedges.size(); ++n) {
+    if (n >= kLeastWedges && profiles.size() >= kEnoughSpots) break;
+    for (RockingProfile& profile : measured.on(wedges[n])) profiles.push_back(std::move(profile));
+  }
+  require_spots(profiles.size());
+
+  // The windows follow sigma, and sigma the windows. A round changes it by a factor of 2 at most.
+  constexpr int kRounds = 16;
+  const double step_rad = std::abs(sweep.scan->step_rad);
+  double sigma = first_guess(profiles);
+  std::vector<Spread> spreads;
+  for (int round = 0; round < kRounds; ++round) {
+    spreads = sound_spreads(profiles, sigma);
+    require_spots(spreads.size());
+    const double before = sigma;
+    sigma = balancing_sigma(spreads, std::max(sigma / 2, kNarrowestFrames), 2 * sigma);
+    if (std::abs(sigma / before - 1) < 1e-3) break;
+  }
+  if (sigma * step_rad * kDegreesPerRadian > kWidestDeg)
+    refuse("its spots do not fade within the sweep");
+  return {sigma * step_rad, spreads.size()};
+}
+
+}  // namespace braggbench::expt

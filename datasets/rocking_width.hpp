@@ -1,0 +1,21 @@
+// The width of a sweep's rocking curve, from its strong spots. docs/experiment-lists.md has the
+// rule.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "datasets/spot_search.hpp"
+
+namespace braggbench::expt {
+
+struct RockingWidth {
+  double sigma_m_rad = 0;
+  std::size_t spot_count = 0;  // that it rests on
+};
+
+// The sweep's frame 0 is the search's `first_frame`. Too few spots are an InputError.
+RockingWidth estimate_rocking_width(const Experiment& sweep, std::uint32_t first_frame,
+                                    const SpotSearch& search);
+
+}  // namespace braggbench::expt

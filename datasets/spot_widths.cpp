@@ -1,0 +1,59 @@
+#include "datasets/spot_widths.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "datasets/flags.hpp"
+#include "datasets/mosaic_blocks.hpp"
+#include "datasets/rocking_width.hpp"
+
+namespace braggbench::expt {
+namespace {
+
+bool lacks_width(const Lattice& lattice) {
+  const Experiment& experiment = *lattice.experiment;
+  const Crystal& crystal = experiment.crystal;
+  return std::isnan(experiment.scan ? experiment.scan->sigma_m_rad
+                                    : crystal.half_mosaicity_rad + crystal.domain_size_A);
+}
+
+std::string fill_in_sweep(Experiment& sweep, std::uint32_t first_frame, const SpotSearch& search) {
+  const RockingWidth width = estimate_rocking_width(sweep, first_frame, search);
+  sweep.scan->sigma_m_rad = width.sigma_m_rad;
+  return fmt::format("lattice {}: sigma_m is {:.4g} degrees, estimated from {} strong spots",
+                     sweep.lattice, width.sigma_m_rad * kDegreesPerRadian, width.spot_count);
+}
+
+std::string fill_in_still(Experiment& still, std::uint32_t frame, const SpotSearch& search) {
+  const MosaicBlocks blocks =
+      estimate_mosaic_blocks(still, search.spots_on({frame, frame + 1}).spots);
+  Crystal& crystal = still.crystal;
+  if (std::isnan(crystal.half_mosaicity_rad))
+    crystal.half_mosaicity_rad = blocks.half_mosaicity_rad;
+  if (std::isnan(crystal.domain_size_A)) crystal.domain_size_A = blocks.domain_size_A;
+  return fmt::format(
+      "lattice {}: the half mosaicity is {:.4g} degrees and the domain size {:.0f} angstrom, {}",
+      still.lattice, crystal.half_mosaicity_rad * kDegreesPerRadian, crystal.domain_size_A,
+      blocks.spot_count > 0 ? fmt::format("estimated from {} strong spots", blocks.spot_count)
+                            : "as in DIALS, since it has too few strong spots for an estimate");
+}
+
+}  // namespace
+
+std::vector<std::string> estimate_spot_widths(const Recording& recording, const SpotSearch& search,
+                                              std::span<Experiment> experiments) {
+  std::vector<std::string> messages;
+  for (const Lattice& lattice : recording.lattices) {
+    if (!lacks_width(lattice)) continue;
+    Experiment& experiment = experiments[lattice.experiment - experiments.data()];
+    messages.push_back(experiment.scan ? fill_in_sweep(experiment, lattice.first_frame, search)
+                                       : fill_in_still(experiment, lattice.first_frame, search));
+  }
+  return messages;
+}
+
+bool lacks_spot_widths(const Recording& recording) {
+  return std::any_of(recording.lattices.begin(), recording.lattices.end(), lacks_width);
+}
+
+}  // namespace braggbench::expt
