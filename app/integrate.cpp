@@ -31,6 +31,7 @@ void require_possible(const IntegrateArguments& arguments,
   for (const Recording& recording : recordings) {
     frame_count += recording.images.size();
     for (const expt::Image& image : expt::images_to_read(recording)) {
+      inputs.merge(image.pixel_files.paths());
       if (inputs.insert(image.file).second && !std::filesystem::exists(image.file))
         reject("{} names the image {}, which does not exist", arguments.expt_file,
                image.file.string());
@@ -55,15 +56,16 @@ class Integrator {
       : arguments_(arguments), port_(port), experiments_(experiments) {}
 
   void add(const Recording& recording) {
-    SpotCriteria criteria = arguments_.criteria;
-    criteria.gain = arguments_.gain ? *arguments_.gain : expt::gain_of(recording);
-    if (expt::lacks_spot_widths(recording)) estimate_widths(recording, criteria);
+    const expt::RecordedFrames frames = timed_frames(recording);
+    const SpotCriteria criteria = frames.unit.for_kernels(arguments_.criteria);
+    if (expt::lacks_spot_widths(recording)) estimate_widths(recording, frames, criteria);
     expt::Predictions predictions =
         predicting_.time([&] { return expt::predict(recording, arguments_.dmin_A); });
-    const IntegrationProblem problem(frames_of(recording), criteria,
-                                     std::move(predictions.for_kernel), recording.lattices.size());
-    const std::vector<bb_reflection> sums =
+    const IntegrationProblem problem(frames_of(frames), criteria, std::move(predictions.for_kernel),
+                                     recording.lattices.size());
+    std::vector<bb_reflection> sums =
         run_kernel([&] { return braggbench::integrate(port_, problem); });
+    frames.unit.restore(sums);
     for (std::size_t n = 0; n < sums.size(); ++n) {
       const expt::Lattice& lattice = recording.lattices[problem.view().predictions[n].lattice];
       reflections.push_back({lattice.experiment, predictions.reflections[n], sums[n]});
@@ -74,7 +76,8 @@ class Integrator {
         pictured < recording.images.size() && any_ends_with(arguments_.outputs, ".png");
     frames_done_ += recording.images.size();
     if (!draws && arguments_.spots_file.empty()) return;
-    const FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
+    FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
+    frames.unit.restore(found.spots);
     spots_tsv += expt::encode_spot_rows(recording, found.spots);
     if (draws) png = draw_frame(problem.view(), found, sums, pictured);
   }
@@ -89,30 +92,31 @@ class Integrator {
   std::string png;
 
  private:
-  void estimate_widths(const Recording& recording, const SpotCriteria& criteria) {
+  void estimate_widths(const Recording& recording, const expt::RecordedFrames& frames,
+                       const SpotCriteria& criteria) {
     const auto find = [this](const SpotFindingProblem& problem) {
       return run_kernel([&] { return find_spots(port_, problem); });
     };
-    const expt::SpotSearch search{expt::layout_of(recording), timed_reader(recording), criteria,
-                                  find};
+    const expt::SpotSearch search{frames.layout, frames.reader, criteria, find};
     for (const std::string& message : expt::estimate_spot_widths(recording, search, experiments_))
       say(message);
   }
 
-  FrameReader timed_reader(const Recording& recording) {
-    return [this, read = expt::reader_of(recording)](std::uint32_t frame,
-                                                     std::span<std::int32_t> pixels) {
+  expt::RecordedFrames timed_frames(const Recording& recording) {
+    expt::RecordedFrames frames =
+        decoding_.time([&] { return expt::open_frames(recording, arguments_.gain); });
+    frames.reader = [this, read = frames.reader](std::uint32_t frame,
+                                                 std::span<std::int32_t> pixels) {
       decoding_.time([&] { read(frame, pixels); });
     };
+    return frames;
   }
 
   // A lone still is decoded once. All else is streamed, so that memory does not grow with it.
-  std::shared_ptr<const Frames> frames_of(const Recording& recording) {
-    const FrameLayout layout = expt::layout_of(recording);
-    const FrameReader reader = timed_reader(recording);
-    if (layout.frame_count == 1)
-      return std::make_shared<Frames>(layout, expt::read_all(layout, reader));
-    return std::make_shared<Frames>(layout, reader);
+  static std::shared_ptr<const Frames> frames_of(const expt::RecordedFrames& frames) {
+    if (frames.layout.frame_count == 1)
+      return std::make_shared<Frames>(frames.layout, expt::read_all(frames.layout, frames.reader));
+    return std::make_shared<Frames>(frames.layout, frames.reader);
   }
 
   // A kernel's time is that in which no frame was being decoded for it.

@@ -42,8 +42,15 @@ void require_map_files(const MapArguments& arguments,
   std::set<std::filesystem::path> inputs{arguments.expt_file};
   for (const expt::Experiment& experiment : experiments) {
     for (const expt::Image& image : experiment.images) inputs.insert(image.file);
+    inputs.merge(experiment.images.front().pixel_files.paths());
   }
   require_distinct_outputs(arguments.outputs, {inputs.begin(), inputs.end()});
+}
+
+// From the kernels' steps to the unit of the pixels.
+void restore_unit(MappedFrames& mapped, double steps) {
+  for (bb_voxel& voxel : mapped.map.storage()) voxel.counts /= steps;
+  for (std::complex<double>& value : mapped.transform.storage()) value /= steps;
 }
 
 void say_totals(ReciprocalGrid& grid, const Frames& frames) {
@@ -82,6 +89,7 @@ int map(const MapArguments& arguments) {
       port.name_for(problem.kernel()), experiment.images.size(), experiment.lattice, size[0],
       size[1], size[2], size[0] / 2.0 / n, size[1] / 2.0 / n, size[2] / 2.0 / n));
   MappedFrames mapped = with_progress("mapping", [&] { return map_frames(port, problem); });
+  restore_unit(mapped, input.steps);
   if (!mapped.note.empty()) say(mapped.note);
 
   OutputFiles outputs;
@@ -90,7 +98,7 @@ int map(const MapArguments& arguments) {
                   return extension_of(name) == ".png"
                              ? draw_slices(mapped.map, mapped.transform)
                              : encode_map_file(mapped.map, mapped.transform,
-                                               experiment.crystal.direct_A);
+                                               experiment.crystal.direct_A, input.steps == 1);
                 }));
   }
   outputs.commit();

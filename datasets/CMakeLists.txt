@@ -36,10 +36,11 @@ add_library(braggbench_datasets STATIC
   generated_spots.cpp
   hall_symbol.cpp
   hdf5.cpp
+  hdf5_contents.cpp
   hdf5_crash.cpp
   hdf5_fields.cpp
-  hdf5_integers.cpp
   hdf5_pieces.cpp
+  hdf5_pixels.cpp
   hkl.cpp
   host_memory.cpp
   input_context.cpp
@@ -59,9 +60,12 @@ add_library(braggbench_datasets STATIC
   mtz.cpp
   nexus.cpp
   nexus_frames.cpp
+  nexus_groups.cpp
   other_work.cpp
+  panel_places.cpp
   peer_faults.cpp
   pickle.cpp
+  pixel_corrections.cpp
   png.cpp
   prediction.cpp
   problem_data.cpp

@@ -84,8 +84,9 @@ class CbfFrame {
     extent_ = {0, sections_[0].box.size[1], sections_[0].box.size[2]};
     for (const Section& section : sections_) {
       if (section.box.size[1] != extent_[1] || section.box.size[2] != extent_[2] ||
-          parts_.arrays[section.array].is_unsigned != is_unsigned()) {
-        reject("its panels differ in size or sign, and only equal ones are read");
+          parts_.arrays[section.array].is_unsigned != is_unsigned() ||
+          parts_.arrays[section.array].is_real != is_real()) {
+        reject("its panels differ in size or type, and only equal ones are read");
       }
       extent_[0] += section.box.size[0];
     }
@@ -93,6 +94,7 @@ class CbfFrame {
 
   [[nodiscard]] const Extent& extent() const { return extent_; }
   [[nodiscard]] bool is_unsigned() const { return parts_.arrays[0].is_unsigned; }
+  [[nodiscard]] bool is_real() const { return parts_.arrays[0].is_real; }
   [[nodiscard]] std::string_view text() const { return parts_.text; }
 
   void read(std::span<std::int32_t> pixels) const {
@@ -131,6 +133,7 @@ FrameSource open_cbf(std::string content) {
   source.shape = checked_shape(frame->extent());
   source.read = [frame](std::uint32_t, std::span<std::int32_t> pixels) { frame->read(pixels); };
   source.is_unsigned = frame->is_unsigned();
+  source.is_real = frame->is_real();
   const double cutoff = parse_number(cbf::value_after(frame->text(), "Count_cutoff")).value_or(0);
   source.most_trusted = as_most_trusted(cutoff - 1);
   return source;

@@ -47,11 +47,18 @@ void read_encoding(std::string_view header, Array& array) {
   }
   const std::string_view type = value_after(header, "X-Binary-Element-Type:");
   array.is_unsigned = type.starts_with("un");
+  array.is_real = type == "signed 32-bit real IEEE" || type == "signed 64-bit real IEEE";
+  if (array.is_real) {
+    if (array.compression == Compression::byte_offset) reject("byte offsets cannot hold its reals");
+    array.element_bits = type.starts_with("signed 32") ? 32 : 64;
+    return;
+  }
   for (const int bits : {8, 16, 32}) {
     array.element_bits = bits;
     if (type == fmt::format("{}signed {}-bit integer", array.is_unsigned ? "un" : "", bits)) return;
   }
-  reject("X-Binary-Element-Type is \"{}\", but only integers of up to 32 bits are read", type);
+  reject("X-Binary-Element-Type is \"{}\", but only integers of up to 32 bits and reals are read",
+         type);
 }
 
 void read_extent(std::string_view header, Array& array) {

@@ -19,11 +19,13 @@ struct Array {
   std::string_view data;
   Extent extent{};
   bool is_unsigned = false;
+  bool is_real = false;
   int element_bits = 32;
   Compression compression = Compression::byte_offset;
   bool is_flat = false;  // these two are options of packing
   bool has_uncorrelated_sections = false;
 
+  // Reals become the bits of a float.
   void decode(std::span<std::int32_t> pixels) const;
 };
 

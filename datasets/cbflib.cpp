@@ -1,6 +1,8 @@
 #include "datasets/cbflib.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -22,9 +24,8 @@ unsigned compression_code(const Array& array) {
          (array.has_uncorrelated_sections ? CBF_UNCORRELATED_SECTIONS : 0);
 }
 
-}  // namespace
-
-void decode_with_cbflib(const Array& array, std::span<std::int32_t> pixels) {
+template <class Element>
+void decompress_into(const Array& array, std::span<Element> pixels) {
   std::FILE* stream = fmemopen(const_cast<char*>(array.data.data()), array.data.size(), "rb");
   cbf_file* file = nullptr;
   if (stream == nullptr || cbf_make_file(&file, stream) != 0) throw std::bad_alloc();
@@ -37,11 +38,22 @@ void decode_with_cbflib(const Array& array, std::span<std::int32_t> pixels) {
   if (cbf_decompress_parameters(nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, code,
                                 file) != 0 ||
       cbf_decompress(pixels.data(), sizeof pixels[0], sign, pixels.size(), &decoded,
-                     array.data.size(), code, array.element_bits, sign, file, 0, "little_endian",
-                     pixels.size(), array.extent[2], array.extent[1], array.extent[0], 0) != 0 ||
+                     array.data.size(), code, array.element_bits, sign, file, array.is_real ? 1 : 0,
+                     "little_endian", pixels.size(), array.extent[2], array.extent[1],
+                     array.extent[0], 0) != 0 ||
       decoded != pixels.size()) {
     reject("it is corrupt: CBFlib cannot decode its data");
   }
+}
+
+}  // namespace
+
+void decode_with_cbflib(const Array& array, std::span<std::int32_t> pixels) {
+  if (array.element_bits < 64) return decompress_into(array, pixels);
+  std::vector<double> reals(pixels.size());
+  decompress_into(array, std::span(reals));
+  std::transform(reals.begin(), reals.end(), pixels.begin(),
+                 [](double real) { return std::bit_cast<std::int32_t>(static_cast<float>(real)); });
 }
 
 std::string digest_of(std::string_view data) {

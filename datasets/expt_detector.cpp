@@ -111,6 +111,7 @@ Panel read_panel(const JsonNode& node, const Isometry3d& parent,
   }
   read_sensor(node, panel);
   read_pixel_values(node, panel);
+  if (node.has("name")) panel.name = node["name"].text();
   return panel;
 }
 

@@ -10,12 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_maps(const JsonNode& imageset) {
-  for (const char* key : {"mask", "gain", "pedestal"}) {
-    if (imageset.has(key)) {
-      imageset.reject_value(fmt::format("names a {} file, which is not supported", key));
-    }
-  }
+PixelFiles read_pixel_files(const JsonNode& imageset, const fs::path& folder) {
+  const auto path_of = [&](const char* key) {
+    return imageset.has(key) ? folder / imageset[key].text() : fs::path();
+  };
+  return {path_of("mask"), path_of("gain"), path_of("pedestal")};
 }
 
 // The last run of # in the file's name becomes the number.
@@ -29,9 +28,14 @@ fs::path numbered(const fs::path& pattern, std::int64_t number) {
 
 }  // namespace
 
+std::set<fs::path> PixelFiles::paths() const {
+  std::set<fs::path> named{mask, gain, pedestal};
+  named.erase(fs::path());
+  return named;
+}
+
 std::vector<Image> read_images(const JsonNode& imageset, std::optional<ImageRange> scanned,
                                const fs::path& folder) {
-  refuse_maps(imageset);
   const bool has_template = imageset.has("template");
   if (!has_template && !imageset.has("images")) imageset.reject_value("names no image files");
   if (!scanned && has_template) imageset.reject_value("has a template, but no scan numbers it");
@@ -44,10 +48,11 @@ std::vector<Image> read_images(const JsonNode& imageset, std::optional<ImageRang
     return list.item(std::ssize(list) == range.count ? number - range.first : number - 1);
   };
   const bool has_indices = imageset.has("single_file_indices");
+  const PixelFiles pixel_files = read_pixel_files(imageset, folder);
   std::vector<Image> images;
   for (std::int64_t number = range.first; number < range.first + range.count; ++number) {
     const JsonNode name = has_template ? imageset["template"] : entry(imageset["images"], number);
-    Image& image = images.emplace_back(Image{folder / name.text(), 0});
+    Image& image = images.emplace_back(Image{folder / name.text(), 0, pixel_files});
     if (has_indices && (!has_template || imageset["single_file_indices"].size() ==
                                              static_cast<std::size_t>(range.count))) {
       image.frame = entry(imageset["single_file_indices"], number).integer(0, INT32_MAX);

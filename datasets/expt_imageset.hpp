@@ -4,15 +4,27 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "datasets/json_node.hpp"
 
 namespace braggbench::expt {
 
+// Pickles with a value for each pixel. A path is empty if the imageset names no such file.
+struct PixelFiles {
+  std::filesystem::path mask;
+  std::filesystem::path gain;
+  std::filesystem::path pedestal;
+
+  [[nodiscard]] std::set<std::filesystem::path> paths() const;
+  bool operator==(const PixelFiles&) const = default;
+};
+
 struct Image {
   std::filesystem::path file;
   std::uint32_t frame = 0;  // within it
+  PixelFiles pixel_files = {};
 
   bool operator==(const Image&) const = default;
 };

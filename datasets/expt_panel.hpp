@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "datasets/geometry.hpp"
@@ -48,6 +49,7 @@ struct Panel {
   double gain = 1;
   double pedestal = 0;
   std::array<std::uint32_t, 2> stored_at{};  // its column and row, if a file has one image for all
+  std::string name = {};                     // in NXmx, the path of its module
 
   // The share of the photons along `ray` that the sensor absorbs; 1 if its depth is not known.
   [[nodiscard]] double efficiency(const Vector3d& ray) const;

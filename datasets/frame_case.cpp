@@ -5,6 +5,7 @@
 #include "datasets/generated_frames.hpp"
 #include "datasets/measured_case.hpp"
 #include "datasets/problem_data.hpp"
+#include "datasets/recorded_frames.hpp"
 
 namespace braggbench {
 namespace {
@@ -14,6 +15,11 @@ struct CaseFrames {
   std::shared_ptr<const Frames> frames;
   std::vector<bb_prediction> predictions;
   std::uint32_t lattice_count = 0;
+  double steps = 1;
+
+  [[nodiscard]] SpotCriteria in_steps(const SpotCriteria& criteria) const {
+    return expt::PixelUnit{criteria.gain, steps}.for_kernels(criteria);
+  }
 };
 
 // `frame_keys` are those that describe generated frames.
@@ -66,7 +72,7 @@ CaseFrames measured_frames(const Case& source, InputContext& context) {
       source, [&] { return read_measured_case(expt_file, read_criteria(source.file), context); });
   return {
       frames_of(std::move(read.layout), std::move(read.pixels), source.file.boolean("streamed")),
-      std::move(read.predictions), read.lattice_count};
+      std::move(read.predictions), read.lattice_count, read.steps};
 }
 
 CaseFrames case_frames(const Case& source, InputContext& context) {
@@ -78,14 +84,15 @@ CaseFrames case_frames(const Case& source, InputContext& context) {
 std::unique_ptr<Problem> spot_finding_problem(const Case& source, std::optional<Model> /*model*/,
                                               InputContext& context) {
   const SpotCriteria criteria = read_criteria(source.file);
-  return std::make_unique<SpotFindingProblem>(case_frames(source, context).frames, criteria);
+  const CaseFrames built = case_frames(source, context);
+  return std::make_unique<SpotFindingProblem>(built.frames, built.in_steps(criteria));
 }
 
 std::unique_ptr<Problem> integration_problem(const Case& source, std::optional<Model> /*model*/,
                                              InputContext& context) {
   const SpotCriteria criteria = read_criteria(source.file);
   CaseFrames built = case_frames(source, context);
-  return std::make_unique<IntegrationProblem>(std::move(built.frames), criteria,
+  return std::make_unique<IntegrationProblem>(std::move(built.frames), built.in_steps(criteria),
                                               std::move(built.predictions), built.lattice_count);
 }
 

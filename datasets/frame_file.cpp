@@ -1,6 +1,7 @@
 #include "datasets/frame_file.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <stdexcept>
 #include <utility>
 
@@ -26,9 +27,25 @@ auto naming(const std::filesystem::path& path, Action action) {
   }
 }
 
+// The pixels at the edges of a Timepix quad's chips are three times as wide. Stockholm's frames
+// spread each over three, in a cross that DIALS masks by the file's header.
+std::vector<std::uint32_t> timepix_cross(const SmvImage& image) {
+  constexpr std::uint32_t kSide = 516;
+  std::string beamline = value_of(image.header, "BEAMLINE");
+  for (char& letter : beamline) letter = std::toupper(static_cast<unsigned char>(letter));
+  if (beamline != "TIMEPIX_SU" || image.fast_count != kSide || image.slow_count != kSide) return {};
+  const auto is_split = [](std::uint32_t line) { return line >= 255 && line < 261; };
+  std::vector<std::uint32_t> elements;
+  for (std::uint32_t element = 0; element < kSide * kSide; ++element) {
+    if (is_split(element % kSide) || is_split(element / kSide)) elements.push_back(element);
+  }
+  return elements;
+}
+
 FrameSource source_of(SmvImage image) {
   FrameSource source;
   source.shape = checked_shape({1, image.slow_count, image.fast_count});
+  source.masked_elements = timepix_cross(image);
   source.read = [held = std::move(image.pixels)](std::uint32_t, std::span<std::int32_t> pixels) {
     std::copy(held.begin(), held.end(), pixels.begin());
   };
@@ -59,6 +76,10 @@ FrameShape FrameFile::shape() const { return source_->shape; }
 
 std::uint32_t FrameFile::frame_count() const { return source_->frame_count; }
 
+bool FrameFile::holds_reals() const { return source_->is_real; }
+
+const std::vector<DetectorModule>& FrameFile::modules() const { return source_->modules; }
+
 std::optional<std::int32_t> FrameFile::most_trusted() const { return source_->most_trusted; }
 
 void FrameFile::read(std::uint32_t frame, std::span<std::int32_t> pixels) const {
@@ -71,15 +92,19 @@ void FrameFile::read(std::uint32_t frame, std::span<std::int32_t> pixels) const 
 
 void FrameFile::mask_invalid(std::span<std::int32_t> pixels) const {
   if (pixels.size() != shape().pixel_count()) throw std::logic_error("not one frame");
+  const std::int32_t masked = holds_reals() ? kMaskedReal : BB_MASKED_PIXEL;
   if (source_->is_unsigned) {
-    const bool has_masked_value = source_->masked_value.has_value();
-    const std::int32_t masked_value = source_->masked_value.value_or(0);
-    for (std::int32_t& pixel : pixels) {
-      const std::int32_t clipped = pixel < 0 ? INT32_MAX : pixel;
-      pixel = has_masked_value && pixel == masked_value ? BB_MASKED_PIXEL : clipped;
-    }
+    // 2^31 has the bits of a masked pixel.
+    for (std::int32_t& pixel : pixels) pixel += pixel == masked ? 1 : 0;
   }
-  for (const std::uint32_t element : source_->masked_elements) pixels[element] = BB_MASKED_PIXEL;
+  for (const std::int32_t mark : source_->masked_values) {
+    if (mark == masked) continue;
+    for (std::int32_t& pixel : pixels) pixel = pixel == mark ? masked : pixel;
+  }
+  if (source_->is_unsigned) {
+    for (std::int32_t& pixel : pixels) pixel = pixel < 0 && pixel != masked ? INT32_MAX : pixel;
+  }
+  for (const std::uint32_t element : source_->masked_elements) pixels[element] = masked;
 }
 
 }  // namespace braggbench

@@ -6,6 +6,10 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
+
+#include "datasets/pixel_boxes.hpp"
 
 namespace braggbench {
 
@@ -21,6 +25,15 @@ struct FrameShape {
   bool operator==(const FrameShape&) const = default;
 };
 
+// An NXdetector_module: where a panel lies in the stored frame, if the file is right.
+struct DetectorModule {
+  std::string path;
+  Box box;
+};
+
+// The bits of a float that is not a number.
+inline constexpr std::int32_t kMaskedReal = 0x7fc00000;
+
 struct FrameSource;
 
 // Every error is an InputError that names the file. Several threads may use one object at once.
@@ -32,12 +45,16 @@ class FrameFile {
 
   [[nodiscard]] FrameShape shape() const;
   [[nodiscard]] std::uint32_t frame_count() const;
+  // If so, each pixel has the bits of a float. Doubles are rounded to that.
+  [[nodiscard]] bool holds_reals() const;
+  // In the order in which DIALS meets them.
+  [[nodiscard]] const std::vector<DetectorModule>& modules() const;
 
   // The values as stored; unsigned ones keep their 32 bits. `pixels` has shape().pixel_count().
   void read(std::uint32_t frame, std::span<std::int32_t> pixels) const;
 
-  // Prepares what `read` gave for the kernels. A pixel that the file masks, or an unsigned one of
-  // an HDF5 file with all bits set, becomes BB_MASKED_PIXEL; any other above INT32_MAX, INT32_MAX.
+  // Prepares what `read` gave. A pixel that the file masks or marks as bad becomes BB_MASKED_PIXEL,
+  // or kMaskedReal; any other integer above INT32_MAX, INT32_MAX.
   void mask_invalid(std::span<std::int32_t> pixels) const;
 
   // The greatest value that is no overload, if the file says: Count_cutoff - 1, saturation_value.

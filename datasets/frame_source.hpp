@@ -19,7 +19,9 @@ struct FrameSource {
   std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)> read;
 
   bool is_unsigned = false;
-  std::optional<std::int32_t> masked_value;
+  bool is_real = false;
+  std::vector<DetectorModule> modules;
+  std::vector<std::int32_t> masked_values;  // as `read` gives them
   std::vector<std::uint32_t> masked_elements;
   std::optional<std::int32_t> most_trusted;
 };

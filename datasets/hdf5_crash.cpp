@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <chrono>
 #include <csignal>
+#include <ctime>
 #include <mutex>
 #include <utility>
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "datasets/unfinished_files.hpp"
@@ -57,5 +60,21 @@ CrashRefusal::CrashRefusal(const std::filesystem::path& file)
 }
 
 CrashRefusal::~CrashRefusal() { crash_message = outer_message_; }
+
+LoopBreaker::LoopBreaker() {
+  const pthread_t watched = pthread_self();
+  clockid_t clock{};
+  if (pthread_getcpuclockid(watched, &clock) != 0) return;
+  const auto seconds = [clock] {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  };
+  watching_ = std::async(std::launch::async, [=, last = seconds() + 2, done = done_.get_future()] {
+    while (done.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
+      if (seconds() > last) pthread_kill(watched, SIGABRT);
+    }
+  });
+}
 
 }  // namespace braggbench::hdf5

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <string>
 
 namespace braggbench::hdf5 {
@@ -18,6 +19,20 @@ class CrashRefusal {
  private:
   std::string message_;
   const std::string* outer_message_;
+};
+
+// Within a CrashRefusal, for a call that takes no time unless the library loops on damage: it makes
+// this thread crash once that has computed for two seconds. Waiting for a disk does not count.
+class LoopBreaker {
+ public:
+  LoopBreaker();
+  LoopBreaker(const LoopBreaker&) = delete;
+  LoopBreaker& operator=(const LoopBreaker&) = delete;
+  ~LoopBreaker() { done_.set_value(); }
+
+ private:
+  std::promise<void> done_;
+  std::future<void> watching_;
 };
 
 }  // namespace braggbench::hdf5

@@ -5,6 +5,7 @@
 
 #include <hdf5.h>
 
+#include "datasets/frame_file.hpp"
 #include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 #include "model/frames.h"
@@ -34,7 +35,7 @@ std::uint64_t frame_at(const Selection& selection, std::uint64_t ordinal) {
 }
 
 // Nothing if all is selected.
-std::optional<Selection> selection_of(const Handle& space, const IntegerDataset& dataset) {
+std::optional<Selection> selection_of(const Handle& space, const PixelDataset& dataset) {
   if (H5Sget_select_type(space.id()) == H5S_SEL_ALL) return std::nullopt;
   const auto refuse = [&] {
     reject("{} is virtual, but not made of rectangles of evenly spaced frames", dataset.name());
@@ -67,7 +68,7 @@ fs::path source_file(const fs::path& virtual_file, const fs::path& name) {
   return as_named;
 }
 
-std::vector<Piece> virtual_pieces(const IntegerDataset& dataset) {
+std::vector<Piece> virtual_pieces(const PixelDataset& dataset) {
   const auto lock = hold_library();
   const Handle creation(H5Dget_create_plist(dataset.handle().id()));
   std::size_t count = 0;
@@ -91,27 +92,27 @@ std::vector<Piece> virtual_pieces(const IntegerDataset& dataset) {
 }
 
 // What is wrong with a piece is said when one of its frames is read.
-std::optional<IntegerDataset> opened_if_possible(const Address& address) {
+std::optional<PixelDataset> opened_if_possible(const Address& address) {
   const CrashRefusal refusal(address.file);
   try {
-    return IntegerDataset(address);
+    return PixelDataset(address);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
 template <class Items, class AddressOf>
-IntegerDataset first_that_opens(const Items& items, AddressOf address_of) {
+PixelDataset first_that_opens(const Items& items, AddressOf address_of) {
   for (const auto& item : items) {
     if (const auto dataset = opened_if_possible(std::invoke(address_of, item))) return *dataset;
   }
-  return IntegerDataset(std::invoke(address_of, items.front()));
+  return PixelDataset(std::invoke(address_of, items.front()));
 }
 
 }  // namespace
 
 PiecedFrames::PiecedFrames(const Address& address) {
-  const IntegerDataset dataset(address);
+  const PixelDataset dataset(address);
   size_ = dataset.size();
   if (dataset.is_virtual()) {
     pieces_ = virtual_pieces(dataset);
@@ -122,7 +123,7 @@ PiecedFrames::PiecedFrames(const Address& address) {
 }
 
 PiecedFrames::PiecedFrames(const std::vector<Address>& parts) {
-  const IntegerDataset first = first_that_opens(parts, std::identity());
+  const PixelDataset first = first_that_opens(parts, std::identity());
   size_ = {0, first.size().pixels};
   type_ = first.type();
   for (const Address& part : parts) {
@@ -133,6 +134,7 @@ PiecedFrames::PiecedFrames(const std::vector<Address>& parts) {
 }
 
 std::int32_t PiecedFrames::masked_value() const {
+  if (type_.is_real) return kMaskedReal;
   if (!type_.is_unsigned) return BB_MASKED_PIXEL;
   return type_.bytes < 4 ? (1 << (8 * type_.bytes)) - 1 : -1;
 }
@@ -154,7 +156,7 @@ void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
 void PiecedFrames::read_piece(const Piece& piece, std::uint64_t ordinal,
                               std::span<std::int32_t> pixels) const {
   const CrashRefusal refusal(piece.source.file);
-  const IntegerDataset source(piece.source);
+  const PixelDataset source(piece.source);
   if (source.is_virtual()) reject("{} is virtual, and a source must not be", source.name());
   const Extent& extent = source.size().pixels;
   const Selection taken = piece.in_source.value_or(all_of(source.size()));

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "datasets/hdf5_integers.hpp"
+#include "datasets/hdf5_pixels.hpp"
 
 namespace braggbench::hdf5 {
 
@@ -36,7 +36,7 @@ class PiecedFrames {
   explicit PiecedFrames(const std::vector<Address>& parts);
 
   [[nodiscard]] const Axes& size() const { return size_; }
-  [[nodiscard]] IntegerType type() const { return type_; }
+  [[nodiscard]] PixelType type() const { return type_; }
   // What detectors write for a masked pixel of this type. Pixels between the pieces hold it too.
   [[nodiscard]] std::int32_t masked_value() const;
 
@@ -46,7 +46,7 @@ class PiecedFrames {
   void read_piece(const Piece& piece, std::uint64_t ordinal, std::span<std::int32_t> pixels) const;
 
   Axes size_;
-  IntegerType type_;  // of the pieces: a virtual dataset may declare another
+  PixelType type_;  // of the pieces: a virtual dataset may declare another
   std::vector<Piece> pieces_;
 };
 

@@ -73,10 +73,10 @@ ReciprocalMapData measured_map(const Case& source, const GridShape& shape, Input
   return for_case(source, [&] {
     const expt::Experiment first =
         expt::read_experiments_to_map(context.read(expt_file), context).front();
+    require_case_images(expt_file, expt::recording_of(first), context);
     const expt::MapInput input = expt::map_input(first, shape);
-    return ReciprocalMapData{
-        input.layout, read_case_pixels(expt_file, expt::recording_of(first), input.reader, context),
-        false, input.geometry};
+    return ReciprocalMapData{input.layout, read_case_pixels(input.layout, input.reader, context),
+                             false, input.geometry};
   });
 }
 

@@ -61,7 +61,7 @@ void add_sample(const hdf5::Node& entry, const Matrix3d& cell_A) {
 }  // namespace
 
 std::string encode_map_file(const ReciprocalGrid& map, const PattersonGrid& transform,
-                            const Matrix3d& cell_A) {
+                            const Matrix3d& cell_A, bool has_whole_counts) {
   const auto lock = hdf5::hold_library();
   const hdf5::MemoryFile file;
   file.set("format_version", &kMapFormatVersion, {}).set("default", "entry");
@@ -71,7 +71,11 @@ std::string encode_map_file(const ReciprocalGrid& map, const PattersonGrid& tran
 
   const GridGroup voxels(entry.add_group("reciprocal_map"), map, {"h", "k", "l"}, "mean");
   voxels.add("mean", mean_counts);
-  voxels.add("counts", [](bb_voxel voxel) { return static_cast<std::int64_t>(voxel.counts); });
+  if (has_whole_counts) {
+    voxels.add("counts", [](bb_voxel voxel) { return static_cast<std::int64_t>(voxel.counts); });
+  } else {
+    voxels.add("counts", [](bb_voxel voxel) { return voxel.counts; });
+  }
   voxels.add("hits", [](bb_voxel voxel) { return static_cast<std::int64_t>(voxel.hits); });
 
   const GridGroup points(entry.add_group("transform"), transform, {"x", "y", "z"}, "real");

@@ -10,6 +10,6 @@ namespace braggbench {
 
 // `cell_A` has the rows a, b and c.
 std::string encode_map_file(const ReciprocalGrid& map, const PattersonGrid& transform,
-                            const Matrix3d& cell_A);
+                            const Matrix3d& cell_A, bool has_whole_counts);
 
 }  // namespace braggbench

@@ -71,10 +71,9 @@ MapInput map_input(const Experiment& experiment, const GridShape& shape) {
     const Pose pose = experiment.pose_at(static_cast<double>(frame) + 0.5);
     geometry.poses.push_back(pose_of(pose.direct_A, pose.s0_per_A));
   }
-  const Recording recording = recording_of(experiment);
-  const FrameLayout layout = layout_of(recording);
-  MapInput input{tiled_layout(layout, tiles), tiled_reader(layout, reader_of(recording), tiles),
-                 std::move(geometry)};
+  const auto [layout, reader, unit] = open_frames(recording_of(experiment));
+  MapInput input{tiled_layout(layout, tiles), tiled_reader(layout, reader, tiles),
+                 std::move(geometry), unit.steps};
   require_mappable(input.layout, input.geometry);
   return input;
 }

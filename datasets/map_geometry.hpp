@@ -29,6 +29,7 @@ struct MapInput {
   FrameLayout layout;
   FrameReader reader;
   MapGeometry geometry;
+  double steps = 1;  // of the pixels, in the unit that users see
 };
 
 // It refuses what require_mappable does.

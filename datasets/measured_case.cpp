@@ -17,23 +17,27 @@ MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria
   if (recordings.size() > 1)
     reject("{}: a case takes one sweep, or stills from one detector", expt_file);
   const expt::Recording& recording = recordings.front();
+  require_case_images(expt_file, recording, context);
+  const auto [layout, reader, unit] = expt::open_frames(recording);
   const expt::SpotSearch search{
-      expt::layout_of(recording), expt::reader_of(recording), criteria,
+      layout, reader, expt::PixelUnit{criteria.gain, unit.steps}.for_kernels(criteria),
       [](const SpotFindingProblem& problem) { return reference::find_spots(problem.view()); }};
-  std::vector<std::int32_t> pixels = read_case_pixels(expt_file, recording, search.read, context);
+  std::vector<std::int32_t> pixels = read_case_pixels(layout, reader, context);
   expt::estimate_spot_widths(recording, search, experiments);
-  return {search.layout, std::move(pixels), predict(recording, {}).for_kernel,
-          static_cast<std::uint32_t>(recording.lattices.size())};
+  return {layout, std::move(pixels), predict(recording, {}).for_kernel,
+          static_cast<std::uint32_t>(recording.lattices.size()), unit.steps};
 }
 
-std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
-                                           const expt::Recording& recording,
-                                           const FrameReader& reader, InputContext& context) {
+void require_case_images(const std::string& expt_file, const expt::Recording& recording,
+                         const InputContext& context) {
   for (const expt::Image& image : expt::images_to_read(recording)) {
     if (is_outside_data(expt_file) && !std::filesystem::exists(image.file))
       context.report_missing(image.file.lexically_normal().string() + " does not exist");
   }
-  const FrameLayout layout = expt::layout_of(recording);
+}
+
+std::vector<std::int32_t> read_case_pixels(const FrameLayout& layout, const FrameReader& reader,
+                                           InputContext& context) {
   limits::require(static_cast<double>(layout.pixel_count()) * layout.frame_count, limits::kPixels,
                   "pixels in all frames of a case");
   std::vector<std::int32_t> pixels = expt::read_all(layout, reader);

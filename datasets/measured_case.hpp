@@ -16,6 +16,7 @@ struct MeasuredCase {
   std::vector<std::int32_t> pixels;  // of all frames, so that a timing holds no decoding
   std::vector<bb_prediction> predictions;
   std::uint32_t lattice_count = 0;
+  double steps = 1;  // of the pixels, in one unit of the case's gain and threshold
 };
 
 // The list must describe one sweep, or stills from one detector. Widths that it lacks are estimated
@@ -23,9 +24,12 @@ struct MeasuredCase {
 MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
                                 InputContext& context);
 
-// All frames of a recording in that list. They become part of the case's hash.
-std::vector<std::int32_t> read_case_pixels(const std::string& expt_file,
-                                           const expt::Recording& recording,
-                                           const FrameReader& reader, InputContext& context);
+// Reports outside data that this machine lacks as such. Call it before the frames are opened.
+void require_case_images(const std::string& expt_file, const expt::Recording& recording,
+                         const InputContext& context);
+
+// All frames of a recording. They become part of the case's hash.
+std::vector<std::int32_t> read_case_pixels(const FrameLayout& layout, const FrameReader& reader,
+                                           InputContext& context);
 
 }  // namespace braggbench

@@ -1,148 +1,153 @@
 #include "datasets/recorded_frames.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <utility>
 
-#include "datasets/frame_file.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/panel_places.hpp"
+#include "datasets/parallel.hpp"
+#include "datasets/pixel_corrections.hpp"
 
 namespace braggbench::expt {
 namespace {
 
 // INT32_MAX stands for any value beyond it.
 constexpr double kMostTrusted = INT32_MAX - 1;
+// The threshold of strong pixels leaves greater values out of its windows.
+constexpr double kMostStepsInWindow = (1 << 24) - 2;
+// Rounding then adds at most 1 / (4 * 16^2) photons^2 to a pixel's variance.
+constexpr double kLeastStepsInPhoton = 16;
+constexpr double kMostStepsInPhoton = 1 << 30;
+constexpr std::size_t kMostSurveyThreads = 12;
 
-std::int32_t pedestal_of(const Panel& panel) { return std::lround(panel.pedestal); }
-
-std::string describe(std::size_t panels, std::uint32_t fast_count, std::uint32_t slow_count) {
-  return fmt::format("{}{} x {} pixels", panels > 1 ? fmt::format("{} panels of ", panels) : "",
-                     fast_count, slow_count);
-}
-
-// Whether the stored pixels are already those of one panel after the other.
-bool is_stacked(const std::vector<Panel>& panels, FrameShape shape) {
-  std::uint64_t rows = 0;
-  for (const Panel& panel : panels) {
-    const bool is_placed = panel.stored_at != std::array<std::uint32_t, 2>{};
-    if (panel.fast_count != shape.fast_count) return false;
-    if (shape.panels > 1 ? panel.slow_count != shape.slow_count
-                         : is_placed && panel.stored_at[1] != rows) {
-      return false;
-    }
-    rows += panel.slow_count;
-  }
-  return rows == std::uint64_t{shape.panels} * shape.slow_count;
-}
-
-// Whether the panels are cut from one image, which they span.
-bool is_tiled(const std::vector<Panel>& panels, FrameShape shape) {
-  FrameShape spanned;
-  std::uint64_t pixels = 0;
-  for (const Panel& panel : panels) {
-    spanned.fast_count = std::max(spanned.fast_count, panel.stored_at[0] + panel.fast_count);
-    spanned.slow_count = std::max(spanned.slow_count, panel.stored_at[1] + panel.slow_count);
-    pixels += std::uint64_t{panel.fast_count} * panel.slow_count;
-  }
-  return spanned == shape && pixels <= shape.pixel_count();
-}
-
-[[noreturn]] void reject_size(const Image& image, FrameShape shape,
-                              const std::vector<Panel>& panels) {
-  const Panel& first = panels.front();
-  const bool is_swapped = first.fast_count == shape.slow_count &&
-                          first.slow_count == shape.fast_count &&
-                          first.fast_count != first.slow_count;
-  reject("{}: its size is {}, but the .expt has an image_size of {}{}", image.file.string(),
-         describe(shape.panels, shape.fast_count, shape.slow_count),
-         describe(panels.size(), first.fast_count, first.slow_count),
-         is_swapped ? ": the fast and slow axes are swapped" : "");
-}
-
-void correct(const Panel& panel, std::span<std::int32_t> pixels) {
-  if (const std::int64_t pedestal = pedestal_of(panel); pedestal != 0) {
-    for (std::int32_t& value : pixels) {
-      if (value != BB_MASKED_PIXEL && value != INT32_MAX)
-        value = std::clamp<std::int64_t>(value - pedestal, INT32_MIN, INT32_MAX);
-    }
-  }
-  for (const Rectangle& masked : panel.masked) {
-    for (std::size_t y = masked.y0; y < masked.y1; ++y) {
-      std::fill_n(pixels.begin() + y * panel.fast_count + masked.x0, masked.x1 - masked.x0,
-                  BB_MASKED_PIXEL);
-    }
-  }
-}
-
+// Several threads may use it at once.
 class ImageReader {
  public:
-  explicit ImageReader(const Recording& recording)
-      : images_(recording.images), panels_(recording.detector().panels()) {}
+  ImageReader(const Recording& recording, std::optional<double> gain)
+      : images_(recording.images),
+        is_excluded_(excluded_frames(recording)),
+        panels_(recording.detector().panels()) {
+    if (gain) {
+      for (Panel& panel : panels_) panel.gain = *gain;
+      for (Image& image : images_) image.pixel_files.gain.clear();
+    }
+    first_frame_ =
+        std::find(is_excluded_.begin(), is_excluded_.end(), false) - is_excluded_.begin();
+    if (first_frame_ == images_.size()) return;
+    kept_file_.emplace(images_[first_frame_].file, FrameFile(images_[first_frame_].file));
+    starts_with_reals_ = kept_file_->second.holds_reals();
+  }
 
-  void read(std::uint32_t frame, std::span<std::int32_t> pixels) {
-    const Image& image = images_.at(frame);
-    const FrameFile file = open(image.file);
-    if (image.frame >= file.frame_count()) {
-      reject("{} has {} frame(s), but the .expt asks for number {}", image.file.string(),
-             file.frame_count(), image.frame + 1);
+  [[nodiscard]] bool has_one_gain() const {
+    const auto is_like_first = [&](const Panel& panel) { return panel.gain == panels_[0].gain; };
+    return !names_any(&PixelFiles::gain) &&
+           std::all_of(panels_.begin(), panels_.end(), is_like_first);
+  }
+
+  [[nodiscard]] double gain() const { return has_one_gain() ? panels_[0].gain : 1; }
+
+  // Whether the corrected values are integers in the detector's unit.
+  [[nodiscard]] bool is_whole() const {
+    const auto has_whole_pedestal = [](const Panel& panel) {
+      return panel.pedestal == std::round(panel.pedestal);
+    };
+    return !starts_with_reals_ && has_one_gain() && !names_any(&PixelFiles::pedestal) &&
+           std::all_of(panels_.begin(), panels_.end(), has_whole_pedestal);
+  }
+
+  void read_whole(std::uint32_t frame, std::span<std::int32_t> pixels) {
+    if (read_stored(frame, pixels).are_reals) {
+      reject("{} has floating-point pixels, but {} has integers; give each kind a list of its own",
+             images_[frame].file.string(), images_[first_frame_].file.string());
     }
-    const FrameShape shape = file.shape();
-    if (is_stacked(panels_, shape)) {
-      file.read(image.frame, pixels);
-      file.mask_invalid(pixels);
-    } else if (is_tiled(panels_, shape)) {
-      std::vector<std::int32_t> stored(shape.pixel_count());
-      file.read(image.frame, stored);
-      file.mask_invalid(stored);
-      cut_panels(stored, shape.fast_count, pixels);
-    } else {
-      reject_size(image, shape, panels_);
+    corrections_of(frame)->subtract_and_mask(pixels);
+  }
+
+  void read_in_steps(std::uint32_t frame, double steps_per_photon, std::span<std::int32_t> pixels) {
+    corrections_of(frame)->convert(read_stored(frame, pixels), steps_per_photon, frame);
+  }
+
+  // No valid pixel has more. The trusted ranges spare a look at integers, if they are narrow.
+  double most_photons(std::size_t pixel_count) {
+    if (!starts_with_reals_) {
+      double most = 0;
+      for (std::uint32_t frame = 0; frame < images_.size(); ++frame) {
+        if (frame == 0 || images_[frame].pixel_files != images_[frame - 1].pixel_files)
+          most = std::max(most, corrections_of(frame)->most_trusted_photons());
+      }
+      if (most * kLeastStepsInPhoton <= kMostStepsInWindow) return most;
     }
-    for (const Panel& panel : panels_) {
-      const std::size_t count = std::size_t{panel.fast_count} * panel.slow_count;
-      correct(panel, pixels.first(count));
-      pixels = pixels.subspan(count);
-    }
+    std::vector<double> most(std::min(images_.size(), kMostSurveyThreads));
+    in_parallel(most.size(), 1, [&](std::uint64_t share, std::size_t /*worker*/) {
+      std::vector<std::int32_t> pixels(pixel_count);
+      for (std::uint32_t frame = share; frame < images_.size(); frame += most.size()) {
+        most[share] =
+            std::max(most[share], corrections_of(frame)->most_photons(read_stored(frame, pixels)));
+      }
+    });
+    return *std::max_element(most.begin(), most.end());
   }
 
  private:
-  // The latest file of several frames stays open.
+  [[nodiscard]] bool names_any(std::filesystem::path PixelFiles::*file) const {
+    return std::any_of(images_.begin(), images_.end(),
+                       [&](const Image& image) { return !(image.pixel_files.*file).empty(); });
+  }
+
+  StoredPixels read_stored(std::uint32_t frame, std::span<std::int32_t> pixels) {
+    if (is_excluded_.at(frame)) {
+      std::fill(pixels.begin(), pixels.end(), BB_MASKED_PIXEL);
+      return {pixels, false};
+    }
+    const Image& image = images_[frame];
+    const FrameFile file = open(image.file);
+    read_panels(file, image, panels_, pixels);
+    return {pixels, file.holds_reals()};
+  }
+
+  // The first file stays open, until one of several frames takes its place.
   FrameFile open(const std::filesystem::path& path) {
     {
-      const std::lock_guard lock(mutex_);
-      if (kept_ && kept_->first == path) return kept_->second;
+      const std::lock_guard lock(file_mutex_);
+      if (kept_file_->first == path) return kept_file_->second;
     }
     FrameFile file(path);
-    const std::lock_guard lock(mutex_);
-    if (file.frame_count() > 1) kept_.emplace(path, file);
+    const std::lock_guard lock(file_mutex_);
+    if (file.frame_count() > 1) kept_file_.emplace(path, file);
     return file;
   }
 
-  void cut_panels(std::span<const std::int32_t> stored, std::size_t stored_width,
-                  std::span<std::int32_t> pixels) const {
-    auto next = pixels.begin();
-    for (const Panel& panel : panels_) {
-      for (std::size_t y = 0; y < panel.slow_count; ++y) {
-        const std::size_t first = (panel.stored_at[1] + y) * stored_width + panel.stored_at[0];
-        next = std::copy_n(stored.begin() + first, panel.fast_count, next);
-      }
+  // Stills may each have their own files. The latest are kept.
+  std::shared_ptr<const PixelCorrections> corrections_of(std::uint32_t frame) {
+    const PixelFiles& files = images_.at(frame).pixel_files;
+    const std::lock_guard lock(corrections_mutex_);
+    if (!corrections_ || files != corrected_by_) {
+      corrections_ = std::make_shared<PixelCorrections>(panels_, files);
+      corrected_by_ = files;
     }
+    return corrections_;
   }
 
   std::vector<Image> images_;
+  std::vector<bool> is_excluded_;
   std::vector<Panel> panels_;
-  std::mutex mutex_;
-  std::optional<std::pair<std::filesystem::path, FrameFile>> kept_;
+  std::size_t first_frame_ = 0;  // that is not excluded
+  bool starts_with_reals_ = false;
+  std::mutex file_mutex_;
+  std::optional<std::pair<std::filesystem::path, FrameFile>> kept_file_;
+  std::mutex corrections_mutex_;
+  PixelFiles corrected_by_;
+  std::shared_ptr<const PixelCorrections> corrections_;
 };
 
-}  // namespace
-
-FrameLayout layout_of(const Recording& recording) {
+// Pixels in steps have been judged on reading, so their range is all that a kernel takes.
+FrameLayout layout_of(const Recording& recording, bool is_whole) {
   FrameLayout layout{{}, static_cast<std::uint32_t>(recording.images.size()), recording.is_sweep()};
   for (const Panel& panel : recording.detector().panels()) {
     const auto trusted = [&](double stored) {
-      return static_cast<std::int32_t>(
-          std::clamp<double>(stored - pedestal_of(panel), limits::kLeastTrusted, kMostTrusted));
+      return std::clamp<double>(stored - panel.pedestal, limits::kLeastTrusted, kMostTrusted);
     };
     bb_frame_panel placed{};
     store(panel.origin_mm, placed.origin_mm);
@@ -151,23 +156,57 @@ FrameLayout layout_of(const Recording& recording) {
     placed.first_pixel = layout.panels.empty() ? 0 : layout.pixel_count();
     placed.fast_count = panel.fast_count;
     placed.slow_count = panel.slow_count;
-    placed.least_trusted = trusted(std::ceil(panel.trusted_range[0]));
-    placed.most_trusted = trusted(std::floor(panel.trusted_range[1]));
+    placed.least_trusted =
+        is_whole ? trusted(std::ceil(panel.trusted_range[0])) : limits::kLeastTrusted;
+    placed.most_trusted = is_whole ? trusted(std::floor(panel.trusted_range[1])) : kMostTrusted;
     layout.panels.push_back(placed);
   }
   return layout;
 }
 
-FrameReader reader_of(const Recording& recording) {
-  return
-      [reader = std::make_shared<ImageReader>(recording), is_excluded = excluded_frames(recording)](
-          std::uint32_t frame, std::span<std::int32_t> pixels) {
-        if (is_excluded.at(frame)) {
-          std::fill(pixels.begin(), pixels.end(), BB_MASKED_PIXEL);
-        } else {
-          reader->read(frame, pixels);
-        }
-      };
+// As many as keep the brightest pixel within the threshold's windows. With a power of two, whole
+// values and the way back are exact.
+double steps_in_unit(double most_photons, double gain) {
+  const double in_photon = std::min(kMostStepsInWindow / most_photons, kMostStepsInPhoton);
+  return std::exp2(std::max(std::floor(std::log2(in_photon / gain)),
+                            std::ceil(std::log2(kLeastStepsInPhoton / gain))));
+}
+
+}  // namespace
+
+SpotCriteria PixelUnit::for_kernels(SpotCriteria criteria) const {
+  criteria.gain = gain * steps;
+  criteria.global_threshold *= steps;
+  return criteria;
+}
+
+void PixelUnit::restore(std::span<bb_reflection> reflections) const {
+  for (bb_reflection& reflection : reflections) {
+    reflection.intensity /= steps;
+    reflection.variance /= steps * steps;
+    reflection.background /= steps;
+  }
+}
+
+void PixelUnit::restore(std::span<bb_spot> spots) const {
+  for (bb_spot& spot : spots) spot.counts /= steps;
+}
+
+RecordedFrames open_frames(const Recording& recording, std::optional<double> gain) {
+  const auto images = std::make_shared<ImageReader>(recording, gain);
+  RecordedFrames frames{layout_of(recording, images->is_whole()), {}, {images->gain(), 1}};
+  if (images->is_whole()) {
+    frames.reader = [images](std::uint32_t frame, std::span<std::int32_t> pixels) {
+      images->read_whole(frame, pixels);
+    };
+    return frames;
+  }
+  PixelUnit& unit = frames.unit;
+  unit.steps = steps_in_unit(images->most_photons(frames.layout.pixel_count()), unit.gain);
+  frames.reader = [images, unit](std::uint32_t frame, std::span<std::int32_t> pixels) {
+    images->read_in_steps(frame, unit.gain * unit.steps, pixels);
+  };
+  return frames;
 }
 
 std::vector<std::int32_t> read_all(const FrameLayout& layout, const FrameReader& reader) {

@@ -73,15 +73,6 @@ std::vector<Recording> group_by_images(const std::vector<Experiment>& experiment
   return recordings;
 }
 
-double gain_of(const Recording& recording) {
-  const std::vector<Panel>& panels = recording.detector().panels();
-  for (const Panel& panel : panels) {
-    if (panel.gain != panels.front().gain)
-      reject("the panels differ in gain, which is not supported; give one for all with --gain");
-  }
-  return panels.front().gain;
-}
-
 std::vector<bool> excluded_frames(const Recording& recording) {
   std::vector<bool> is_excluded(recording.images.size(), true);
   for (const auto& [experiment, offset] : recording.lattices) {

@@ -31,9 +31,6 @@ struct Recording {
 // The result points into `experiments`.
 std::vector<Recording> group_by_images(const std::vector<Experiment>& experiments);
 
-// The detector's own, which all its panels must share.
-double gain_of(const Recording& recording);
-
 // For each frame, whether every lattice excludes it. Such an image is never opened.
 std::vector<bool> excluded_frames(const Recording& recording);
 std::vector<Image> images_to_read(const Recording& recording);

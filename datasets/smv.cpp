@@ -35,12 +35,6 @@ SmvHeader parse_header(const InputFile& file) {
   reject("{}: the SMV header has no end", file.path.string());
 }
 
-std::string value_of(const SmvHeader& header, std::string_view key) {
-  const auto found = std::find_if(header.rbegin(), header.rend(),
-                                  [&](const auto& entry) { return entry.first == key; });
-  return found == header.rend() ? std::string() : found->second;
-}
-
 std::string header_lines(const SmvImage& image) {
   std::string lines =
       fmt::format("DIM=2;\nBYTE_ORDER=little_endian;\nTYPE=unsigned_short;\nSIZE1={};\nSIZE2={};\n",
@@ -50,6 +44,12 @@ std::string header_lines(const SmvImage& image) {
 }
 
 }  // namespace
+
+std::string value_of(const SmvHeader& header, std::string_view key) {
+  const auto found = std::find_if(header.rbegin(), header.rend(),
+                                  [&](const auto& entry) { return entry.first == key; });
+  return found == header.rend() ? std::string() : found->second;
+}
 
 SmvImage read_smv(const InputFile& file) {
   SmvImage image;

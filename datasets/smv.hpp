@@ -21,6 +21,9 @@ struct SmvImage {
   std::vector<std::uint16_t> pixels;
 };
 
+// The last value of that key. Empty if there is none.
+std::string value_of(const SmvHeader& header, std::string_view key);
+
 SmvImage read_smv(const InputFile& file);
 
 // A header fills a whole number of these blocks.

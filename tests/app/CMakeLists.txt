@@ -12,6 +12,7 @@ braggbench_add_tests(app
   limits_test.cpp
   manual_test.cpp
   map_test.cpp
+  pixel_units_test.cpp
   reproducer_test.cpp
   sfcalc_test.cpp)
 target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)

@@ -180,8 +180,6 @@ TEST_F(ExperimentList, PanelsAreCutFromOneImage) {
   panels[1].update(
       {{"image_size", {100, 160}}, {"raw_image_offset", {100, 0}}, {"origin", {2, 41, -100}}});
   expect_sums_on_both();
-  panels[1]["gain"] = 2;
-  expect_refusal("differ in gain");
 }
 
 TEST_F(ExperimentList, AbsentAndDistantReflectionsAreNotPredicted) {

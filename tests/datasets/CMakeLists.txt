@@ -11,6 +11,7 @@ braggbench_add_tests(datasets
   materials_test.cpp
   mtz_test.cpp
   prediction_test.cpp
+  recorded_frames_test.cpp
   sampling_test.cpp
   saved_forms_test.cpp
   text_files_test.cpp)

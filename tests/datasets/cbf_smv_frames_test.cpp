@@ -97,6 +97,29 @@ TEST_F(FrameFiles, ACbfOfOnePixelIsRead) {
   EXPECT_THAT(refusal_of([&] { stored_pixels(file, 1); }), names("frame.dat", "has no frame 2"));
 }
 
+TEST_F(FrameFiles, ACbfMayHoldReals) {
+  const auto expect_read = [&](auto reals, unsigned compression) {
+    cbf_handle cbf = nullptr;
+    cbf_make_handle(&cbf);
+    cbf_new_datablock(cbf, "own");
+    cbf_new_category(cbf, "array_data");
+    cbf_new_column(cbf, "data");
+    cbf_set_realarray_wdims(cbf, compression, 1, reals.data(), sizeof reals[0], reals.size(),
+                            "little_endian", 2, 2, 0, 0);
+    cbf_write_file(cbf, std::fopen(space.path("made.cbf").c_str(), "w+b"), 1, CBF,
+                   MSG_DIGEST | MIME_HEADERS, 0);
+    cbf_free_handle(cbf);
+    const FrameFile file(space.path("made.cbf"));
+    EXPECT_TRUE(file.holds_reals());
+    EXPECT_EQ(bytes_of(masked_pixels(file)),
+              bytes_of(std::vector<float>(reals.begin(), reals.end())));
+  };
+  for (const unsigned compression : {CBF_NONE, CBF_PACKED}) {
+    expect_read(std::vector<float>{0.1F, -3, 0, 2e9F}, compression);
+    expect_read(std::vector<double>{0.1, -3, 0, 2e9}, compression);
+  }
+}
+
 TEST_F(FrameFiles, ByteOffsetsHaveFourWidthsAndRunAcrossRows) {
   const FrameFile file =
       open(mini_cbf(3, 2,
@@ -161,7 +184,8 @@ TEST_F(FrameFiles, ACbfHeaderThatLiesIsRefused) {
   expect_refused(replaced(good, "Size: 4", "Size: 99999999999"), "cut short");
   expect_refused(replaced(good, "Elements: 4", "Elements: 5"), "Number-of-Elements is 5");
   expect_refused(replaced(good, "X-Binary-Size-Fastest", "X"), "Fastest-Dimension");
-  expect_refused(replaced(good, "32-bit integer", "32-bit real IEEE"), "only integers");
+  expect_refused(replaced(good, "32-bit integer", "32-bit real IEEE"), "cannot hold its reals");
+  expect_refused(replaced(good, "32-bit integer", "64-bit integer"), "only integers");
   expect_refused(replaced(good, "BYTE_OFFSET", "NOVEL"), "its compression is x-CBF_NOVEL");
 }
 

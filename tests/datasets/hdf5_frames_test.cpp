@@ -1,4 +1,5 @@
 // HDF5 and NeXus frames: compressed, linked, virtual, masked and damaged.
+#include <bit>
 #include <csignal>
 #include <numeric>
 
@@ -163,19 +164,70 @@ TEST_F(Hdf5Frames, AVirtualDatasetMayTileModulesWithGaps) {
   expect_refused("a source must not be");
 }
 
-TEST_F(Hdf5Frames, ModulesOfOneSizeArePanels) {
+TEST_F(Hdf5Frames, DataFilesMayCountFromZero) {
+  write_data_file("first.h5", 1, 10);
+  write_data_file("second.h5", 1, 20);
+  {
+    Hdf5Writer master = create();
+    master.link("/entry/data/data_000001", "second.h5");
+    master.link("/entry/data/data_000000", "first.h5");
+  }
+  EXPECT_THAT(stored_pixels(open(), 0), ElementsAre(10, 11));
+  EXPECT_THAT(stored_pixels(open(), 1), ElementsAre(20, 21));
+}
+
+TEST_F(Hdf5Frames, GroupsAreFoundByTheirClassAndFramesByTheSignal) {
   {
     Hdf5Writer file = create();
-    file.add(kData, H5T_STD_I32LE, {1, 2, 3}, {1, 2, 3, 4, 5, 6});
-    file.add("/entry/instrument/detector/pixel_mask", H5T_STD_I32LE, {2, 3}, {0, 0, 1, 0, 0, 0});
-    for (const auto& [name, column] : {std::pair("a", 2.0), std::pair("b", 0.0)}) {
-      const std::string module = fmt::format("/entry/instrument/detector/{}/", name);
-      file.add(module + "data_origin", H5T_STD_I32LE, {2}, {0, column});
-      file.add(module + "data_size", H5T_STD_I32LE, {2}, {2, 1});
-    }
+    file.add(kData, H5T_STD_I32LE, {1, 1, 2}, {7, 7});
+    file.add("/scan/images/data", H5T_STD_I32LE, {1, 1, 2}, {8, 8});
+    file.add("/scan/images/photons", H5T_STD_I32LE, {1, 1, 2}, {1, 2});
+    file.add("/scan/line/detector/pixel_mask", H5T_STD_I32LE, {1, 2}, {1, 0});
+    file.add("/scan/line/ELE_D0/pixel_mask", H5T_STD_I32LE, {1, 2}, {0, 1});
+    file.group("/entry").set("NX_class", "NXentry");
+    file.group("/scan").set("NX_class", "NXentry").add_fixed_text("definition", "NXmx");
+    file.group("/scan/images").set("NX_class", "NXdata").set("signal", "photons");
+    file.group("/scan/line").set("NX_class", "NXinstrument");
+    file.group("/scan/line/ELE_D0").set("NX_class", "NXdetector");
   }
-  EXPECT_EQ(open().shape(), (FrameShape{2, 2, 1}));
-  EXPECT_THAT(masked_pixels(open()), ElementsAre(kMasked, 6, 1, 4));
+  EXPECT_THAT(masked_pixels(open()), ElementsAre(1, kMasked));
+}
+
+TEST_F(Hdf5Frames, TheTwoGreatestValuesOfTheBitDepthAreMasked) {
+  const std::string detector = "/entry/instrument/detector/";
+  const auto masked = [&](const char* definition, double readout_bits, bool is_eiger) {
+    {
+      Hdf5Writer file = create();
+      file.add(kData, H5T_STD_U32LE, {1, 6}, {4093, 4094, 4095, 0x7ffffffe, 0x1p31, 0xfffffffe});
+      file.group("/entry").add("definition", definition);
+      file.add(detector + "bit_depth_readout", H5T_STD_I32LE, {}, {readout_bits});
+      if (is_eiger) {
+        file.add(detector + "bit_depth_image", H5T_STD_I32LE, {}, {32});
+        file.add(detector + "detectorSpecific/eiger_fw_version", H5T_STD_I32LE, {}, {1});
+      }
+    }
+    return masked_pixels(open());
+  };
+  const Pixels of_32_bits{4093, 4094, 4095, kMasked, INT32_MAX, kMasked};
+  EXPECT_THAT(masked("NXmx", 12, false),
+              ElementsAre(4093, kMasked, kMasked, 0x7ffffffe, INT32_MAX, INT32_MAX));
+  EXPECT_EQ(masked("NXmx", 32, false), of_32_bits);
+  EXPECT_EQ(masked("NXmx", 12, true), of_32_bits);
+  EXPECT_THAT(masked("", 12, false), testing::Not(testing::Contains(kMasked)));
+}
+
+TEST_F(Hdf5Frames, ADetectorThatOnlyDialsCodeKnowsIsRefusedByName) {
+  create().add("/tag-1/data", H5T_STD_I32LE, {1, 2}, {1, 2});
+  expect_refused("SACLA");
+  create().add("/entry_0000/instrument/jungfrau4m_rr4_smx/data", H5T_STD_I32LE, {1, 2}, {1, 2});
+  expect_refused("JUNGFRAU 4M");
+  {
+    Hdf5Writer file = create();
+    file.add(kData, H5T_STD_I32LE, {1, 2}, {1, 2});
+    file.group("/entry").add_group("source").add("probe", "electron");
+    file.group("/entry").add_group("instrument").add("name", "Diamond eBIC");
+  }
+  expect_refused("SINGLA");
 }
 
 TEST_F(Hdf5Frames, AMaskMayBeBooleanOrEmpty) {
@@ -194,7 +246,7 @@ TEST_F(Hdf5Frames, AMaskMayBeBooleanOrEmpty) {
   EXPECT_THAT(masked_pixels(open()), ElementsAre(1, 2));
 }
 
-TEST_F(Hdf5Frames, OurOwnCountsComeBackButNotExpectedPhotons) {
+TEST_F(Hdf5Frames, OurOwnCountsAndExpectedPhotonsComeBack) {
   const Exposure exposure = exposure_with("");
   Detector detector = exposure.detector;
   detector.mask.assign(24, 1);
@@ -207,8 +259,11 @@ TEST_F(Hdf5Frames, OurOwnCountsComeBackButNotExpectedPhotons) {
   EXPECT_EQ(open().shape(), (FrameShape{1, 4, 6}));
   EXPECT_EQ(masked_pixels(open()), expected);
 
-  space.write("own.h5", encode_nexus(exposure.facts, detector, std::vector<double>(24)));
-  expect_refused("does not hold integers");
+  space.write("own.h5", encode_nexus(exposure.facts, detector, std::vector<double>(24, 0.1)));
+  expected.assign(24, std::bit_cast<std::int32_t>(0.1F));
+  expected[5] = kMaskedReal;
+  EXPECT_TRUE(open().holds_reals());
+  EXPECT_EQ(masked_pixels(open()), expected);
 }
 
 TEST_F(Hdf5Frames, ElsewhereTheOnlyIntegerImageIsTaken) {
@@ -222,7 +277,7 @@ TEST_F(Hdf5Frames, ElsewhereTheOnlyIntegerImageIsTaken) {
   write("/run/dark");
   expect_refused("/run/dark or /run/image");
   create().add("/run/time", H5T_STD_I32LE, {2}, {1, 2});
-  expect_refused("no other integer images");
+  expect_refused("no other images");
 }
 
 TEST_F(Hdf5Frames, AFrameOfAHugeFileNeedsNoOther) {
@@ -292,6 +347,23 @@ TEST_F(Hdf5Frames, AWrongRankInAVirtualDatasetEndsAsBadInput) {
   std::string damaged = space.read("own.h5");
   const std::vector<std::uint32_t> length_rank_and_blocks{32, 3, 1};
   damaged.at(damaged.find(bytes_of(length_rank_and_blocks), damaged.find("GCOL")) + 4) = 86;
+  space.write("own.h5", damaged);
+  const auto read_as_the_program_does = [&] {
+    fmt::print(stderr, "{}\n", refusal_of_frame(space.path("own.h5")));
+    _exit(2);
+  };
+  EXPECT_EXIT(read_as_the_program_does(), testing::ExitedWithCode(2), "own.h5.*damaged");
+}
+
+// A free block of no bytes keeps HDF5 1.10 at one place of the heap of strings.
+TEST_F(Hdf5Frames, AnEndlessHeapOfStringsEndsAsBadInput) {
+  {
+    Hdf5Writer file = create();
+    file.add(kData, H5T_STD_I32LE, {1, 2}, {1, 2});
+    file.group("/entry").set("NX_class", "NXentry");
+  }
+  std::string damaged = space.read("own.h5");
+  damaged.replace(damaged.find("GCOL") + 16, 16, 16, '\0');
   space.write("own.h5", damaged);
   const auto read_as_the_program_does = [&] {
     fmt::print(stderr, "{}\n", refusal_of_frame(space.path("own.h5")));

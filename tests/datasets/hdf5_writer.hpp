@@ -105,6 +105,17 @@ class Hdf5Writer {
     create(name, type, shape, options.id());
   }
 
+  void add_module(const std::string& name, const std::vector<double>& origin,
+                  const std::vector<double>& size) {
+    add(name + "/data_origin", H5T_STD_I32LE, {origin.size()}, origin);
+    add(name + "/data_size", H5T_STD_I32LE, {size.size()}, size);
+  }
+
+  // One that exists.
+  hdf5::Node group(const std::string& name) {
+    return hdf5::Node(hdf5::Handle(H5Gopen2(file_.id(), name.c_str(), H5P_DEFAULT)));
+  }
+
   void link(const std::string& name, const std::string& file) {
     hdf5::checked(H5Lcreate_external(file.c_str(), "/entry/data/data", file_.id(), name.c_str(),
                                      links_.id(), H5P_DEFAULT));

@@ -18,7 +18,7 @@ std::string cbf_sample(const std::string& tables, const char* compression, const
   return fmt::format(
       "###CBF: VERSION 1.5\ndata_own\n# Count_cutoff 1000\n{}_array_data.array_id A\n"
       "_array_data.data\n;\n--CIF-BINARY-FORMAT-SECTION--\nconversions=\"x-CBF_{}\"\n"
-      "X-Binary-Size: {}\nX-Binary-Element-Type: \"{} integer\"\n"
+      "X-Binary-Size: {}\nX-Binary-Element-Type: \"{}\"\n"
       "X-Binary-Size-Fastest-Dimension: 3\nX-Binary-Size-Second-Dimension: 2\n\n"
       "\x0c\x1a\x04\xd5{}\n--CIF-BINARY-FORMAT-SECTION----\n;\n",
       tables, compression, data.size(), type, data);
@@ -30,9 +30,10 @@ std::vector<std::string> cbf_samples() {
     sections += fmt::format("_array_structure_list_section.{}\n", column);
   sections += "S A 1 1 3\nS A 2 1 1\n'T' A 1 1 3\n'T' A 2 2 2\n";
   const std::string offsets = "\x7f\x81\x80\x80\xff\x80\x00\x80\x80\x00\x01\x00\x01\x02"s;
-  return {cbf_sample("", "BYTE_OFFSET", "signed 32-bit", offsets),
-          cbf_sample(sections, "BYTE_OFFSET", "unsigned 16-bit", offsets),
-          cbf_sample("", "NONE", "signed 8-bit", "abcdef")};
+  return {cbf_sample("", "BYTE_OFFSET", "signed 32-bit integer", offsets),
+          cbf_sample(sections, "BYTE_OFFSET", "unsigned 16-bit integer", offsets),
+          cbf_sample("", "NONE", "signed 8-bit integer", "abcdef"),
+          cbf_sample("", "NONE", "signed 64-bit real IEEE", std::string(48, '?'))};
 }
 
 std::string cbf_values(const std::filesystem::path& path) {

@@ -1,4 +1,4 @@
-#include "datasets/hdf5_integers.hpp"
+#include "datasets/hdf5_pixels.hpp"
 
 #include <algorithm>
 #include <array>
@@ -56,7 +56,8 @@ std::vector<hsize_t> for_rank(std::size_t rank, const Axes& axes) {
   return numbers;
 }
 
-hid_t memory_type(IntegerType type) {
+hid_t memory_type(PixelType type) {
+  if (type.is_real) return H5T_NATIVE_FLOAT;
   return type.is_unsigned ? H5T_NATIVE_UINT32 : H5T_NATIVE_INT32;
 }
 
@@ -86,7 +87,7 @@ std::optional<Lz4Filter> lz4_filter_of(const Handle& creation, const std::string
 
 }  // namespace
 
-IntegerDataset::IntegerDataset(const Address& address)
+PixelDataset::PixelDataset(const Address& address)
     : dataset_(open_dataset(address)), stored_type_(stored_type_of(dataset_)), address_(address) {
   const auto lock = hold_library();
   std::string file(checked(H5Fget_name(dataset_.id(), nullptr, 0)), '\0');
@@ -97,11 +98,14 @@ IntegerDataset::IntegerDataset(const Address& address)
     address_ = {file, path};
   }
 
-  type_ = {H5Tget_size(stored_type_.id()), H5Tget_sign(stored_type_.id()) == H5T_SGN_NONE};
+  const H5T_class_t kind = H5Tget_class(stored_type_.id());
+  type_ = {H5Tget_size(stored_type_.id()),
+           kind == H5T_INTEGER && H5Tget_sign(stored_type_.id()) == H5T_SGN_NONE,
+           kind == H5T_FLOAT};
   is_little_endian_ = H5Tget_order(stored_type_.id()) == H5T_ORDER_LE;
-  if (H5Tget_class(stored_type_.id()) != H5T_INTEGER || !std::has_single_bit(type_.bytes) ||
+  if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || !std::has_single_bit(type_.bytes) ||
       type_.bytes > 8) {
-    reject("{} does not hold integers, so it holds no counts", name());
+    reject("{} holds neither integers nor reals of up to 64 bits", name());
   }
   const Shape shape = shape_of(dataset_);
   rank_ = shape.size();
@@ -110,11 +114,11 @@ IntegerDataset::IntegerDataset(const Address& address)
   inspect_storage();
 }
 
-std::string IntegerDataset::name() const {
+std::string PixelDataset::name() const {
   return fmt::format("{} of {}", address_.dataset, address_.file.filename().string());
 }
 
-void IntegerDataset::inspect_storage() {
+void PixelDataset::inspect_storage() {
   const Handle creation(H5Dget_create_plist(dataset_.id()));
   const H5D_layout_t layout = checked(H5Pget_layout(creation.id()));
   is_virtual_ = layout == H5D_VIRTUAL;
@@ -141,7 +145,7 @@ void IntegerDataset::inspect_storage() {
   if (lz4_filter_) require_room_for(*chunk_);
 }
 
-void IntegerDataset::read(std::uint64_t frame, std::span<std::int32_t> pixels) const {
+void PixelDataset::read(std::uint64_t frame, std::span<std::int32_t> pixels) const {
   if (frame >= size_.frame) reject("{} has no frame {}", name(), frame + 1);
   if (lz4_filter_) {
     read_lz4(frame, pixels);
@@ -151,7 +155,7 @@ void IntegerDataset::read(std::uint64_t frame, std::span<std::int32_t> pixels) c
 }
 
 // The library would give zeros for a chunk that a detector dropped.
-std::uint64_t IntegerDataset::stored_bytes(const Axes& chunk_start) const {
+std::uint64_t PixelDataset::stored_bytes(const Axes& chunk_start) const {
   hsize_t bytes = 0;
   if (H5Dget_chunk_storage_size(dataset_.id(), for_rank(rank_, chunk_start).data(), &bytes) < 0 ||
       bytes == 0 || bytes > file_bytes_) {
@@ -160,8 +164,7 @@ std::uint64_t IntegerDataset::stored_bytes(const Axes& chunk_start) const {
   return bytes;
 }
 
-void IntegerDataset::read_through_library(std::uint64_t frame,
-                                          std::span<std::int32_t> pixels) const {
+void PixelDataset::read_through_library(std::uint64_t frame, std::span<std::int32_t> pixels) const {
   const auto lock = hold_library();
   if (chunk_) static_cast<void>(stored_bytes({frame - frame % chunk_->frame, {}}));
   const std::vector<hsize_t> counts = for_rank(rank_, {1, size_.pixels});
@@ -175,7 +178,7 @@ void IntegerDataset::read_through_library(std::uint64_t frame,
   }
 }
 
-void IntegerDataset::read_lz4(std::uint64_t frame, std::span<std::int32_t> pixels) const {
+void PixelDataset::read_lz4(std::uint64_t frame, std::span<std::int32_t> pixels) const {
   const Extent& whole = size_.pixels;
   const Extent& step = chunk_->pixels;
   if (chunk_->frame == 1 && step == whole) return read_lz4_chunk({frame, {}}, pixels);
@@ -195,7 +198,7 @@ void IntegerDataset::read_lz4(std::uint64_t frame, std::span<std::int32_t> pixel
   }
 }
 
-void IntegerDataset::read_lz4_chunk(const Axes& start, std::span<std::int32_t> values) const {
+void PixelDataset::read_lz4_chunk(const Axes& start, std::span<std::int32_t> values) const {
   auto lock = hold_library();
   std::vector<std::byte> chunk(stored_bytes(start));
   std::uint32_t skipped_filters = 0;
@@ -215,7 +218,7 @@ void IntegerDataset::read_lz4_chunk(const Axes& start, std::span<std::int32_t> v
   // Detectors write one of the first two.
   if (is_little_endian_ && type_.bytes == 4) {
     decode_into(std::as_writable_bytes(values));
-  } else if (is_little_endian_ && type_ == IntegerType{2, true}) {
+  } else if (is_little_endian_ && type_ == PixelType{2, true}) {
     std::vector<std::uint16_t> narrow(values.size());
     decode_into(std::as_writable_bytes(std::span(narrow)));
     std::copy(narrow.begin(), narrow.end(), values.begin());

@@ -1,4 +1,4 @@
-// An HDF5 dataset of integers, read a frame at a time.
+// An HDF5 dataset of pixels, read a frame at a time.
 #pragma once
 
 #include <cstdint>
@@ -33,26 +33,28 @@ struct Axes {
   }
 };
 
-struct IntegerType {
+struct PixelType {
   std::size_t bytes = 0;
   bool is_unsigned = false;
+  bool is_real = false;
 
-  bool operator==(const IntegerType&) const = default;
+  bool operator==(const PixelType&) const = default;
 };
 
 // It holds the library only to fetch bytes, so that several threads can decode LZ4 at once.
-class IntegerDataset {
+class PixelDataset {
  public:
-  explicit IntegerDataset(const Address& address);
+  explicit PixelDataset(const Address& address);
 
   [[nodiscard]] const Handle& handle() const { return dataset_; }
   [[nodiscard]] const Address& address() const { return address_; }  // behind any link
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const Axes& size() const { return size_; }
-  [[nodiscard]] IntegerType type() const { return type_; }
+  [[nodiscard]] PixelType type() const { return type_; }
   [[nodiscard]] bool is_virtual() const { return is_virtual_; }
 
-  // Not of a virtual dataset. Unsigned values keep 32 bits, and wider values are clipped.
+  // Not of a virtual dataset. Unsigned values keep 32 bits, wider ones are clipped, and reals
+  // become the bits of a float.
   void read(std::uint64_t frame, std::span<std::int32_t> pixels) const;
 
  private:
@@ -67,7 +69,7 @@ class IntegerDataset {
   Address address_;
   std::size_t rank_ = 0;
   Axes size_;
-  IntegerType type_;
+  PixelType type_;
   bool is_virtual_ = false;
   bool is_little_endian_ = true;
   std::uint64_t file_bytes_ = 0;
