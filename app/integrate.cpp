@@ -8,6 +8,7 @@
 #include "app/stopwatch.hpp"
 #include "datasets/frame_picture.hpp"
 #include "datasets/recorded_frames.hpp"
+#include "datasets/shadows/shadows.hpp"
 #include "datasets/spot_widths.hpp"
 #include "datasets/unmerged_mtz.hpp"
 #include "validate/frame_analysis.hpp"
@@ -61,11 +62,16 @@ class Integrator {
     if (expt::lacks_spot_widths(recording)) estimate_widths(recording, frames, criteria);
     expt::Predictions predictions =
         predicting_.time([&] { return expt::predict(recording, arguments_.dmin_A); });
-    const IntegrationProblem problem(frames_of(frames), criteria, std::move(predictions.for_kernel),
-                                     recording.lattices.size());
+    shadows::Shadows shadows = decoding_.time([&] {
+      return shadows::Shadows(frames.layout, recording.lattices.front().experiment->beam,
+                              criteria.gain, frames.reader);
+    });
+    const IntegrationProblem problem(frames_of(masked(frames, shadows)), criteria,
+                                     std::move(predictions.for_kernel), recording.lattices.size());
     std::vector<bb_reflection> sums =
         run_kernel([&] { return braggbench::integrate(port_, problem); });
     frames.unit.restore(sums);
+    shadows.relabel({problem.view().predictions, sums.size()}, sums);
     for (std::size_t n = 0; n < sums.size(); ++n) {
       const expt::Lattice& lattice = recording.lattices[problem.view().predictions[n].lattice];
       reflections.push_back({lattice.experiment, predictions.reflections[n], sums[n]});
@@ -77,9 +83,11 @@ class Integrator {
     frames_done_ += recording.images.size();
     if (!draws && arguments_.spots_file.empty()) return;
     FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
+    if (draws) png = draw_frame(problem.view(), found, sums, pictured);
+    if (!arguments_.spots_file.empty() && shadows.found_any())  // it lists those in shadows too
+      found = run_kernel([&] { return find_spots(port_, {frames_of(frames), criteria}); });
     frames.unit.restore(found.spots);
     spots_tsv += expt::encode_spot_rows(recording, found.spots);
-    if (draws) png = draw_frame(problem.view(), found, sums, pictured);
   }
 
   [[nodiscard]] std::string times() const {
@@ -108,6 +116,15 @@ class Integrator {
     frames.reader = [this, read = frames.reader](std::uint32_t frame,
                                                  std::span<std::int32_t> pixels) {
       decoding_.time([&] { read(frame, pixels); });
+    };
+    return frames;
+  }
+
+  expt::RecordedFrames masked(expt::RecordedFrames frames, shadows::Shadows& shadows) {
+    frames.reader = [this, &shadows, read = frames.reader](std::uint32_t frame,
+                                                           std::span<std::int32_t> pixels) {
+      read(frame, pixels);
+      decoding_.time([&] { shadows.mask(frame, pixels); });
     };
     return frames;
   }

@@ -87,6 +87,11 @@ add_library(braggbench_datasets STATIC
   rocking_profiles.cpp
   rocking_width.cpp
   sensor.cpp
+  shadows/arms.cpp
+  shadows/dark_tiles.cpp
+  shadows/ring_background.cpp
+  shadows/shadows.cpp
+  shadows/tiles.cpp
   siblings.cpp
   smv.cpp
   sources.cpp

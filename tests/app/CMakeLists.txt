@@ -14,7 +14,8 @@ braggbench_add_tests(app
   map_test.cpp
   pixel_units_test.cpp
   reproducer_test.cpp
-  sfcalc_test.cpp)
+  sfcalc_test.cpp
+  shadows_test.cpp)
 target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 add_dependencies(test-app port-without-fft)
 target_compile_definitions(test-app PRIVATE

@@ -14,6 +14,7 @@ braggbench_add_tests(datasets
   recorded_frames_test.cpp
   sampling_test.cpp
   saved_forms_test.cpp
+  shadows_test.cpp
   text_files_test.cpp)
 target_link_libraries(test-datasets PRIVATE
   braggbench_test_parsers braggbench::cbf braggbench::lz4 BZip2::BZip2 HDF5::HDF5 ZLIB::ZLIB)
