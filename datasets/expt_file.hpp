@@ -43,6 +43,16 @@ struct FrameRange {
   std::uint32_t end = 0;
 };
 
+// Small domains make the rocking width grow with d: sigma^2 = mosaic^2 + (d node)^2.
+struct WidthByResolution {
+  double mosaic_rad = 0;
+  double node_per_A = 0;
+
+  [[nodiscard]] double sigma_rad(double d_A) const {
+    return std::hypot(mosaic_rad, d_A * node_per_A);
+  }
+};
+
 struct Scan {
   Vector3d axis;  // m, a unit vector
   double start_rad = 0;
@@ -50,6 +60,7 @@ struct Scan {
   std::int64_t first_image = 1;  // the number of frame 0
   // The width of the rocking curve, or its mean. NaN if the list has none, until it is estimated.
   double sigma_m_rad = NAN;
+  std::optional<WidthByResolution> width_by_resolution{};  // if estimated so; it replaces sigma_m
   // Each of these is empty unless the list has it.
   std::vector<double> sigma_m_by_frame_rad{};
   std::vector<Pose> points{};  // where each frame starts and the last ends, with the scan axis at 0

@@ -258,7 +258,10 @@ class Predictor {
     prediction.is_entering = s1.dot(s0.cross(axis)) < 0;
     prediction.lorentz_polarisation *= std::abs(s1.normalized().dot(axis.cross(s0.normalized())));
 
-    const double half_width = rocking_frames(scan, scan.sigma_m_rad_at(z), prediction.zeta);
+    double zeta = prediction.zeta;  // a curve that is wider than sigma_m acts as a smaller zeta
+    if (scan.width_by_resolution)
+      zeta *= scan.sigma_m_rad / scan.width_by_resolution->sigma_rad(prediction.d_A);
+    const double half_width = rocking_frames(scan, scan.sigma_m_rad_at(z), zeta);
     const FrameRange valid =
         valid_range_round(static_cast<std::uint32_t>(std::clamp(z, 0.0, frames - 1)));
     const double first = std::clamp<double>(std::floor(z - half_width), valid.first, valid.end);
@@ -266,7 +269,7 @@ class Predictor {
     if (first == end && (z < -kMarginFrames || z >= frames + kMarginFrames)) return;
     prediction.first_frame = static_cast<std::uint32_t>(first);
     prediction.end_frame = static_cast<std::uint32_t>(end);
-    prediction.partiality = recorded_fraction(scan, prediction.zeta, z, first, end);
+    prediction.partiality = recorded_fraction(scan, zeta, z, first, end);
     found_.push_back(prediction);
     limits::require(static_cast<double>(found_.size()), limits::kPredictions, "reflections");
   }

@@ -100,7 +100,8 @@ std::vector<RockingProfile> RockingProfiles::on(FrameRange wedge) const {
   std::vector<RockingProfile> profiles;
   for (const Box& box : boxes) {
     const std::vector<double> zeros(box.frames.end - box.frames.first);
-    profiles.push_back({box.prediction->z, box.prediction->zeta, box.frames.first, zeros, zeros});
+    profiles.push_back({box.prediction->z, box.prediction->zeta, box.prediction->d_A,
+                        box.frames.first, zeros, zeros});
   }
   if (boxes.empty()) return profiles;
 

@@ -13,6 +13,7 @@ namespace braggbench::expt {
 struct RockingProfile {
   double z = 0;  // as predicted
   double zeta = 0;
+  double d_A = 0;
   std::uint32_t first_frame = 0;
   std::vector<double> counts;  // by frame
   std::vector<double> variances;

@@ -71,6 +71,12 @@ struct Spread {
     }
     return moment / sum;
   }
+
+  // Weighted, and scaled to |zeta| = 1.
+  [[nodiscard]] double excess_over(double sigma) const {
+    const double weight = std::min(signal_to_noise / kFullWeightSignalToNoise, 1.0);
+    return std::pow(weight * profile->zeta, 2) * (observed - expected(sigma));
+  }
 };
 
 Spread spread_within(const RockingProfile& profile, double sigma) {
@@ -111,11 +117,7 @@ double balancing_sigma(std::span<const Spread> spreads, double least, double mos
   while (most > least * (1 + 1e-4)) {
     const double sigma = std::sqrt(least * most);
     double excess = 0;
-    for (const Spread& spread : spreads) {
-      const double weight = std::min(spread.signal_to_noise / kFullWeightSignalToNoise, 1.0);
-      excess +=
-          std::pow(weight * spread.profile->zeta, 2) * (spread.observed - spread.expected(sigma));
-    }
+    for (const Spread& spread : spreads) excess += spread.excess_over(sigma);
     (excess > 0 ? least : most) = sigma;
   }
   return most;
@@ -129,6 +131,65 @@ double first_guess(std::span<const RockingProfile> profiles) {
   const auto middle = sigmas.begin() + std::ssize(sigmas) / 2;
   std::nth_element(sigmas.begin(), middle, sigmas.end());
   return *middle;
+}
+
+struct WidthFit {
+  double sigma = 0;  // in frames
+  std::vector<Spread> spreads;
+};
+
+// The windows follow sigma, and sigma the windows. A round changes it by a factor of 2 at most.
+WidthFit fit_width(std::span<const RockingProfile> profiles) {
+  constexpr int kRounds = 16;
+  WidthFit fit{first_guess(profiles), {}};
+  for (int round = 0; round < kRounds; ++round) {
+    fit.spreads = sound_spreads(profiles, fit.sigma);
+    if (fit.spreads.size() < kLeastSpotsOfSweep) break;
+    const double before = fit.sigma;
+    fit.sigma = balancing_sigma(fit.spreads, std::max(before / 2, kNarrowestFrames), 2 * before);
+    if (std::abs(fit.sigma / before - 1) < 1e-3) break;
+  }
+  return fit;
+}
+
+// By two standard errors.
+bool are_wider_than(std::span<const Spread> spreads, double sigma) {
+  double sum = 0;
+  double squares = 0;
+  for (const Spread& spread : spreads) {
+    const double excess = spread.excess_over(sigma);
+    sum += excess;
+    squares += excess * excess;
+  }
+  return sum > 2 * std::sqrt(squares);
+}
+
+// Scales the width at the typical d of some profiles until it fits them. Returns d^2 and sigma^2.
+Vector2d refit_at_typical_d(std::span<const RockingProfile> profiles,
+                            const WidthByResolution& model, double step_rad) {
+  std::vector<RockingProfile> scaled(profiles.begin(), profiles.end());
+  for (RockingProfile& profile : scaled) profile.zeta *= step_rad / model.sigma_rad(profile.d_A);
+  const WidthFit fit = fit_width(scaled);
+  if (fit.spreads.size() < kLeastSpotsOfSweep) return {NAN, NAN};
+  const double d_A = fit.spreads[fit.spreads.size() / 2].profile->d_A;
+  return {d_A * d_A, std::pow(fit.sigma * model.sigma_rad(d_A), 2)};
+}
+
+// The line in d^2 and sigma^2 through the inner and the outer profiles, if it rises.
+std::optional<WidthByResolution> fit_by_resolution(std::span<const RockingProfile> inner,
+                                                   std::span<const RockingProfile> outer,
+                                                   double step_rad) {
+  constexpr int kRounds = 4;
+  WidthByResolution model{step_rad, 0};
+  for (int round = 0; round < kRounds; ++round) {
+    const Vector2d wide = refit_at_typical_d(inner, model, step_rad);
+    const Vector2d narrow = refit_at_typical_d(outer, model, step_rad);
+    if (!(wide.x() > narrow.x() && wide.y() > narrow.y())) return std::nullopt;
+    const double slope =
+        std::min((wide.y() - narrow.y()) / (wide.x() - narrow.x()), wide.y() / wide.x());
+    model = {std::sqrt(std::max(wide.y() - slope * wide.x(), 0.0)), std::sqrt(slope)};
+  }
+  return model;
 }
 
 }  // namespace
@@ -157,21 +218,23 @@ RockingWidth estimate_rocking_width(const Experiment& sweep, std::uint32_t first
   }
   require_spots(profiles.size());
 
-  // The windows follow sigma, and sigma the windows. A round changes it by a factor of 2 at most.
-  constexpr int kRounds = 16;
+  std::stable_sort(profiles.begin(), profiles.end(),
+                   [](const RockingProfile& a, const RockingProfile& b) { return a.d_A > b.d_A; });
+  const WidthFit all = fit_width(profiles);
+  require_spots(all.spreads.size());
   const double step_rad = std::abs(sweep.scan->step_rad);
-  double sigma = first_guess(profiles);
-  std::vector<Spread> spreads;
-  for (int round = 0; round < kRounds; ++round) {
-    spreads = sound_spreads(profiles, sigma);
-    require_spots(spreads.size());
-    const double before = sigma;
-    sigma = balancing_sigma(spreads, std::max(sigma / 2, kNarrowestFrames), 2 * sigma);
-    if (std::abs(sigma / before - 1) < 1e-3) break;
-  }
-  if (sigma * step_rad * kDegreesPerRadian > kWidestDeg)
+  RockingWidth width{all.sigma * step_rad, {}, all.spreads.size()};
+  if (width.sigma_m_rad * kDegreesPerRadian > kWidestDeg)
     refuse("its spots do not fade within the sweep");
-  return {sigma * step_rad, spreads.size()};
+
+  const std::span inner = std::span(profiles).first(profiles.size() / 4);
+  if (inner.size() < kLeastSpotsOfSweep) return width;
+  if (const WidthFit fit = fit_width(inner); are_wider_than(fit.spreads, all.sigma)) {
+    width.sigma_m_rad = fit.sigma * step_rad;  // a program that takes one width needs the larger
+    width.by_resolution =
+        fit_by_resolution(inner, std::span(profiles).last(profiles.size() / 2), step_rad);
+  }
+  return width;
 }
 
 }  // namespace braggbench::expt

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "datasets/spot_search.hpp"
 
@@ -11,7 +12,8 @@ namespace braggbench::expt {
 
 struct RockingWidth {
   double sigma_m_rad = 0;
-  std::size_t spot_count = 0;  // that it rests on
+  std::optional<WidthByResolution> by_resolution;  // if the inner spots are clearly wider
+  std::size_t spot_count = 0;                      // that it rests on
 };
 
 // The sweep's frame 0 is the search's `first_frame`. Too few spots are an InputError.

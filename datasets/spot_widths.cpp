@@ -20,8 +20,16 @@ bool lacks_width(const Lattice& lattice) {
 std::string fill_in_sweep(Experiment& sweep, std::uint32_t first_frame, const SpotSearch& search) {
   const RockingWidth width = estimate_rocking_width(sweep, first_frame, search);
   sweep.scan->sigma_m_rad = width.sigma_m_rad;
-  return fmt::format("lattice {}: sigma_m is {:.4g} degrees, estimated from {} strong spots",
-                     sweep.lattice, width.sigma_m_rad * kDegreesPerRadian, width.spot_count);
+  sweep.scan->width_by_resolution = width.by_resolution;
+  std::string message =
+      fmt::format("lattice {}: sigma_m is {:.4g} degrees, estimated from {} strong spots",
+                  sweep.lattice, width.sigma_m_rad * kDegreesPerRadian, width.spot_count);
+  if (width.by_resolution) {
+    message += fmt::format("; it grows with d, so sqrt({:.4g}^2 + ({:.4g} d)^2) is used",
+                           width.by_resolution->mosaic_rad * kDegreesPerRadian,
+                           width.by_resolution->node_per_A * kDegreesPerRadian);
+  }
+  return message;
 }
 
 std::string fill_in_still(Experiment& still, std::uint32_t frame, const SpotSearch& search) {

@@ -7,6 +7,7 @@ braggbench_add_tests(app
   command_line_test.cpp
   drawn_experiment.cpp
   experiment_list_test.cpp
+  experiment_models_test.cpp
   integrate_test.cpp
   interruption_test.cpp
   limits_test.cpp

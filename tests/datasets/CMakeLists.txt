@@ -1,6 +1,7 @@
 braggbench_add_tests(datasets
   case_files_test.cpp
   cbf_smv_frames_test.cpp
+  distortion_tiles_test.cpp
   flags_test.cpp
   flex_pickle_test.cpp
   foreign_settings_test.cpp
@@ -15,6 +16,7 @@ braggbench_add_tests(datasets
   sampling_test.cpp
   saved_forms_test.cpp
   shadows_test.cpp
+  spot_widths_test.cpp
   text_files_test.cpp)
 target_link_libraries(test-datasets PRIVATE
   braggbench_test_parsers braggbench::cbf braggbench::lz4 BZip2::BZip2 HDF5::HDF5 ZLIB::ZLIB)

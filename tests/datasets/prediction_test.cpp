@@ -69,15 +69,14 @@ TEST(Prediction, AStillHasEveryIndexThatItsMosaicBlocksAllow) {
   EXPECT_THAT(found, testing::ElementsAreArray(expected));
 }
 
-TEST(Prediction, ASweepHasEveryCrossingOfTheSphere) {
-  const Experiment experiment = sweep(40, 0.05);
+// The sweep has 40 frames. `start` and `end` take the first reciprocal lattice to where it then is.
+void expect_every_crossing(const Experiment& experiment, const Matrix3d& start, const Matrix3d& end,
+                           const Vector3d& last_s0) {
   const Vector3d s0 = experiment.beam.s0_per_A;
-  const Matrix3d start = turn_about(experiment.scan->axis, 170 * kDegree);
-  const Matrix3d end = turn_about(experiment.scan->axis, 172 * kDegree);
   std::map<Miller, int> balance;  // entries less exits
   for_every_index(experiment, [&](const Miller& index, const Vector3d& r) {
-    if (r.norm() > 1 / kDminA) return;
-    balance[index] = int{(s0 + end * r).norm() < 1} - int{(s0 + start * r).norm() < 1};
+    if (r.isZero() || r.norm() > 1 / kDminA) return;
+    balance[index] = int{(last_s0 + end * r).norm() < 1} - int{(s0 + start * r).norm() < 1};
   });
   int crossings = 0;
   for (const Prediction& found : predict(experiment, kDminA)) {
@@ -88,7 +87,77 @@ TEST(Prediction, ASweepHasEveryCrossingOfTheSphere) {
     ++crossings;
   }
   EXPECT_GT(crossings, 300);
-  EXPECT_THAT(balance, testing::Each(testing::Pair(testing::_, 0)));
+  std::erase_if(balance, [](const auto& entry) { return entry.second == 0; });
+  EXPECT_THAT(balance, testing::IsEmpty());
+}
+
+TEST(Prediction, ASweepHasEveryCrossingOfTheSphere) {
+  const Experiment experiment = sweep(40, 0.05);
+  expect_every_crossing(experiment, turn_about(experiment.scan->axis, 170 * kDegree),
+                        turn_about(experiment.scan->axis, 172 * kDegree), experiment.beam.s0_per_A);
+}
+
+TEST(Prediction, ASweepFollowsItsCrystalBeamAndAxis) {
+  Experiment experiment = sweep(40, 0.5);
+  Scan& scan = *experiment.scan;
+  Matrix3d slip;
+  for (int point = 0; point <= 40; ++point) {
+    const double t = std::pow(point / 40.0, 2);
+    slip = turn_xyz(t * kDegree * Vector3d(1, -0.5, 0.7));
+    scan.points.push_back({experiment.crystal.direct_A * slip.transpose(),
+                           turn_about(Vector3d::UnitY(), 0.3 * t * kDegree) * -Vector3d::UnitZ(),
+                           turn_about(Vector3d::UnitZ(), 0.2 * t * kDegree) * scan.axis});
+  }
+  expect_every_crossing(experiment, turn_about(scan.axis, 170 * kDegree),
+                        turn_about(scan.points.back().axis, 190 * kDegree) * slip,
+                        scan.points.back().s0_per_A);
+}
+
+TEST(Prediction, ScanPointsThatDoNotVaryChangeNothing) {
+  const auto sorted = [](const Experiment& experiment) {
+    std::vector<Prediction> found = predict(experiment, 3);
+    std::erase_if(found, [](const Prediction& one) { return std::abs(one.zeta) < 0.01; });
+    std::sort(found.begin(), found.end(), [](const Prediction& a, const Prediction& b) {
+      return std::tie(a.index, a.z) < std::tie(b.index, b.z);
+    });
+    return found;
+  };
+  Experiment experiment = sweep(200, -2);
+  const std::vector<Prediction> expected = sorted(experiment);
+  experiment.scan->points.assign(
+      201, {experiment.crystal.direct_A, experiment.beam.s0_per_A, experiment.scan->axis});
+  const std::vector<Prediction> found = sorted(experiment);
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t n = 0; n < found.size(); ++n) {
+    ASSERT_EQ(found[n].index, expected[n].index);
+    ASSERT_NEAR(found[n].z, expected[n].z, 1e-7);
+    ASSERT_LT((found[n].hit.point_px - expected[n].hit.point_px).norm(), 1e-6);
+    ASSERT_NEAR(found[n].lorentz_polarisation, expected[n].lorentz_polarisation, 1e-8);
+  }
+}
+
+TEST(Prediction, TheReachIsThatOfTheWidestPixelHoweverTheDetectorIsSwung) {
+  Experiment experiment = still();
+  const Panel facing = experiment.detector->panels().front();
+  for (const double two_theta_deg : {0, 30, 70, 100, 130, 150, 180, -110}) {
+    for (const double roll_deg : {0, 20, 90}) {
+      const Matrix3d swing = turn_about(Vector3d::UnitX(), two_theta_deg * kDegree) *
+                             turn_about(Vector3d::UnitZ(), roll_deg * kDegree);
+      Panel panel = facing;
+      panel.origin_mm = swing * (facing.origin_mm + Vector3d(15, 5, 0));
+      panel.fast = swing * facing.fast;
+      panel.slow = swing * facing.slow;
+      experiment.detector = std::make_shared<Detector>(std::vector{panel});
+      double reach = 0;
+      for (int x = 0; x <= 2000; x += 10) {
+        for (int y = 0; y <= 1000; y += 5)
+          reach = std::max(reach, (panel.ray_to({x, y}) + Vector3d::UnitZ()).norm());
+      }
+      EXPECT_THAT(reach_per_A(experiment) - reach,
+                  testing::AllOf(testing::Gt(-1e-12), testing::Lt(2e-5)))
+          << two_theta_deg << " " << roll_deg;
+    }
+  }
 }
 
 TEST(Prediction, EachTurnOfALongSweepHasTheSameReflections) {
