@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/output_names.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/problem_file.hpp"
 #include "validate/kernels.hpp"
@@ -10,6 +11,7 @@ int export_case(const ExportArguments& arguments) {
   const std::filesystem::path file = arguments.problem_file;
   if (file.empty()) reject("--out: the name is empty");
   require_writable(file);
+  require_ending("--out", file, {".h5", ".hdf5"});
   const Case source = find_case(arguments.case_name);
   const BuiltCase built = build_case(source);
   for (const std::filesystem::path& input : built.files_read) {

@@ -8,6 +8,7 @@
 
 #include "app/console.hpp"
 #include "app/failure_diagnosis.hpp"
+#include "app/output_names.hpp"
 #include "app/random_summary.hpp"
 #include "app/result_commands.hpp"
 #include "datasets/input_error.hpp"
@@ -122,6 +123,9 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
                    const TrackingFiles& tracking) {
   require_all_writable(files, tracking);
   refuse_clashes(files, tracking, options);
+  require_ending("--json", files.json, {".json"});
+  require_ending("--junit", files.junit, {".xml", ".junit"});
+  require_ending("--base-json", tracking.base_json, {".json"});
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/console.hpp"
+#include "app/output_names.hpp"
 #include "datasets/float_image.hpp"
 #include "datasets/hkl.hpp"
 #include "datasets/input_error.hpp"
@@ -39,6 +40,9 @@ ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flag
     }
   }
   refuse_clashes(inputs);
+  require_ending("--png", arguments.png_file, {".png"});
+  require_ending("--nexus", arguments.nexus_file, {".nxs", ".nx5", ".h5", ".hdf5"});
+  require_ending("--nexus-noise", arguments.nexus_noise_file, {".nxs", ".nx5", ".h5", ".hdf5"});
 }
 
 // A script may well take its geometry from the image that it is about to replace, so -img is

@@ -45,6 +45,8 @@ void require_map_files(const MapArguments& arguments,
     inputs.merge(experiment.images.front().pixel_files.paths());
   }
   require_distinct_outputs(arguments.outputs, {inputs.begin(), inputs.end()});
+  for (const std::string& name : arguments.outputs)
+    require_ending("--out", name, {".h5", ".hdf5", ".png"});
 }
 
 // From the kernels' steps to the unit of the pixels.

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <set>
 
+#include <fmt/ranges.h>
+
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
 
@@ -11,11 +13,35 @@ namespace braggbench::app {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Formats are too many to list, so every short word counts as one. What mktemp appends is longer,
+// and the tail of a number, as in F_1.5A, starts with a digit.
+bool names_a_format(std::string_view ending) {
+  constexpr std::size_t kLongest = 9;
+  if (ending.size() < 2 || ending.size() > kLongest) return false;
+  if (ending == ".dat" || ending == ".out" || ending == ".tmp") return false;
+  const auto is_in_word = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  return std::all_of(ending.begin() + 1, ending.end(), is_in_word) &&
+         (std::isdigit(static_cast<unsigned char>(ending[1])) == 0 || ending == ".7z");
+}
+
+}  // namespace
+
 std::string extension_of(const fs::path& path) {
   std::string extension = path.extension();
   std::transform(extension.begin(), extension.end(), extension.begin(),
                  [](unsigned char letter) { return std::tolower(letter); });
   return extension;
+}
+
+void require_ending(std::string_view option, const fs::path& name,
+                    std::initializer_list<std::string_view> written) {
+  const std::string ending = extension_of(name);
+  if (!names_a_format(ending) || std::find(written.begin(), written.end(), ending) != written.end())
+    return;
+  reject("{} {}: cannot write {} files, only {}", option, name.string(), ending,
+         fmt::join(written, ", "));
 }
 
 void require_distinct_outputs(const std::vector<std::string>& outputs,

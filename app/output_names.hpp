@@ -2,13 +2,20 @@
 #pragma once
 
 #include <filesystem>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace braggbench::app {
 
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
+
+// Refuses a name whose ending promises another format than those `written`. The first of them is
+// for names that promise none, such as /dev/stdout, x.out or run.1.
+void require_ending(std::string_view option, const std::filesystem::path& name,
+                    std::initializer_list<std::string_view> written);
 
 // Refuses an output that cannot be written, or that would overwrite an input or another output.
 void require_distinct_outputs(const std::vector<std::string>& outputs,

@@ -19,6 +19,7 @@ int selftest(const SelftestArguments& arguments) {
     inputs.reserve(cases.size());
     for (const Case& source : cases) inputs.push_back(source.file.path());
     require_distinct_outputs({*arguments.json_file}, inputs);
+    require_ending("--json", *arguments.json_file, {".json"});
   }
 
   Selftest put_through_gate(cases, show_progress);

@@ -14,6 +14,8 @@ void require_possible(const std::vector<std::string>& outputs, const DirectSumIn
                       const InputContext& context) {
   require_distinct_outputs(outputs, context.paths_read());
   for (const std::string& name : outputs) {
+    require_ending("--out", name,
+                   {".tsv", ".txt", ".mtz", ".hkl", ".h5", ".hdf5", ".png", ".bin", ".nxs"});
     const std::string extension = extension_of(name);
     if ((extension == ".mtz" || extension == ".hkl") && !has_whole_indices(input.sum)) {
       reject("--out {}: that format holds whole indices only", name);
