@@ -23,6 +23,7 @@ dependencies:
   - hdf5=1.14
   - libpng
   - lz4-c
+  - msgpack-cxx
   - nlohmann_json=3
   - tomlplusplus=3
   - xxhash

@@ -13,6 +13,7 @@ add_executable(braggbench
   history.cpp
   image_outputs.cpp
   integrate.cpp
+  integration_outputs.cpp
   list.cpp
   main.cpp
   map.cpp

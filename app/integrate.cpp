@@ -4,13 +4,12 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/output_names.hpp"
+#include "app/integration_outputs.hpp"
 #include "app/stopwatch.hpp"
 #include "datasets/frame_picture.hpp"
 #include "datasets/recorded_frames.hpp"
 #include "datasets/shadows/shadows.hpp"
 #include "datasets/spot_widths.hpp"
-#include "datasets/unmerged_mtz.hpp"
 #include "validate/frame_analysis.hpp"
 
 namespace braggbench::app {
@@ -19,13 +18,7 @@ namespace {
 using expt::Integrated;
 using expt::Recording;
 
-bool any_ends_with(const std::vector<std::string>& names, std::string_view extension) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](const std::string& name) { return extension_of(name) == extension; });
-}
-
 void require_possible(const IntegrateArguments& arguments,
-                      const std::vector<expt::Experiment>& experiments,
                       const std::vector<Recording>& recordings) {
   std::set<std::filesystem::path> inputs{arguments.expt_file};
   std::size_t frame_count = 0;
@@ -38,11 +31,6 @@ void require_possible(const IntegrateArguments& arguments,
                image.file.string());
     }
   }
-  std::vector<std::string> outputs = arguments.outputs;
-  if (!arguments.spots_file.empty()) outputs.push_back(arguments.spots_file);
-  require_distinct_outputs(outputs, {inputs.begin(), inputs.end()});
-
-  if (any_ends_with(arguments.outputs, ".mtz")) expt::require_fit_for_mtz(experiments);
   if (arguments.pictured_frame > frame_count)
     reject("--png-frame {}: there are only {} frames", arguments.pictured_frame, frame_count);
   if (arguments.criteria.min_spot_size > arguments.criteria.max_spot_size)
@@ -50,7 +38,7 @@ void require_possible(const IntegrateArguments& arguments,
 }
 
 // Gathers the results of one recording after the other.
-class Integrator {
+class Integrator : public IntegrationResults {
  public:
   Integrator(const IntegrateArguments& arguments, const WorkingPort& port,
              std::span<expt::Experiment> experiments)
@@ -74,12 +62,12 @@ class Integrator {
     shadows.relabel({problem.view().predictions, sums.size()}, sums);
     for (std::size_t n = 0; n < sums.size(); ++n) {
       const expt::Lattice& lattice = recording.lattices[problem.view().predictions[n].lattice];
-      reflections.push_back({lattice.experiment, predictions.reflections[n], sums[n]});
+      reflections.push_back(
+          {lattice.experiment, predictions.reflections[n], sums[n], frames.unit.gain});
     }
 
     const std::size_t pictured = arguments_.pictured_frame - 1 - frames_done_;  // may wrap round
-    const bool draws =
-        pictured < recording.images.size() && any_ends_with(arguments_.outputs, ".png");
+    const bool draws = pictured < recording.images.size() && wants_picture(arguments_);
     frames_done_ += recording.images.size();
     if (!draws && arguments_.spots_file.empty()) return;
     FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
@@ -94,10 +82,6 @@ class Integrator {
     return fmt::format("{} frame(s): decoding {:.3f} s, prediction {:.3f} s, kernels {:.3f} s",
                        frames_done_, decoding_.seconds(), predicting_.seconds(), kernel_seconds_);
   }
-
-  std::vector<Integrated> reflections;
-  std::string spots_tsv{expt::kSpotsHeader};
-  std::string png;
 
  private:
   void estimate_widths(const Recording& recording, const expt::RecordedFrames& frames,
@@ -189,10 +173,12 @@ void say_statuses(const std::vector<expt::Experiment>& experiments,
 
 int integrate(const IntegrateArguments& arguments) {
   InputContext context;
+  const InputFile list = read_file(arguments.expt_file);
   std::vector<expt::Experiment> experiments =
-      expt::read_experiments(read_file(arguments.expt_file), arguments.widths, context);
+      expt::read_experiments(list, arguments.widths, context);
   const std::vector<Recording> recordings = expt::group_by_images(experiments);
-  require_possible(arguments, experiments, recordings);
+  require_possible(arguments, recordings);
+  require_possible_outputs(arguments, list, experiments);
   say_warnings(context.warnings());
 
   const WorkingPort port(arguments.port, "integration", arguments.device);
@@ -207,15 +193,7 @@ int integrate(const IntegrateArguments& arguments) {
                      std::tie(b.experiment, b.prediction.z, b.prediction.index);
             });
 
-  OutputFiles outputs;
-  for (const std::string& name : arguments.outputs) {
-    const std::string extension = extension_of(name);
-    outputs.add(name, extension == ".png"   ? results.png
-                      : extension == ".mtz" ? encode_unmerged_mtz(experiments, results.reflections)
-                                            : encode_reflections_tsv(results.reflections));
-  }
-  if (!arguments.spots_file.empty()) outputs.add(arguments.spots_file, results.spots_tsv);
-  outputs.commit();
+  write_outputs(arguments, list, experiments, results);
   say_statuses(experiments, results.reflections);
   say(results.times());
   return kSuccess;

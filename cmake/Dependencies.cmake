@@ -12,6 +12,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 braggbench_find_headers(gemmi gemmi/mtz.hpp)
 braggbench_find_headers(xxhash xxhash.h)
+# Its CMake package has had three names, and asks for Boost, which MSGPACK_NO_BOOST does without.
+braggbench_find_headers(msgpack msgpack/pack.hpp)
 
 # Newer releases of fmt declare fmt::format in fmt/core.h only on request.
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)

@@ -83,6 +83,7 @@ add_library(braggbench_datasets STATIC
   recipe.cpp
   recorded_frames.cpp
   recording.cpp
+  refl_file.cpp
   reflection_table.cpp
   rocking_profiles.cpp
   rocking_width.cpp
@@ -105,15 +106,17 @@ add_library(braggbench_datasets STATIC
   toml_section.cpp
   unfinished_files.cpp
   unit_cell.cpp
-  unmerged_mtz.cpp)
+  unmerged_mtz.cpp
+  written_list.cpp)
 target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt Threads::Threads
-  PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::xxhash BZip2::BZip2
-          HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
+  PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::msgpack braggbench::xxhash
+          BZip2::BZip2 HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # gemmi's parsers take a minute to optimise fully, for no gain that matters.
 set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(mmcif.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
+set_source_files_properties(refl_file.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
 # It must be the first to include gemmi's MTZ header, to switch the writer on.
 set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)

@@ -36,6 +36,9 @@ class JsonNode {
   // This list, which must have `count` items.
   [[nodiscard]] const JsonNode& of_size(std::size_t count) const;
 
+  // Unchecked, to be copied into another document.
+  [[nodiscard]] const nlohmann::json& json() const { return *value_; }
+
   // Throws the InputError "FILE: beam[0].wavelength CAUSE".
   [[noreturn]] void reject_value(std::string_view cause) const;
 

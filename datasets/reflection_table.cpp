@@ -10,11 +10,6 @@
 namespace braggbench::expt {
 namespace {
 
-// As in DIALS, image number n covers z from n - 1 to n.
-double z_of_frame_zero(const Experiment& experiment) {
-  return experiment.scan ? static_cast<double>(experiment.scan->first_image - 1) : 0;
-}
-
 // Calls column(name, value) for each in turn. NaN stands where a value does not apply.
 template <class Column>
 void for_each_column(const Integrated& row, Column column) {
@@ -56,6 +51,10 @@ void for_each_column(const Integrated& row, Column column) {
 }
 
 }  // namespace
+
+double z_of_frame_zero(const Experiment& experiment) {
+  return experiment.scan ? static_cast<double>(experiment.scan->first_image - 1) : 0;
+}
 
 std::string encode_reflections_tsv(std::span<const Integrated> reflections) {
   std::string text;

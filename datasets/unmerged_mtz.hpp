@@ -1,4 +1,4 @@
-// The reflections of sweeps, for scaling programs such as POINTLESS and AIMLESS.
+// Integrated reflections, for scaling programs such as POINTLESS and AIMLESS.
 #pragma once
 
 #include <span>

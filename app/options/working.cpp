@@ -78,7 +78,7 @@ void add_sfcalc(CommandLine& line) {
   add_positive(command, "--dmin", to.dmin_A,
                "Or all unique indices to this resolution; or a detector's flags after --");
   add_repeatable(command, "--out", arguments.outputs, "FILE",
-                 "TSV, or by its ending .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
+                 "By its ending .tsv, .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
       ->required();
   add_three_counts(command, "--block", to.block, "A block of cells")
       ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
@@ -99,10 +99,11 @@ void add_integrate(CommandLine& line) {
   auto& to = line.hold<IntegrateArguments>();
   CLI::App& command =
       line.add("integrate", "Sum the reflections on measured frames (docs/integrating.md)",
-               "integrate integrated.expt --out reflections.tsv --out unmerged.mtz",
+               "integrate refined.expt --out integrated.refl --out integrated.expt",
                [&] { return integrate(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
-  add_repeatable(command, "--out", to.outputs, "FILE", "TSV, or by its ending .mtz or .png")
+  add_repeatable(command, "--out", to.outputs, "FILE",
+                 "By its ending .tsv, .refl, .expt, .mtz or .png")
       ->required();
   command.add_option("--spots", to.spots_file, "Also write the strong spots, as TSV")
       ->type_name("FILE");
@@ -128,7 +129,7 @@ void add_map(CommandLine& line) {
       "map", "Map measured frames into reciprocal space, with an FFT (docs/reciprocal-map.md)",
       "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
-  add_repeatable(command, "--out", to.outputs, "FILE", "HDF5, or by its ending .png")->required();
+  add_repeatable(command, "--out", to.outputs, "FILE", "By its ending .h5 or .png")->required();
   add_three_counts(
       command, "--grid", to.size,
       fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",

@@ -5,6 +5,7 @@ target_compile_definitions(port-without-fft PRIVATE
 braggbench_add_tests(app
   check_test.cpp
   command_line_test.cpp
+  dials_files_test.cpp
   drawn_experiment.cpp
   experiment_list_test.cpp
   experiment_models_test.cpp
@@ -16,8 +17,11 @@ braggbench_add_tests(app
   pixel_units_test.cpp
   reproducer_test.cpp
   sfcalc_test.cpp
-  shadows_test.cpp)
-target_link_libraries(test-app PRIVATE braggbench::gemmi nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
+  shadows_test.cpp
+  unmerged_mtz_test.cpp
+  written_names_test.cpp)
+target_link_libraries(test-app PRIVATE braggbench::gemmi braggbench::msgpack nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
+set_source_files_properties(dials_files_test.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
 add_dependencies(test-app port-without-fft)
 target_compile_definitions(test-app PRIVATE
   "PORT_WITHOUT_FFT=\"$<TARGET_FILE:port-without-fft>\""

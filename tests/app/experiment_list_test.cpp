@@ -260,7 +260,6 @@ TEST_F(ExperimentList, DamagedFilesAndImpossibleOptionsAreRefused) {
 TEST_F(ExperimentList, AStillNeedsOneImageButNotItsMosaicBlocks) {
   draw_still(1);
   const NamedRows expected = table();
-  expect_refusal("sweeps only", "--out r.mtz");
   const double domain_size_A = list["crystal"][0]["ML_domain_size_ang"];
   list["crystal"][0].erase("ML_domain_size_ang");
   EXPECT_THAT(run().err, HasSubstr("angstrom, estimated from"));

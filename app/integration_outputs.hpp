@@ -1,0 +1,30 @@
+// The files that `integrate` writes. The ending of a name chooses the format.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/commands.hpp"
+#include "datasets/reflection_table.hpp"
+
+namespace braggbench::app {
+
+struct IntegrationResults {
+  std::vector<expt::Integrated> reflections;  // by lattice, then z
+  std::string spots_tsv{expt::kSpotsHeader};
+  std::string png;
+};
+
+// Refuses what cannot be written, so that this is known before any long work.
+void require_possible_outputs(const IntegrateArguments& arguments, const InputFile& list,
+                              std::span<const expt::Experiment> experiments);
+
+bool wants_picture(const IntegrateArguments& arguments);
+
+// All files or none. `experiments` were read from `list`, and have the widths that were used.
+void write_outputs(const IntegrateArguments& arguments, const InputFile& list,
+                   std::span<const expt::Experiment> experiments,
+                   const IntegrationResults& results);
+
+}  // namespace braggbench::app
