@@ -25,6 +25,7 @@ add_executable(braggbench
   selftest.cpp
   sfcalc.cpp
   simulate.cpp
+  sweep_outputs.cpp
   validate.cpp)
 # GCC warns of a mismatch where it sees `new` and the `free` within `delete` together.
 set_source_files_properties(allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -9,6 +9,7 @@
 #include "bench/harness.hpp"
 #include "datasets/direct_sum_recipe.hpp"
 #include "datasets/expt_file.hpp"
+#include "datasets/sweep.hpp"
 #include "model/spot_finding.hpp"
 
 namespace braggbench::app {
@@ -60,6 +61,7 @@ struct SimulateArguments {
   std::string png_file;
   std::string nexus_file;
   std::string nexus_noise_file;
+  SweepPlan sweep;  // of no frames for a single image
 };
 
 struct CheckArguments {

@@ -15,6 +15,8 @@ namespace braggbench::app {
 
 namespace fs = std::filesystem;
 
+bool is_discarded(const fs::path& path) { return identity_of(path) == "/dev/null"; }
+
 ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flags,
                            const InputContext& inputs)
     : flags_(flags) {
@@ -27,10 +29,12 @@ ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flag
             {Format::nexus, "--nexus", arguments.nexus_file},
             {Format::noise_nexus, "--nexus-noise", arguments.nexus_noise_file}};
   std::erase_if(files_, [](const File& file) { return file.path.empty(); });
+  const bool is_sweep = arguments.sweep.frame_count > 0;
+  if (is_sweep) keep_files_of_sweep();
   for (const File& file : files_) require_writable(file.path);
 
   if (flags.given.contains("-hkl") &&
-      (arguments.recipe.case_name.empty() || flags.given.contains("-dump"))) {
+      ((arguments.recipe.case_name.empty() && !is_sweep) || flags.given.contains("-dump"))) {
     try {
       require_writable(flags.crystal.dump_file);
       files_.push_back({Format::dump, "-dump", flags.crystal.dump_file});
@@ -43,6 +47,21 @@ ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flag
   require_ending("--png", arguments.png_file, {".png"});
   require_ending("--nexus", arguments.nexus_file, {".nxs", ".nx5", ".h5", ".hdf5"});
   require_ending("--nexus-noise", arguments.nexus_noise_file, {".nxs", ".nx5", ".h5", ".hdf5"});
+}
+
+void ImageOutputs::keep_files_of_sweep() {
+  std::erase_if(files_, [&](const File& file) {
+    if (file.format == Format::nexus || file.format == Format::noise_nexus) return false;
+    if (file.format == Format::png || flags_.given.contains(file.flag))
+      reject("{} holds one image; with --frames give --nexus-noise or --nexus", file.flag);
+    return true;
+  });
+  if (files_.empty()) reject("--frames needs --nexus-noise FILE or --nexus FILE");
+  for (const File& file : files_) {
+    std::error_code ignored;
+    if (fs::is_other(file.path, ignored) && !is_discarded(file.path))
+      reject("{} {}: a sweep cannot be written to a pipe or a device", file.flag, file.path);
+  }
 }
 
 // A script may well take its geometry from the image that it is about to replace, so -img is
@@ -63,6 +82,13 @@ bool ImageOutputs::needs_noise() const {
   return std::any_of(files_.begin(), files_.end(), [](const File& file) {
     return file.format == Format::noise_smv || file.format == Format::noise_nexus;
   });
+}
+
+void ImageOutputs::write_dump(const Exposure& exposure) const {
+  for (const File& file : files_) {
+    if (file.format == Format::dump)
+      write_file(file.path, encode_dump(exposure.spots.value().crystal.tables.front()));
+  }
 }
 
 void ImageOutputs::write(const Exposure& exposure, const RenderedImage& image,

@@ -1,6 +1,7 @@
 // The files that `simulate` writes.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "validate/image_pipeline.hpp"
 
 namespace braggbench::app {
+
+bool is_discarded(const std::filesystem::path& path);
 
 class ImageOutputs {
  public:
@@ -19,6 +22,8 @@ class ImageOutputs {
   // `table` is for the dump, if there is one.
   void write(const Exposure& exposure, const RenderedImage& image,
              const StructureFactors* table) const;
+  // Of a sweep, whose frames go to SweepOutputs.
+  void write_dump(const Exposure& exposure) const;
 
  private:
   enum class Format { floats, smv, noise_smv, pgm, png, nexus, noise_nexus, dump };
@@ -28,6 +33,7 @@ class ImageOutputs {
     std::string path;
   };
 
+  void keep_files_of_sweep();
   void refuse_clashes(const InputContext& inputs) const;
 
   const Flags& flags_;

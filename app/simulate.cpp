@@ -8,6 +8,7 @@
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
+#include "app/sweep_outputs.hpp"
 #include "datasets/host_memory.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/panel_stack.hpp"
@@ -30,21 +31,32 @@ void warn_of_unused_output_flags(const SimulateArguments& arguments, const Flags
   if (!with_noise) flags.warn_unused(context, {"-seed"}, "without a noise image");
   if (!flags.output.noise) flags.warn_unused(context, {"-noisefile"}, "before -nonoise");
   if (!flags.output.pgm) flags.warn_unused(context, {"-pgmfile", "-pgmscale"}, "before -nopgm");
+  if (arguments.sweep.frame_count > 0) {
+    flags.warn_unused(context, {"-adc", "-scale", "-pgmscale", "-printout", "-printout_pixel"},
+                      "in a sweep");
+  }
   if (flags.detector.curved && !(arguments.nexus_file + arguments.nexus_noise_file).empty()) {
     context.warn(
         "the NeXus geometry describes the detector as flat, although -curved_det is given");
   }
 }
 
-void require_memory_for(const Detector& detector) {
-  constexpr double kBytesPerPixel = 16;  // the image in fp64, and its float file with one copy
-  require_memory(kBytesPerPixel * static_cast<double>(detector.pixel_count()),
+void require_memory_for(const Detector& detector, bool is_sweep) {
+  // The image in fp64, and its float file with one copy; or two frames, one of which is being
+  // packed.
+  const double bytes_per_pixel = is_sweep ? 56 : 16;
+  require_memory(bytes_per_pixel * static_cast<double>(detector.pixel_count()),
                  fmt::format("{} pixels (-detpixels, -detsize)", detector.pixel_count()));
 }
 
-void check_and_describe(const std::vector<double>& photons) {
+double finite_sum(const std::vector<double>& photons) {
   const double total = std::accumulate(photons.begin(), photons.end(), 0.0);
   if (!std::isfinite(total)) throw PortError(Status::fail, "the image holds NaN or infinity");
+  return total;
+}
+
+void check_and_describe(const std::vector<double>& photons) {
+  const double total = finite_sum(photons);
   const double peak = *std::max_element(photons.begin(), photons.end());
   say(fmt::format("{} pixels, {:.6g} photons in all, {:.6g} in the brightest", photons.size(),
                   total, peak));
@@ -62,9 +74,52 @@ void print_pixels(const Flags& flags, const Detector& detector,
   });
 }
 
+void make_image(const WorkingPort& port, Exposure exposure, std::optional<NoiseStream> noise,
+                const Flags& flags, const ImageOutputs& outputs) {
+  std::optional<SimulationProblem> spots;
+  std::optional<BackgroundProblem> background;
+  ImageStages stages{.noise = noise};
+  if (exposure.spots) stages.spots = &spots.emplace(std::move(*exposure.spots));
+  if (exposure.background) stages.background = &background.emplace(std::move(*exposure.background));
+  const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
+                                            [&] { return render_image(port, stages); });
+  check_and_describe(image.photons);
+  outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
+  print_pixels(flags, exposure.detector, image.photons);
+}
+
+void make_frames(const WorkingPort& port, const Exposure& exposure, const SweepPlan& plan,
+                 std::optional<NoiseStream> noise, bool with_progress_line, SweepOutputs& files) {
+  if (exposure.spots) {
+    say(fmt::format("using -phisteps {}", exposure.spots->crystal.settings.phi_count));
+  }
+  std::optional<BackgroundProblem> background;
+  if (exposure.background) background.emplace(*exposure.background);
+  double total = 0;
+  for (std::uint32_t frame = 0; frame < plan.frame_count; ++frame) {
+    if (with_progress_line)
+      show_progress(fmt::format("frame {} of {}", frame + 1, plan.frame_count));
+    std::optional<SimulationProblem> spots;
+    if (exposure.spots) {
+      Simulation turned = *exposure.spots;
+      turned.crystal.settings = crystal_in_frame(exposure, plan, frame);
+      spots.emplace(std::move(turned));
+    }
+    if (noise) noise->image = frame;
+    RenderedImage image =
+        render_image(port, {spots ? &*spots : nullptr, background ? &*background : nullptr, noise});
+    total += finite_sum(image.photons);
+    files.write(frame, std::move(image));
+  }
+  say(fmt::format("{} frames of {} pixels, {:.6g} photons in all", plan.frame_count,
+                  exposure.detector.pixel_count(), total));
+}
+
 }  // namespace
 
 int simulate(const SimulateArguments& arguments) {
+  const bool is_sweep = arguments.sweep.frame_count > 0;
+  if (is_sweep) survive_full_disks();
   Recipe recipe = recipe_from(arguments.recipe);
   CrystalFlags& crystal = recipe.flags.crystal;
   if (crystal.random_misset && !crystal.misset_seed)
@@ -79,7 +134,10 @@ int simulate(const SimulateArguments& arguments) {
                          arguments.device);
   // A GPU takes as long to start as a large hkl file to read, so the two overlap. A model's sum
   // runs in a child process, which must come before any GPU's start.
-  const auto build = [&] { return build_exposure(recipe, context); };
+  const auto build = [&] {
+    return is_sweep ? build_sweep(recipe, arguments.sweep, context)
+                    : build_exposure(recipe, context);
+  };
   std::future<Exposure> building =
       std::async(recipe.structure ? std::launch::deferred : std::launch::async, build);
   if (recipe.structure) building.wait();
@@ -90,28 +148,28 @@ int simulate(const SimulateArguments& arguments) {
   open();  // its error waits until those of the input have had their turn
 
   Exposure exposure = building.get();
-  require_memory_for(exposure.detector);
+  require_memory_for(exposure.detector, is_sweep);
   const ImageOutputs outputs(arguments, flags, context);
   warn_of_unused_output_flags(arguments, flags, outputs.needs_noise(), context);
   say_warnings(context.warnings());
 
-  std::optional<SimulationProblem> spots;
-  std::optional<BackgroundProblem> background;
-  ImageStages stages;
-  if (exposure.spots) stages.spots = &spots.emplace(std::move(*exposure.spots));
-  if (exposure.background) stages.background = &background.emplace(std::move(*exposure.background));
+  std::optional<NoiseStream> noise;
   if (outputs.needs_noise()) {
     const int seed = flags.output.seed ? *flags.output.seed : seed_from_clock("-seed");
-    stages.noise = NoiseStream{static_cast<std::uint64_t>(seed), 0};
+    noise = NoiseStream{static_cast<std::uint64_t>(seed), 0};
   }
 
   const std::unique_ptr<WorkingPort> port = open.get_future().get();
   say(fmt::format("using {} and the {} model", port->name_for(kernel), name_of(recipe.model)));
-  const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
-                                            [&] { return render_image(*port, stages); });
-  check_and_describe(image.photons);
-  outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
-  print_pixels(flags, exposure.detector, image.photons);
+  if (is_sweep) {
+    SweepOutputs files(arguments, exposure);
+    make_frames(*port, exposure, arguments.sweep, noise, flags.output.progress, files);
+    files.close();
+    outputs.write_dump(exposure);
+    files.commit();
+  } else {
+    make_image(*port, std::move(exposure), noise, flags, outputs);
+  }
   return kSuccess;
 }
 

@@ -98,8 +98,11 @@ add_library(braggbench_datasets STATIC
   sources.cpp
   space_group.cpp
   spot_widths.cpp
+  staged_hdf5.cpp
   step_grids.cpp
   structure_factor_files.cpp
+  sweep.cpp
+  sweep_file.cpp
   text_encoding.cpp
   text_rows.cpp
   text_table.cpp

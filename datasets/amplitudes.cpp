@@ -143,10 +143,15 @@ Eigen::AlignedBox3d indices_seen(const Simulation& simulation) {
   return seen;
 }
 
+double reach_seen_per_A(const Simulation& simulation) {
+  const Matrix3d cell_A = reference::as_matrix(&simulation.crystal.settings.cell_A[0][0]);
+  return reach_seen_per_A(simulation, cell_A.inverse());
+}
+
 // |h| = |a . q| <= |a| |q|
 std::array<int, 6> box_for_any_orientation(const Simulation& simulation) {
   const Matrix3d cell_A = reference::as_matrix(&simulation.crystal.settings.cell_A[0][0]);
-  const double reach_per_A = reach_seen_per_A(simulation, cell_A.inverse());
+  const double reach_per_A = reach_seen_per_A(simulation);
   const Eigen::Array3i most =
       (reach_per_A * cell_A.rowwise().norm()).array().ceil().cast<int>() + kIndexMargin;
   return {-most[0], most[0], -most[1], most[1], -most[2], most[2]};

@@ -29,6 +29,9 @@ void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& so
 // The least and greatest (h, k, l) on a coarse grid of pixels, for the extreme sources and turns.
 Eigen::AlignedBox3d indices_seen(const Simulation& simulation);
 
+// The largest |q| on that grid.
+double reach_seen_per_A(const Simulation& simulation);
+
 // A box for GeneratedAmplitudes that holds what the detector sees in any orientation.
 std::array<int, 6> box_for_any_orientation(const Simulation& simulation);
 

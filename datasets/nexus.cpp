@@ -14,8 +14,19 @@ using hdf5::Node;
 // DIALS takes the first axis of a module's chain for that of the whole detector.
 constexpr const char* kDetectorOrigin = "/entry/instrument/detector/transformations/origin";
 
-// DIALS refuses a thickness of 0. One nanometre makes its parallax correction vanish.
-constexpr double kThinSensorM = 1e-9;
+struct DescribedSensor {
+  const char* material;
+  double thickness_m;
+};
+
+// Readers need a material, where the simulation has only a length. Without a thickness our sensor
+// stops every photon at its surface, which DIALS cannot be told. One nanometre makes its parallax
+// correction vanish, but its efficiency grow as 1 / cos of the incidence. A sweep is made for its
+// intensities, so there the sensor is as opaque as DIALS allows.
+DescribedSensor sensor_for_readers(const ExposureFacts& facts, bool is_sweep) {
+  if (facts.sensor_thickness_m > 0) return {"Silicon", std::max(facts.sensor_thickness_m, 1e-9)};
+  return is_sweep ? DescribedSensor{"CdTe", 0.01} : DescribedSensor{"Silicon", 1e-9};
+}
 
 Node add_group(const Node& parent, const std::string& name, const std::string& nexus_class) {
   return parent.add_group(name).set("NX_class", nexus_class);
@@ -55,17 +66,15 @@ void add_module(const Node& detector, const std::string& name, const bb_panel& p
            {"translation", "mm", frame * Vector3d(panel.slow), offset});
 }
 
-void add_detector(const Node& instrument, const ExposureFacts& facts, const Detector& detector,
+void add_detector(const Node& instrument, DescribedSensor sensor, const Detector& detector,
                   const Matrix3d& frame) {
   const Node group = add_group(instrument, "detector", "NXdetector");
   group.add("depends_on", kDetectorOrigin);
   describe(add_group(group, "transformations", "NXtransformations").add("origin", 0.0),
            {"translation", "mm", Vector3d::UnitZ()});
   group.add("description", "simulated");
-  // Readers need a material for their parallax correction; the simulation has only a length.
-  group.add("sensor_material", "Silicon");
-  group.add("sensor_thickness", 1000 * std::max(facts.sensor_thickness_m, kThinSensorM))
-      .set("units", "mm");
+  group.add("sensor_material", sensor.material);
+  group.add("sensor_thickness", 1000 * sensor.thickness_m).set("units", "mm");
 
   const PanelStack stack(detector);
   if (!detector.mask.empty() || stack.size() != detector.pixel_count()) {
@@ -85,7 +94,8 @@ void add_detector(const Node& instrument, const ExposureFacts& facts, const Dete
   }
 }
 
-void describe_sample(const Node& sample, const ExposureFacts& facts, const Matrix3d& frame) {
+void describe_sample(const Node& sample, const ExposureFacts& facts, std::uint32_t frame_count,
+                     const Matrix3d& frame) {
   sample.add("name", "simulated");
   if (facts.oscillation_rad == 0) {
     sample.add("depends_on", ".");
@@ -93,10 +103,12 @@ void describe_sample(const Node& sample, const ExposureFacts& facts, const Matri
   }
   sample.add("depends_on", "/entry/sample/transformations/phi");
   const Node axes = add_group(sample, "transformations", "NXtransformations");
-  const double start_deg = kDegreesPerRadian * facts.phi_rad;
-  const double end_deg = kDegreesPerRadian * (facts.phi_rad + facts.oscillation_rad);
-  describe(axes.add("phi", &start_deg, {1}), {"rotation", "deg", frame * to_vector(facts.spindle)});
-  axes.add("phi_end", &end_deg, {1}).set("units", "deg");
+  std::vector<double> edges_deg(frame_count + 1);
+  for (std::uint32_t n = 0; n <= frame_count; ++n)
+    edges_deg[n] = kDegreesPerRadian * (facts.phi_rad + n * facts.oscillation_rad);
+  describe(axes.add("phi", edges_deg.data(), {frame_count}),
+           {"rotation", "deg", frame * to_vector(facts.spindle)});
+  axes.add("phi_end", &edges_deg[1], {frame_count}).set("units", "deg");
 }
 
 template <class T>
@@ -124,7 +136,8 @@ Matrix3d laboratory_to_nexus(const ExposureFacts& facts) {
 }
 
 NexusGroups add_nexus_experiment(const Node& file, const ExposureFacts& facts,
-                                 const Detector& detector) {
+                                 const Detector& detector,
+                                 std::optional<std::uint32_t> sweep_frames) {
   file.set(kNexusVersionAttribute, &kNexusFormatVersion, {}).set("creator", "braggbench");
   const Node entry = add_group(file, "entry", "NXentry");
   entry.add("definition", "NXmx");
@@ -136,8 +149,8 @@ NexusGroups add_nexus_experiment(const Node& file, const ExposureFacts& facts,
   const Matrix3d frame = laboratory_to_nexus(facts);
   const Node instrument = add_group(entry, "instrument", "NXinstrument");
   instrument.add("name", "braggbench");
-  add_detector(instrument, facts, detector, frame);
-  describe_sample(add_group(entry, "sample", "NXsample"), facts, frame);
+  add_detector(instrument, sensor_for_readers(facts, sweep_frames.has_value()), detector, frame);
+  describe_sample(add_group(entry, "sample", "NXsample"), facts, sweep_frames.value_or(1), frame);
   return {entry, add_group(instrument, "beam", "NXbeam"),
           add_group(entry, "data", "NXdata").set("signal", "data")};
 }

@@ -1,6 +1,9 @@
 // What all our NeXus files share: the instrument and the sample.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "datasets/exposure.hpp"
 #include "datasets/geometry.hpp"
 #include "datasets/hdf5.hpp"
@@ -16,8 +19,10 @@ struct NexusGroups {
   hdf5::Node data;
 };
 
-// The caller adds `incident_wavelength` to the beam, and `data` to the data.
+// The caller adds `incident_wavelength` to the beam, and `data` to the data. In a sweep, `facts`
+// are those of the first frame.
 NexusGroups add_nexus_experiment(const hdf5::Node& file, const ExposureFacts& facts,
-                                 const Detector& detector);
+                                 const Detector& detector,
+                                 std::optional<std::uint32_t> sweep_frames = {});
 
 }  // namespace braggbench

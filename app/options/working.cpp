@@ -1,7 +1,10 @@
 // `simulate`, `sfcalc`, `integrate` and `map`.
+#include <cmath>
+
 #include "app/map.hpp"
 #include "app/options/command_line.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/text_table.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -44,10 +47,46 @@ void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
       ->check(sizes);
 }
 
+// Unlike CLI::Range, it refuses NaN.
+CLI::Validator at_most_in_size(int most) {
+  const auto check_number = [most](const std::string& text) {
+    return std::abs(parse_number(text).value_or(NAN)) <= most
+               ? ""
+               : fmt::format("needs a number from -{0} to {0}, not {1}", most, text);
+  };
+  return {check_number, ""};
+}
+
+void add_sweep(CLI::App& command, SweepPlan& to) {
+  CLI::Option* frames =
+      command
+          .add_option("--frames", to.frame_count,
+                      "Make a sweep of so many frames, each of -osc degrees")
+          ->check(CLI::Range(1, static_cast<int>(limits::kFrames)).description(""))
+          ->type_name("N");
+  const auto set_misset = [&to](const std::vector<double>& angles_deg) {
+    to.misset_drift_deg = {angles_deg.at(0), angles_deg.at(1), angles_deg.at(2)};
+  };
+  command
+      .add_option_function<std::vector<double>>("--drift-misset", set_misset,
+                                                "Degrees that the crystal slips during the sweep")
+      ->delimiter(',')
+      ->expected(3)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->check(at_most_in_size(180))
+      ->type_name("X,Y,Z")
+      ->needs(frames);
+  command.add_option("--drift-cell", to.cell_drift_percent, "How much its edges grow meanwhile")
+      ->check(at_most_in_size(5))
+      ->type_name("PERCENT")
+      ->needs(frames);
+}
+
 void add_simulate(CommandLine& line) {
   auto& arguments = line.hold<SimulateArguments>();
   CLI::App& command = line.add(
-      "simulate", "Simulate a diffraction image from nanoBragg's flags (docs/flags.md)",
+      "simulate", "Simulate an image or a sweep from nanoBragg's flags (docs/flags.md)",
       "simulate -cell 79 79 38 90 90 90 -default_F 100 -N 10 -misset 10 20 30 --png image.png",
       [&] {
         arguments.recipe.flags = line.nanobragg_flags();
@@ -60,6 +99,7 @@ void add_simulate(CommandLine& line) {
       ->type_name("FILE");
   command.add_option("--nexus-noise", arguments.nexus_noise_file, "The same with Poisson counts")
       ->type_name("FILE");
+  add_sweep(command, arguments.sweep);
 }
 
 void add_sfcalc(CommandLine& line) {

@@ -1,6 +1,5 @@
 #include "bench/campaign/campaign.hpp"
 
-#include <csignal>
 #include <fstream>
 
 #include <fmt/format.h>
@@ -262,8 +261,7 @@ class Campaign {
 }  // namespace
 
 void run_campaign(const CampaignOptions& options, const CampaignEvents& events) {
-  keep_hdf5_from_tidying_at_exit();
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then an error like a full disk
+  survive_full_disks();
 
   std::string speaker;
   Watchdog watchdog([&](const std::string& complaint) { events.on_note(speaker + complaint); });

@@ -14,29 +14,6 @@ using hdf5::checked;
 using hdf5::dataspace;
 using hdf5::Handle;
 
-// A dataset with an entry for each image, which is filled a few entries at a time.
-template <class T>
-class ImageTable {
- public:
-  ImageTable(const Handle& file, const std::string& path, hdf5::Shape shape)
-      : shape_(std::move(shape)),
-        dataset_(H5Dcreate2(file.id(), path.c_str(), hdf5::type_of<T>(), dataspace(shape_).id(),
-                            H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)) {}
-
-  void set_units(const std::string& units) const { hdf5::Node(dataset_).set("units", units); }
-
-  void write(ImageRange images, const std::vector<T>& values) const {
-    checked(H5Dwrite(dataset_.id(), hdf5::type_of<T>(), dataspace({values.size()}).id(),
-                     rows_of(shape_, images.first, images.size()).id(), H5P_DEFAULT,
-                     values.data()));
-    checked(H5Dflush(dataset_.id()));  // closing could not say that this failed
-  }
-
- private:
-  hdf5::Shape shape_;
-  Handle dataset_;
-};
-
 // A virtual dataset. Where a part has gone missing it reads as -1, and not as a blank image.
 void link_images(const Handle& file, const MasterContents& contents) {
   const PanelStack stack(contents.experiment.detector());
@@ -63,7 +40,7 @@ void copy_records(const Handle& file, const std::filesystem::path& folder,
   }
   for (const ImageRange& part : parts) {
     const std::vector<std::vector<std::uint64_t>> columns = read_columns(folder, part);
-    for (std::size_t n = 0; n < tables.size(); ++n) tables[n].write(part, columns[n]);
+    for (std::size_t n = 0; n < tables.size(); ++n) tables[n].write(part.first, columns[n]);
   }
 }
 
@@ -95,9 +72,9 @@ void add_pulses(const Handle& file, const MasterContents& contents) {
       for (std::uint32_t n = 0; n < source_count; ++n)
         weights.push_back(pulse.spots().beam->sources[n].weight);
     }
-    orientations.write(images, matrices);
-    wavelengths.write(images, means_A);
-    if (spectra) spectra->write(images, weights);
+    orientations.write(images.first, matrices);
+    wavelengths.write(images.first, means_A);
+    if (spectra) spectra->write(images.first, weights);
   }
 }
 

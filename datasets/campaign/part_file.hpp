@@ -12,7 +12,7 @@
 
 #include "datasets/campaign/image_encoder.hpp"
 #include "datasets/campaign/image_range.hpp"
-#include "datasets/campaign/staged_hdf5.hpp"
+#include "datasets/staged_hdf5.hpp"
 
 namespace braggbench {
 

@@ -18,6 +18,7 @@ braggbench_add_tests(app
   reproducer_test.cpp
   sfcalc_test.cpp
   shadows_test.cpp
+  sweep_test.cpp
   unmerged_mtz_test.cpp
   written_names_test.cpp)
 target_link_libraries(test-app PRIVATE braggbench::gemmi braggbench::msgpack nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)

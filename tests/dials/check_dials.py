@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from dxtbx.model.experiment_list import ExperimentListFactory
 from scenes import SCENES, Array, Scene
@@ -28,8 +29,10 @@ STILL_CELL = np.array([58.0, 67.0, 79.0, 90.0, 90.0, 90.0])
 STILL = (
     "--model physical -cell 58 67 79 -default_F 100 -N 25 -gauss_xtal -misset 21 -33 48 "
     "-lambda 1.3 -detpixels_f 900 -detpixels_s 800 -pixel 0.15 -distance 110 -Xbeam 55 -Ybeam 72 "
-    "-oversample 2 -fluence 2e27 -beamsize 0.0001 --background water:0.00005 -adc 0 -seed 1"
+    "-oversample 2 -fluence 2e27 -beamsize 0.0001 --background water:0.00005 -seed 1"
 )
+# As in docs/files.md.
+IMPORTS = {"noise_001.img": ["panel.pedestal=40"], "noise.h5": []}
 # A still fixes the edge along the beam poorly; a wrong lattice would be tens of per cent off.
 EDGE_BOUND = 0.01
 ANGLE_BOUND_DEG = 0.5
@@ -134,9 +137,23 @@ def check_scene(program: str, scene: Scene, folder: Path) -> Iterator[Finding]:
         yield check_file(scene, folder, name)
 
 
+def check_counts(folder: Path, name: str) -> Finding:
+    """DIALS must get the photons that were counted, and mask no pixel for being empty."""
+    imported = ExperimentListFactory.from_json_file(str(folder / "imported.expt"))
+    images = imported[0].imageset
+    with h5py.File(folder / "noise.h5") as file:
+        counts = file["entry/data/data"][0]
+    empty = np.count_nonzero(counts == 0)
+    masked = images.get_mask(0)[0].count(False)
+    is_equal = np.array_equal(images.get_corrected_data(0)[0].as_numpy_array(), counts)
+    return (
+        is_equal and empty > 0 and masked == 0,
+        f"still, {name}: {empty} empty pixels, {masked} masked",
+    )
+
+
 def check_indexing(folder: Path, name: str) -> Finding:
     """DIALS is told neither the cell nor the symmetry."""
-    run(["dials.import", name, "convert_sequences_to_stills=True"], folder)
     run(["dials.find_spots", "imported.expt", "nproc=1", "min_spot_size=2"], folder)
     options = ["indexing.method=fft1d", "detector.fix=all"]
     run(["dials.index", "imported.expt", "strong.refl", *options], folder)
@@ -153,7 +170,12 @@ def findings(program: str, scratch: Path) -> Iterator[Finding]:
         folder = Path(tempfile.mkdtemp(dir=scratch))
         yield from check_scene(program, scene, folder)
     run([program, "simulate", *STILL.split(), *OUTPUTS.split()], scratch)
-    for name in ("noise_001.img", "noise.h5"):
+    for name, options in IMPORTS.items():
+        run(
+            ["dials.import", name, *options, "convert_sequences_to_stills=True"],
+            scratch,
+        )
+        yield check_counts(scratch, name)
         yield check_indexing(scratch, name)
 
 

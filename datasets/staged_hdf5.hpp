@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <filesystem>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "datasets/hdf5.hpp"
@@ -32,6 +34,8 @@ class StagedHdf5 {
   }
 
   // Waits until it is on the disk. No handle into the file may be left.
+  void close();
+  // Closes it if need be, and gives it its name.
   void commit(const std::filesystem::path& target);
 
  private:
@@ -41,10 +45,27 @@ class StagedHdf5 {
   std::optional<hdf5::Handle> file_;
 };
 
-// HDF5 crashes at exit on a file that a full disk kept it from closing. Call this before it starts.
-void keep_hdf5_from_tidying_at_exit();
+// Makes a full disk, or a limit on a file's size, a plain error. Call this before HDF5 starts.
+void survive_full_disks();
 
 // A dataspace of that shape, with `count` entries along the first axis selected.
 hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count);
+
+enum class Packing { plain, deflated_frames };
+
+// A dataset with an entry for each image, which is filled a few entries at a time.
+template <class T>
+class ImageTable {
+ public:
+  ImageTable(const hdf5::Handle& file, const std::string& path, hdf5::Shape shape,
+             Packing packing = Packing::plain);
+
+  void set_units(const std::string& units) const { hdf5::Node(dataset_).set("units", units); }
+  void write(std::uint64_t first_image, std::span<const T> values) const;
+
+ private:
+  hdf5::Shape shape_;
+  hdf5::Handle dataset_;
+};
 
 }  // namespace braggbench

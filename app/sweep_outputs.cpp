@@ -1,0 +1,44 @@
+#include "app/sweep_outputs.hpp"
+
+#include <utility>
+
+#include "app/console.hpp"
+#include "app/image_outputs.hpp"
+#include "datasets/unfinished_files.hpp"
+
+namespace braggbench::app {
+
+SweepOutputs::SweepOutputs(const SimulateArguments& arguments, const Exposure& exposure) {
+  const auto open = [&](auto& file, const std::string& path) {
+    if (path.empty()) return;
+    if (!is_discarded(path)) file.emplace(path, exposure, arguments.sweep);
+    names_ += (names_.empty() ? "" : ", ") + path;
+  };
+  open(photons_, arguments.nexus_file);
+  open(counts_, arguments.nexus_noise_file);
+}
+
+void SweepOutputs::write(std::uint32_t frame, RenderedImage image) {
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async(std::launch::async, [this, frame, image = std::move(image)] {
+    if (photons_) photons_->write(frame, image.photons);
+    if (counts_) counts_->write(frame, image.counts);
+  });
+}
+
+void SweepOutputs::close() {
+  if (writing_.valid()) writing_.get();
+  if (photons_) photons_->close();
+  if (counts_) counts_->close();
+}
+
+void SweepOutputs::commit() {
+  {
+    const UnfinishedFiles signals_wait;
+    if (photons_) photons_->commit();
+    if (counts_) counts_->commit();
+  }
+  say("wrote " + names_);
+}
+
+}  // namespace braggbench::app
