@@ -67,13 +67,14 @@ class Integrator : public IntegrationResults {
     }
 
     const std::size_t pictured = arguments_.pictured_frame - 1 - frames_done_;  // may wrap round
-    const bool draws = pictured < recording.images.size() && wants_picture(arguments_);
+    if (pictured < recording.images.size() && wants_picture(arguments_))
+      png = draw_frame(problem.view(), sums, pictured);
     frames_done_ += recording.images.size();
-    if (!draws && arguments_.spots_file.empty()) return;
-    FoundSpots found = run_kernel([&] { return find_spots(port_, problem.spot_finding()); });
-    if (draws) png = draw_frame(problem.view(), found, sums, pictured);
-    if (!arguments_.spots_file.empty() && shadows.found_any())  // it lists those in shadows too
-      found = run_kernel([&] { return find_spots(port_, {frames_of(frames), criteria}); });
+    if (arguments_.spots_file.empty()) return;
+    FoundSpots found = run_kernel([&] {  // it lists those in shadows too
+      return shadows.found_any() ? find_spots(port_, {frames_of(frames), criteria})
+                                 : find_spots(port_, problem.spot_finding());
+    });
     frames.unit.restore(found.spots);
     spots_tsv += expt::encode_spot_rows(recording, found.spots);
   }
@@ -151,10 +152,10 @@ void say_statuses(const std::vector<expt::Experiment>& experiments,
   }
   for (std::size_t n = 0; n < experiments.size(); ++n) {
     const Counts& counts = by_lattice[n];
-    if (counts[BB_NO_REFERENCE] > 0) {
+    if (counts[BB_NO_REFERENCE] > 0 && counts[BB_SUMMED] == 0) {
       say(fmt::format(
-          "warning: lattice {} has no reference spots, so it cannot be integrated: no strong spot "
-          "is near a prediction. Check its model, --gain, --threshold and --min-spot-size",
+          "warning: no spot shows round the predictions of lattice {}, so they cannot be summed. "
+          "Check its model and --gain",
           experiments[n].lattice));
     } else if (std::reduce(counts.begin(), counts.end()) == counts[BB_OUTSIDE]) {
       say(fmt::format("warning: lattice {} has no prediction on its frames",

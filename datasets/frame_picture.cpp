@@ -113,11 +113,11 @@ Colour darkened(Colour colour, double darkness) {
 
 }  // namespace
 
-std::string draw_frame(const bb_integration& problem, const FoundSpots& found,
-                       std::span<const bb_reflection> reflections, std::uint32_t frame) {
+std::string draw_frame(const bb_integration& problem, std::span<const bb_reflection> reflections,
+                       std::uint32_t frame) {
   const bb_frames& frames = *problem.spot_finding->frames;
   const reference::FramePixels pixels = reference::read_frame(frames, frame);
-  const std::vector<PixelUse> uses = reference::pixel_uses(problem, found, frame);
+  const std::vector<PixelUse> uses = reference::pixel_uses(problem, frame);
   const double black = black_level(pixels, problem.spot_finding->gain);
   Canvas canvas(frames);
   for (std::uint32_t number = 0; number < frames.panel_count; ++number) {

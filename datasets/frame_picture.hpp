@@ -10,7 +10,7 @@
 namespace braggbench {
 
 // A PNG with one dot for each pixel. docs/integrating.md explains the colours.
-std::string draw_frame(const bb_integration& problem, const FoundSpots& found,
-                       std::span<const bb_reflection> reflections, std::uint32_t frame);
+std::string draw_frame(const bb_integration& problem, std::span<const bb_reflection> reflections,
+                       std::uint32_t frame);
 
 }  // namespace braggbench

@@ -93,14 +93,18 @@ DetectorRecipe read_detector(const TomlSection& section) {
 
 LatticeRecipe read_lattices(const TomlSection& section) {
   section.allow_only({"count", "blank", "spacing", "photons", "falloff", "sigma", "shift",
-                      "scatter", "rocking_sigma", "period"});
+                      "scatter", "rocking_sigma", "period", "first_spacing", "radial", "widening"});
   LatticeRecipe lattices;
   lattices.count = section.integer("count", lattices.count, 0, 1000);
   lattices.blank_count = section.integer("blank", 0, 0, lattices.count);
   lattices.spacing = number_within(section, "spacing", lattices.spacing, 1, kLongestSide);
+  if (section.has("first_spacing"))
+    lattices.first_spacing = number_within(section, "first_spacing", 0, 1, kLongestSide);
   lattices.photons = section.not_negative("photons").value_or(lattices.photons);
   lattices.falloff = section.not_negative("falloff").value_or(lattices.falloff);
   lattices.sigma = pair_within(section, "sigma", lattices.sigma, 0.01, 20);
+  lattices.is_radial = section.boolean("radial");
+  lattices.widening = number_within(section, "widening", 1, 1, 10);
   lattices.shift = pair_within(section, "shift", lattices.shift, -10, 10);
   lattices.scatter = number_within(section, "scatter", lattices.scatter, 0, 3);
   lattices.rocking_sigma_frames =

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,9 +37,12 @@ struct LatticeRecipe {
   std::uint32_t count = 1;  // on each still
   std::uint32_t blank_count = 0;
   double spacing = 30;
+  std::optional<double> first_spacing;  // of lattice 0
   double photons = 1000;
   double falloff = 3;
   PlanePoint sigma{1, 0.8};
+  bool is_radial = false;  // sigma is along and across the direction from the beam
+  double widening = 1;     // sigma at the furthest corner, over that at the beam
   PlanePoint shift{0.6, -0.4};
   double scatter = 0.1;
   double rocking_sigma_frames = 0.7;

@@ -92,12 +92,16 @@ class Band {
     if (std::abs(frame + 0.5 - spot.z.centre) > 0.5 + kDrawnSigmas * spot.z.sigma) return;
     const double photons = spot.photons * spot.z.share_between(frame, frame + 1);
     const Range rows = reach_of(spot.y, rows_);
-    const Range columns = reach_of(spot.x, {0, panel_.fast_count});
+    Range columns{};
     std::vector<double> shares;
-    for (std::uint32_t x = columns.first; x < columns.end; ++x) {
-      shares.push_back(spot.x.share_between(x, x + 1));
-    }
     for (std::uint32_t y = rows.first; y < rows.end; ++y) {
+      if (y == rows.first || spot.correlation != 0) {
+        const Profile along = spot.x_in_row(y);
+        columns = reach_of(along, {0, panel_.fast_count});
+        shares.clear();
+        for (std::uint32_t x = columns.first; x < columns.end; ++x)
+          shares.push_back(along.share_between(x, x + 1));
+      }
       const double in_row = photons * spot.y.share_between(y, y + 1);
       const std::size_t start = std::size_t{y - rows_.first} * panel_.fast_count + columns.first;
       for (std::size_t n = 0; n < shares.size(); ++n) means[start + n] += in_row * shares[n];

@@ -25,6 +25,11 @@ PixelCounts size_of(const DetectorRecipe& detector, std::uint32_t panel) {
   return detector.sizes[panel % detector.sizes.size()];
 }
 
+double spacing_of(const FrameRecipe& recipe, std::uint32_t lattice) {
+  const LatticeRecipe& lattices = recipe.lattices;
+  return lattice == 0 ? lattices.first_spacing.value_or(lattices.spacing) : lattices.spacing;
+}
+
 // The places of one lattice's spots on one panel.
 class Net {
  public:
@@ -39,7 +44,7 @@ class Net {
     const auto uniform = [&](std::uint32_t stream) {
       return seeded_uniform(recipe.seed_for(Use::nets), lattice, stream);
     };
-    basis_ = recipe.lattices.spacing *
+    basis_ = spacing_of(recipe, lattice) *
              Eigen::Rotation2Dd(2 * std::numbers::pi * uniform(0)).toRotationMatrix();
     offset_ = {uniform(1), uniform(2)};
     Matrix2d steps;
@@ -48,10 +53,11 @@ class Net {
   }
 
   // In nodes, from the one at the panel's middle.
-  static double reach(const FrameRecipe& recipe, const bb_frame_panel& panel) {
+  static double reach(const FrameRecipe& recipe, const bb_frame_panel& panel,
+                      std::uint32_t lattice) {
     const double diagonal =
         std::hypot(panel.fast_count, panel.slow_count * recipe.detector.pixel_aspect);
-    return std::ceil((diagonal / 2 + 20) / recipe.lattices.spacing) + 1;
+    return std::ceil((diagonal / 2 + 20) / spacing_of(recipe, lattice)) + 1;
   }
 
   // A sweep's predictions go on this far past its ends, so that the last have no frame.
@@ -71,7 +77,7 @@ class Net {
         on_plane(panel_, panel_.fast_count / 2.0, panel_.slow_count / 2.0).data());
     const Eigen::Vector2i centre =
         (basis_.inverse() * middle - offset_).array().round().cast<int>();
-    const auto nodes = static_cast<int>(reach(recipe_, panel_));
+    const auto nodes = static_cast<int>(reach(recipe_, panel_, lattice_));
     const auto pass_count = static_cast<std::uint32_t>(passes(recipe_));
     for (int j = centre.y() - nodes; j <= centre.y() + nodes; ++j) {
       for (int i = centre.x() - nodes; i <= centre.x() + nodes; ++i) {
@@ -104,6 +110,15 @@ class Net {
     const double mean =
         lattices.photons * std::exp(-lattices.falloff * place.squaredNorm() / (radius_ * radius_));
     return -mean * std::log1p(-uniform(node, kWilson));
+  }
+
+  // The columns are the spot's two sigmas, as vectors.
+  [[nodiscard]] Matrix2d axes_at(const Vector2d& place) const {
+    const LatticeRecipe& lattices = recipe_.lattices;
+    const Matrix2d upright = (1 + (lattices.widening - 1) * place.norm() / radius_) *
+                             Vector2d(lattices.sigma.data()).asDiagonal();
+    if (!lattices.is_radial) return upright;
+    return Eigen::Rotation2Dd(std::atan2(place.y(), place.x())) * upright;
   }
 
   void place_on_still(GeneratedSpot& spot) const {
@@ -141,13 +156,14 @@ class Net {
       return;
     }
     const Vector2d centre = to_pixels_ * (place - corner_);
-    const Vector2d sigma =
-        (to_pixels_ * Vector2d(lattices.sigma.data()).asDiagonal()).rowwise().norm();
+    const Matrix2d axes = to_pixels_ * axes_at(place);
+    const Vector2d sigma = axes.rowwise().norm();
     GeneratedSpot spot{{predicted.x(), predicted.y(), 0, panel_number_, lattice_, 0, 0},
                        {centre.x(), sigma.x()},
                        {centre.y(), sigma.y()},
                        {},
                        photons_at(node, place)};
+    if (lattices.is_radial) spot.correlation = axes.row(0).dot(axes.row(1)) / sigma.prod();
     if (recipe_.is_sweep) {
       place_in_sweep(node, spot);
       if (spot.z.centre > recipe_.frame_count + margin_frames(recipe_)) return;
@@ -237,13 +253,21 @@ double Profile::share_between(double from, double to) const {
   return (std::erf((to - centre) * scale) - std::erf((from - centre) * scale)) / 2;
 }
 
+Profile GeneratedSpot::x_in_row(std::uint32_t row) const {
+  const double slope = correlation * x.sigma / y.sigma;
+  return {x.centre + slope * (row + 0.5 - y.centre),
+          x.sigma * std::sqrt(1 - correlation * correlation)};
+}
+
 std::vector<GeneratedSpot> generate_spots(const FrameRecipe& recipe, const FrameLayout& layout) {
   double nodes = 0;
   for (const bb_frame_panel& panel : layout.panels) {
-    nodes += std::pow(2 * Net::reach(recipe, panel) + 1, 2);
+    const auto nodes_of = [&](std::uint32_t lattice) {
+      return std::pow(2 * Net::reach(recipe, panel, lattice) + 1, 2);
+    };
+    nodes += nodes_of(0) + (lattice_count(recipe) - 1.0) * nodes_of(1);
   }
-  limits::require(nodes * Net::passes(recipe) * lattice_count(recipe), limits::kNetNodes,
-                  "lattice points near the panels");
+  limits::require(nodes * Net::passes(recipe), limits::kNetNodes, "lattice points near the panels");
 
   const double radius = detector_radius(layout);
   std::vector<GeneratedSpot> spots;

@@ -29,7 +29,10 @@ struct Profile {
 struct GeneratedSpot {
   bb_prediction prediction;
   Profile x, y, z;
-  double photons;  // expected, in the whole of it
+  double photons;          // expected, in the whole of it
+  double correlation = 0;  // of x and y
+
+  [[nodiscard]] Profile x_in_row(std::uint32_t row) const;
 
   // What a perfect summation over the predicted frames gives on average.
   [[nodiscard]] double recorded_photons() const {

@@ -1,23 +1,20 @@
-// From spots and predictions to the table of reflections. docs/integration.md gives the method.
+// From frames and predictions to the table of reflections. docs/integration.md gives the method.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "model/integration.h"
-#include "model/spot_finding.hpp"
 #include "reference/estimate.hpp"
 
 namespace braggbench::reference {
 
 // The members of each bb_reflection in turn.
-std::vector<Estimate> integrate(const bb_integration& problem, const FoundSpots& found,
-                                const Rounding& rounding);
+std::vector<Estimate> integrate(const bb_integration& problem, const Rounding& rounding);
 
 enum class PixelUse : std::uint8_t { none, signal, background };
 
 // For each element of one frame.
-std::vector<PixelUse> pixel_uses(const bb_integration& problem, const FoundSpots& found,
-                                 std::uint32_t frame);
+std::vector<PixelUse> pixel_uses(const bb_integration& problem, std::uint32_t frame);
 
 }  // namespace braggbench::reference

@@ -1,141 +1,84 @@
 #include "reference/signal_masks.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
-#include <set>
-#include <span>
+#include <optional>
+
+#include <Eigen/LU>
 
 namespace braggbench::reference {
 namespace {
 
-using Eigen::Vector2d;
-using Eigen::Vector3d;
-
-constexpr double kMatchDistance = 3;  // pixels, with a frame counting as one
-constexpr std::size_t kNeighbours = 10;
-constexpr int kFootprintReach = 26;  // rows and columns from the centre pixel
-constexpr int kGrowthSteps = 2;
-// In pixels or mm. Positions under 2^16 are rounded by less than 1e-11.
-constexpr double kTie = 1e-9;
-
-template <class Items, class PlaceOf>
-PointTree tree_of(const Items& items, PlaceOf place_of) {
-  std::vector<Vector3d> places(items.size());
-  std::transform(items.begin(), items.end(), places.begin(), place_of);
-  return PointTree(std::move(places));
-}
-
-class PredictionMatcher {
- public:
-  explicit PredictionMatcher(const bb_integration& problem)
-      : is_sweep_(problem.spot_finding->frames->is_sweep != 0),
-        predictions_(problem.predictions, problem.prediction_count),
-        tree_(tree_of(predictions_, [](const auto& p) { return Vector3d(p.x, p.y, p.z); })) {}
-
-  // The nearest on the spot's panel, if it is close enough; of equally near ones, the first.
-  [[nodiscard]] const bb_prediction* match(const bb_spot& spot) const {
-    const Vector3d centroid(spot.x, spot.y, spot.z);
-    const bb_prediction* nearest = nullptr;
-    double least = kMatchDistance * kMatchDistance;
-    for (const auto& near : tree_.nearest(centroid, predictions_.size(), kMatchDistance + kTie)) {
-      const bb_prediction* p = &predictions_[near.number];
-      if (!is_sweep_ && std::abs(spot.z - p->z) >= 0.5) continue;  // another still
-      const double squared = (centroid - Vector3d(p->x, p->y, p->z)).squaredNorm();
-      if (p->panel != spot.panel || squared > least) continue;
-      if (nearest == nullptr || squared < least || p < nearest) nearest = p;
-      least = squared;
-    }
-    return nearest;
-  }
-
- private:
-  bool is_sweep_;
-  std::span<const bb_prediction> predictions_;
-  PointTree tree_;
-};
-
-GridPoint pixel_holding(const Vector2d& point, bool& is_doubtful) {
-  is_doubtful = is_doubtful || ((point.array() - point.array().round()).abs() < kTie).any();
-  return {static_cast<int>(std::floor(point.y())), static_cast<int>(std::floor(point.x()))};
-}
-
-std::set<GridPoint> grown(const std::set<GridPoint>& pixels) {
-  std::set<GridPoint> result = pixels;
-  for (const GridPoint pixel : pixels) {
-    for (const GridPoint step : kFaceSteps) result.insert(pixel + step);
-  }
-  return result;
-}
+constexpr std::uint32_t kMostFramesLearned = 128;
+constexpr double kSigmasToHold = 3;
+constexpr double kShareOfSpacing = 0.72;
+constexpr double kCoreShare = 0.75;  // of the ellipse's sigmas
 
 }  // namespace
 
-MaskLearner::MaskLearner(const bb_integration& problem, const FoundSpots& found)
-    : frames_(*problem.spot_finding->frames), references_(problem.lattice_count) {
-  std::vector<std::vector<GridPoint>> footprints(found.spots.size());
-  for (const bb_strong_pixel& pixel : found.pixels) {
-    if (pixel.spot != BB_NO_SPOT)
-      footprints.at(pixel.spot).push_back(locate(frames_, pixel.element).point);
+MaskLearner::MaskLearner(const bb_integration& problem)
+    : problem_(problem), frames_(*problem.spot_finding->frames) {}
+
+void MaskLearner::learn_from(std::uint32_t first_frame, std::uint32_t end_frame) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> members;
+  for (std::uint32_t number = 0; number < problem_.prediction_count; ++number) {
+    const bb_prediction& p = problem_.predictions[number];
+    if (p.first_frame < p.end_frame && p.first_frame >= first_frame && p.end_frame <= end_frame)
+      members[p.lattice].push_back(number);
   }
-  std::vector<std::size_t> by_panel(found.spots.size());
-  std::iota(by_panel.begin(), by_panel.end(), 0);
-  std::stable_sort(by_panel.begin(), by_panel.end(),
-                   [&](auto a, auto b) { return found.spots[a].panel < found.spots[b].panel; });
-
-  const PredictionMatcher predictions(problem);
-  for (const std::size_t number : by_panel) {
-    const bb_spot& spot = found.spots[number];
-    const bb_prediction* prediction = predictions.match(spot);
-    if (prediction == nullptr) continue;
-    const FramePanel panel = panel_of(frames_, prediction->panel);
-    const Vector2d centroid(spot.x, spot.y);
-    ReferenceSpot reference{panel.place_mm(centroid),
-                            panel.step_mm(centroid - Vector2d(prediction->x, prediction->y)),
-                            {}};
-    for (const GridPoint pixel : footprints[number])
-      reference.pixels_mm.push_back(panel.step_mm(pixel.centre() - centroid));
-    references_.at(prediction->lattice).push_back(std::move(reference));
-  }
-  for (const auto& spots : references_)
-    trees_.push_back(tree_of(spots, [](const ReferenceSpot& spot) { return spot.place_mm; }));
-}
-
-std::optional<SignalMask> MaskLearner::operator()(const bb_prediction& prediction) const {
-  const std::vector<ReferenceSpot>& references = references_.at(prediction.lattice);
-  if (references.empty()) return std::nullopt;
-  const FramePanel panel = panel_of(frames_, prediction.panel);
-  const Vector2d predicted(prediction.x, prediction.y);
-  const Vector3d place_mm = panel.place_mm(predicted);
-  SignalMask mask;
-
-  auto nearest = trees_[prediction.lattice].nearest(place_mm, kNeighbours + 1,
-                                                    std::numeric_limits<double>::infinity());
-  if (nearest.size() > kNeighbours) {
-    const auto [last_mm, last] = nearest[kNeighbours - 1];
-    const auto [next_mm, next] = nearest[kNeighbours];
-    // Spots at one and the same place tie in any arithmetic, and then the order decides.
-    mask.is_doubtful =
-        next_mm - last_mm < kTie && references[next].place_mm != references[last].place_mm;
-    nearest.resize(kNeighbours);
-  }
-
-  Vector3d offsets_mm = Vector3d::Zero();
-  for (const auto& neighbour : nearest) offsets_mm += references[neighbour.number].offset_mm;
-  mask.position = predicted + panel.in_pixels(offsets_mm / nearest.size());
-  mask.centre = pixel_holding(mask.position, mask.is_doubtful);
-
-  std::set<GridPoint> pixels;
-  for (const auto& neighbour : nearest) {
-    for (const Vector3d& pixel_mm : references[neighbour.number].pixels_mm) {
-      const GridPoint pixel =
-          pixel_holding(mask.position + panel.in_pixels(pixel_mm), mask.is_doubtful);
-      const GridPoint reach = pixel - mask.centre;
-      if (std::max(std::abs(reach.x), std::abs(reach.y)) <= kFootprintReach) pixels.insert(pixel);
+  lattices_.clear();
+  for (const auto& [lattice, numbers] : members) lattices_.try_emplace(lattice, problem_, numbers);
+  const std::uint32_t stride = 1 + (end_frame - first_frame - 1) / kMostFramesLearned;
+  for (std::uint32_t frame = first_frame; frame < end_frame; frame += stride) {
+    const FramePixels pixels = read_frame(frames_, frame);
+    for (const auto& [number, territory] : territories_on(problem_, frame)) {
+      const bb_prediction& p = problem_.predictions[number];
+      lattices_.at(p.lattice).add(
+          number, {p, territory, panel_of(frames_, p.panel), pixels, problem_.spot_finding->gain});
     }
   }
-  for (int step = 0; step < kGrowthSteps; ++step) pixels = grown(pixels);
-  mask.pixels.assign(pixels.begin(), pixels.end());
+}
+
+SignalMask MaskLearner::operator()(std::uint32_t number) {
+  const bb_prediction& prediction = problem_.predictions[number];
+  const bool is_sweep = frames_.is_sweep != 0;
+  if (!lattices_.contains(prediction.lattice)) {
+    learn_from(is_sweep ? 0 : prediction.first_frame,
+               is_sweep ? frames_.frame_count : prediction.end_frame);
+  }
+  Neighbourhoods& lattice = lattices_.at(prediction.lattice);
+  auto [profile, orientation, windows, ties] = lattice.shape_of(number);
+  SignalMask mask;
+  mask.centre = centre_pixel(prediction);
+  mask.is_doubtful = ties.any();
+  if (!profile) return mask;
+
+  // A still also shows lattice points that just miss being predicted. Where they are close they
+  // merge with the spot in its stack, so there the mask stops short of them.
+  const std::optional<double> spacing = lattice.spacing_at(number);
+  const bool is_too_wide =
+      !spacing && ties.less(kWindowReach, kSigmasToHold * profile->longest_sigma());
+  mask.status = is_too_wide ? BB_TOO_WIDE : BB_SUMMED;
+
+  const Eigen::Vector2d predicted(prediction.x, prediction.y);
+  const Eigen::Matrix2d axes =
+      stack_axes(panel_of(frames_, prediction.panel), prediction, orientation, ties);
+  const Eigen::Matrix2d metric = (axes * profile->covariance * axes.transpose()).inverse();
+  mask.position = predicted + axes * profile->centre;
+  for (int y = -kWindowReach; y <= kWindowReach; ++y) {
+    for (int x = -kWindowReach; x <= kWindowReach; ++x) {
+      const GridPoint pixel = mask.centre + GridPoint{y, x};
+      const Eigen::Vector2d offset = pixel.centre() - mask.position;
+      const double share = std::sqrt(offset.dot(metric * offset)) / profile->sigmas;
+      if (!ties.less(share, 1)) continue;
+      if (ties.less(kCoreShare, share)) mask.tails.insert(pixel);
+      if (spacing && ties.less(kShareOfSpacing * *spacing, (pixel.centre() - predicted).norm())) {
+        mask.cut_off.insert(pixel);
+      } else {
+        mask.pixels.push_back(pixel);
+      }
+    }
+  }
+  mask.is_doubtful = ties.any();
   return mask;
 }
 

@@ -1,43 +1,39 @@
-// Signal masks, learned from the bright spots near each prediction.
+// Signal masks, learned from the pixels round the predictions of the neighbourhood.
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <map>
+#include <set>
 #include <vector>
 
-#include "model/integration.h"
-#include "model/spot_finding.hpp"
-#include "reference/frames.hpp"
-#include "reference/point_tree.hpp"
+#include "reference/neighbourhoods.hpp"
 
 namespace braggbench::reference {
 
 struct SignalMask {
-  Eigen::Vector2d position;       // the shifted prediction
-  GridPoint centre;               // the pixel that holds it
-  std::vector<GridPoint> pixels;  // some may be off the panel
-  bool is_doubtful = false;       // rounding could have given other pixels
+  int status = BB_NO_REFERENCE;                        // or BB_TOO_WIDE, or BB_SUMMED
+  Eigen::Vector2d position = Eigen::Vector2d::Zero();  // the shifted prediction
+  GridPoint centre;                                    // the pixel that holds the prediction
+  std::vector<GridPoint> pixels;                       // some may be off the panel
+  std::set<GridPoint> tails;                           // those of them that may be missing
+  std::set<GridPoint> cut_off;  // of the ellipse, because they are too near the lattice's next spot
+  bool is_doubtful = false;     // rounding could have given other pixels
 };
 
 class MaskLearner {
  public:
   // The problem must outlive it.
-  MaskLearner(const bb_integration& problem, const FoundSpots& found);
+  explicit MaskLearner(const bb_integration& problem);
 
-  // Nothing if the prediction's lattice has no reference spot.
-  std::optional<SignalMask> operator()(const bb_prediction& prediction) const;
+  // For a prediction that has a frame. Stills are to be asked for in their order.
+  SignalMask operator()(std::uint32_t number);
 
  private:
-  struct ReferenceSpot {
-    Eigen::Vector3d place_mm;
-    Eigen::Vector3d offset_mm;               // observed minus predicted
-    std::vector<Eigen::Vector3d> pixels_mm;  // their centres, from the centroid
-  };
+  void learn_from(std::uint32_t first_frame, std::uint32_t end_frame);
 
+  const bb_integration& problem_;
   const bb_frames& frames_;
-  // By lattice; each list is in the order that settles ties.
-  std::vector<std::vector<ReferenceSpot>> references_;
-  std::vector<PointTree> trees_;  // of their places
+  std::map<std::uint32_t, Neighbourhoods> lattices_;  // of the sweep, or of the latest still
 };
 
 }  // namespace braggbench::reference

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <Eigen/LU>
 
@@ -11,23 +12,14 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
+constexpr int kMostRejections = 4;
 constexpr double kOutlierSigmas = 4;
+// Poisson's upper tail is long at low counts, and cutting into it would lower the background.
+constexpr double kOutlierPhotons = 2;
 
 Vector3d terms_at(GridPoint offset) { return Vector3d(1, offset.x, offset.y); }
 
-// a + b x + c y
-struct Plane {
-  Vector3d coefficients;
-  Vector3d errors;
-
-  [[nodiscard]] Estimate at(GridPoint offset) const {
-    const Vector3d terms = terms_at(offset);
-    return Estimate::within(coefficients.dot(terms), errors.dot(terms.cwiseAbs()));
-  }
-};
-
 bool lie_in_a_line(const Samples& samples) {
-  if (samples.size() < 3) return true;
   const GridPoint along = samples[1].offset - samples[0].offset;
   return std::all_of(samples.begin(), samples.end(), [&](const Sample& sample) {
     const GridPoint step = sample.offset - samples[0].offset;
@@ -35,9 +27,12 @@ bool lie_in_a_line(const Samples& samples) {
   });
 }
 
-// Least squares, by the normal equations A p = r.
-std::optional<Plane> fit_plane(const Samples& samples, const Rounding& rounding) {
-  if (lie_in_a_line(samples)) return std::nullopt;
+}  // namespace
+
+// By the normal equations A p = r.
+std::optional<BackgroundPlane> BackgroundPlane::through(const Samples& samples,
+                                                        const Rounding& rounding) {
+  if (samples.size() < 4 || lie_in_a_line(samples)) return std::nullopt;
   Matrix3d a = Matrix3d::Zero();
   Vector3d r = Vector3d::Zero();
   Vector3d r_moduli = Vector3d::Zero();
@@ -47,78 +42,73 @@ std::optional<Plane> fit_plane(const Samples& samples, const Rounding& rounding)
     r += sample.value * terms;
     r_moduli += (sample.value * terms).cwiseAbs();
   }
-  const Vector3d p = a.fullPivLu().solve(r);
+  BackgroundPlane plane;
+  plane.normal_ = a;
+  plane.term_error_ = rounding.term_error();
+  plane.coefficients_ = a.fullPivLu().solve(r);
   // Skeel's bound: what rounding each entry of A and each term of r does to p.
-  return Plane{
-      p, rounding.term_error() * a.inverse().cwiseAbs() * (a.cwiseAbs() * p.cwiseAbs() + r_moduli)};
+  plane.errors_ = plane.term_error_ * a.inverse().cwiseAbs() *
+                  (a.cwiseAbs() * plane.coefficients_.cwiseAbs() + r_moduli);
+  Estimate squares;
+  for (const Sample& sample : samples)
+    squares += squared(Estimate::exact(sample.value) + -1 * plane.at(sample.offset));
+  const auto count = static_cast<double>(samples.size());
+  plane.variance_ = 1 / (count - 3) * squares.widened(rounding.sum_error(count) * squares.high);
+  return plane;
 }
 
-Estimate modulus(const Estimate& x) {
-  return {std::abs(x.value), std::max({x.low, -x.high, 0.0}), x.largest_modulus()};
+Estimate BackgroundPlane::at(GridPoint offset) const {
+  const Vector3d terms = terms_at(offset);
+  return Estimate::within(coefficients_.dot(terms), errors_.dot(terms.cwiseAbs()));
 }
 
-std::optional<Summation> sum_over(const Samples& signal, const Samples& background, double gain,
-                                  const Rounding& rounding) {
-  const std::optional<Plane> plane = fit_plane(background, rounding);
-  if (!plane || background.size() < kLeastBackground) return std::nullopt;
-  Estimate b;
+Estimate BackgroundPlane::sum_under(const Samples& pixels) const {
+  Estimate sum;
+  for (const Sample& pixel : pixels) sum += at(pixel.offset);
+  return sum;
+}
+
+Estimate BackgroundPlane::counts_above(const Samples& pixels) const {
   double counts = 0;
-  for (const Sample& sample : signal) {
-    b += plane->at(sample.offset);
-    counts += sample.value;
-  }
-  const Estimate i = Estimate::within(counts, rounding.term_error() * std::abs(counts)) + -1 * b;
-  // Leslie (1999): g (|I| + |B| (1 + M / Nb))
-  const auto nb = static_cast<double>(background.size());
-  const Estimate variance = gain * (modulus(i) + (1 + signal.size() / nb) * modulus(b));
-  return Summation{i, variance.widened(rounding.term_error() * variance.value), b,
-                   Estimate::exact(nb)};
+  for (const Sample& pixel : pixels) counts += pixel.value;
+  return Estimate::within(counts, term_error_ * std::abs(counts)) + -1 * sum_under(pixels);
 }
 
-}  // namespace
+// s^2 (M + t' A^-1 t), where t is the sum of (1, x, y) over the M pixels.
+Estimate BackgroundPlane::variance_under(const Samples& pixels) const {
+  Vector3d t = Vector3d::Zero();
+  for (const Sample& pixel : pixels) t += terms_at(pixel.offset);
+  const Matrix3d inverse = normal_.inverse();
+  const Vector3d moduli = inverse.cwiseAbs() * t.cwiseAbs();
+  return variance_ *
+         Estimate::within(t[0] + t.dot(inverse * t),
+                          term_error_ * (t[0] + moduli.dot(normal_.cwiseAbs() * moduli)));
+}
 
-FrameSum sum_reflection(const Samples& signal, const Samples& background, double gain,
-                        const Rounding& rounding) {
-  const std::optional<Plane> first = fit_plane(background, rounding);
-  if (!first) return {};
-  const auto cut_for = [&](double a) {
-    return kOutlierSigmas * std::sqrt(gain * std::max(a, 1.0));
-  };
-  const Estimate a = modulus(first->at({0, 0}));
-  const double cut = cut_for(a.value);
-  const double cut_error = cut_for(a.high) - cut_for(a.low) + rounding.term_error() * cut;
-
-  Samples kept;
-  Samples certain;
-  Samples doubtful;
-  for (const Sample& sample : background) {
-    const Estimate fitted = first->at(sample.offset);
-    const Condition is_outlier = Condition::less(cut, std::abs(sample.value - fitted.value),
-                                                 cut_error + fitted.high - fitted.value);
-    if (!is_outlier.holds) kept.push_back(sample);
-    if (is_outlier.doubtful) doubtful.push_back(sample);
-    if (!is_outlier.possible()) certain.push_back(sample);
-  }
-  FrameSum result{sum_over(signal, kept, gain, rounding), kept};
-
-  // Each pixel on the cut may be kept or not.
-  constexpr std::size_t kMostTiesTried = 8;
-  result.is_doubtful = doubtful.size() > kMostTiesTried;
-  if (doubtful.empty() || result.is_doubtful) return result;
-  for (unsigned choice = 0; choice < 1U << doubtful.size(); ++choice) {
-    Samples chosen = certain;
-    for (std::size_t n = 0; n < doubtful.size(); ++n) {
-      if ((choice >> n & 1U) != 0) chosen.push_back(doubtful[n]);
-    }
-    const std::optional<Summation> other = sum_over(signal, chosen, gain, rounding);
-    if (other.has_value() != result.sums.has_value()) result.is_doubtful = true;
-    if (!other || !result.sums) continue;
-    for (const auto part : {&Summation::intensity, &Summation::variance, &Summation::background,
-                            &Summation::background_pixels}) {
-      (*result.sums).*part = ((*result.sums).*part).or_else((*other).*part);
+FittedBackground fit_background(Samples samples, double gain, const Rounding& rounding) {
+  FittedBackground fit{{}, std::move(samples)};
+  for (int round = 0; fit.kept.size() >= kLeastBackground; ++round) {
+    const std::optional<BackgroundPlane> plane = BackgroundPlane::through(fit.kept, rounding);
+    if (!plane) break;
+    const auto cut_for = [&](double variance) {
+      return kOutlierSigmas * std::sqrt(std::max(variance, 0.0)) + kOutlierPhotons * gain;
+    };
+    const double cut = cut_for(plane->variance().value);
+    const double cut_error = cut_for(plane->variance().high) - cut_for(plane->variance().low) +
+                             rounding.term_error() * cut;
+    const auto is_outlier = [&](const Sample& sample) {
+      const Estimate fitted = plane->at(sample.offset);
+      const Condition is_beyond = Condition::less(cut, std::abs(sample.value - fitted.value),
+                                                  cut_error + fitted.high - fitted.value);
+      fit.is_doubtful = fit.is_doubtful || is_beyond.doubtful;
+      return is_beyond.holds;
+    };
+    if (round == kMostRejections || std::erase_if(fit.kept, is_outlier) == 0) {
+      fit.plane = plane;
+      break;
     }
   }
-  return result;
+  return fit;
 }
 
 }  // namespace braggbench::reference

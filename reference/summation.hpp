@@ -1,4 +1,4 @@
-// One reflection on one frame: the background plane, the sum and its variance.
+// One reflection on one frame: the background plane, the sum and the background's variance.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace braggbench::reference {
 
-inline constexpr std::size_t kLeastBackground = 6;  // pixels
+inline constexpr std::size_t kLeastBackground = 24;  // pixels
 
 struct Sample {
   GridPoint offset;  // from the centre pixel
@@ -19,20 +19,34 @@ struct Sample {
 
 using Samples = std::vector<Sample>;
 
-struct Summation {
-  Estimate intensity;
-  Estimate variance;
-  Estimate background;
-  Estimate background_pixels;
+// a + b x + c y, by least squares.
+class BackgroundPlane {
+ public:
+  // Nothing if the samples are under four or lie in a line.
+  static std::optional<BackgroundPlane> through(const Samples& samples, const Rounding& rounding);
+
+  [[nodiscard]] Estimate at(GridPoint offset) const;
+  [[nodiscard]] Estimate sum_under(const Samples& pixels) const;
+  [[nodiscard]] Estimate counts_above(const Samples& pixels) const;
+  // Of one pixel about the plane.
+  [[nodiscard]] const Estimate& variance() const { return variance_; }
+  // What the background adds to the variance of counts_above: by its pixels, and by the fit.
+  [[nodiscard]] Estimate variance_under(const Samples& pixels) const;
+
+ private:
+  Eigen::Matrix3d normal_;
+  Eigen::Vector3d coefficients_;
+  Eigen::Vector3d errors_;
+  Estimate variance_;
+  double term_error_ = 0;
 };
 
-struct FrameSum {
-  std::optional<Summation> sums;  // nothing if the background cannot be fitted
-  Samples background;             // what is left of it without the outliers
-  bool is_doubtful = false;       // rounding decides whether it can be fitted
+struct FittedBackground {
+  std::optional<BackgroundPlane> plane;
+  Samples kept;              // without the outliers
+  bool is_doubtful = false;  // rounding decides whether a pixel is one
 };
 
-FrameSum sum_reflection(const Samples& signal, const Samples& background, double gain,
-                        const Rounding& rounding);
+FittedBackground fit_background(Samples samples, double gain, const Rounding& rounding);
 
 }  // namespace braggbench::reference

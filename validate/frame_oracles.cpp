@@ -34,9 +34,11 @@ Oracle table_oracle(const Solve& solve, std::size_t row_count, const char* row_n
   return {evaluator, {}, describe, row_count * kColumns, nullptr, columns};
 }
 
-std::shared_ptr<const FoundSpots> spots_of(const SpotFindingProblem& problem) {
+// A frame that cannot be read is the input's fault.
+template <class Solve>
+auto reading_frames(const SpotFindingProblem& problem, const Solve& solve) {
   try {
-    return std::make_shared<FoundSpots>(reference::find_spots(problem.view()));
+    return solve();
   } catch (const std::exception&) {
     problem.frames().rethrow_read_error();
     throw;
@@ -46,7 +48,9 @@ std::shared_ptr<const FoundSpots> spots_of(const SpotFindingProblem& problem) {
 }  // namespace
 
 std::vector<Oracle> spot_finding_oracles(const Problem& problem) {
-  const auto found = spots_of(dynamic_cast<const SpotFindingProblem&>(problem));
+  const auto& search = dynamic_cast<const SpotFindingProblem&>(problem);
+  const auto found = std::make_shared<const FoundSpots>(
+      reading_frames(search, [&] { return reference::find_spots(search.view()); }));
   const auto pixels = [found](const Rounding&) {
     Table table;
     for (const bb_strong_pixel& pixel : found->pixels) {
@@ -74,10 +78,10 @@ std::vector<Oracle> spot_finding_oracles(const Problem& problem) {
 std::vector<Oracle> integration_oracles(const Problem& problem) {
   const auto& integration = dynamic_cast<const IntegrationProblem&>(problem);
   const bb_integration& view = integration.view();
-  const auto reflections =
-      [&view, found = spots_of(integration.spot_finding())](const Rounding& rounding) {
-        return reference::integrate(view, *found, rounding);
-      };
+  const auto reflections = [&integration](const Rounding& rounding) {
+    return reading_frames(integration.spot_finding(),
+                          [&] { return reference::integrate(integration.view(), rounding); });
+  };
   return {table_oracle(reflections, view.prediction_count, "reflection", kReflectionColumns)};
 }
 

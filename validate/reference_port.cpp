@@ -120,8 +120,7 @@ struct HeldIntegration {
 };
 
 void solve_integration(SerialContext& /*context*/, HeldIntegration& held, double* table) {
-  const FoundSpots found = reference::find_spots(held.spot_finding.problem);
-  for (const auto& member : reference::integrate(held.problem, found, reference::kFp64))
+  for (const auto& member : reference::integrate(held.problem, reference::kFp64))
     *table++ = member.value;
 }
 

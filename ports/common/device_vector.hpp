@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ports/common/device.hpp"
+#include "ports/common/steps.hpp"
 
 namespace braggbench::ports {
 
@@ -41,5 +42,11 @@ class DeviceVector {
   std::unique_ptr<bb_buffer> buffer_;
   std::size_t size_ = 0;
 };
+
+template <class Device, class T>
+T* filled(const Device& device, DeviceVector<T>& vector, std::size_t size, T value) {
+  device.each(size, Fill<T>{vector.resize(size), value});
+  return vector.data();
+}
 
 }  // namespace braggbench::ports

@@ -63,6 +63,11 @@ struct Bitmap {
   [[nodiscard]] BB_STEP bool has(std::uint32_t element) const {
     return (words[element / 64] >> element % 64 & 1U) != 0;
   }
+  // The 64 elements from `first` on.
+  [[nodiscard]] BB_STEP std::uint64_t word_from(std::uint32_t first) const {
+    const std::uint32_t shift = first % 64;
+    return words[first / 64] >> shift | (shift == 0 ? 0 : words[first / 64 + 1] << (64 - shift));
+  }
   BB_STEP void set(std::uint32_t element) const {
     atomic_or(words[element / 64], std::uint64_t{1} << element % 64);
   }

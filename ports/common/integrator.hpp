@@ -2,48 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "ports/common/spot_finder.hpp"
 #include "ports/common/summation.hpp"
+#include "ports/common/uploaded_frames.hpp"
 
 namespace braggbench::ports {
-
-// The panels' range on an axis, as one step.
-inline Ruler span_along(Vec3 axis, const bb_frames& frames) {
-  double least_mm = DBL_MAX;
-  double most_mm = -DBL_MAX;
-  for (std::uint32_t number = 0; number < frames.panel_count; ++number) {
-    const FramePanel panel{frames.panels[number]};
-    for (int corner = 0; corner < 4; ++corner) {
-      const double along_mm = dot(axis, panel.place_mm(corner % 2 == 0 ? 0 : panel.width(),
-                                                       corner < 2 ? 0 : panel.height()));
-      least_mm = std::min(least_mm, along_mm);
-      most_mm = std::max(most_mm, along_mm);
-    }
-  }
-  return {axis, least_mm, most_mm - least_mm, 1};
-}
-
-// Strips and bins on the two axes along which the panels reach furthest. Evenly spread references
-// come four to a bin, and a strip is about as wide as the circle that holds ten.
-inline std::pair<Ruler, Ruler> strips_and_bins(const bb_frames& frames, std::uint32_t references) {
-  std::array<Ruler, 3> spans{span_along({1, 0, 0}, frames), span_along({0, 1, 0}, frames),
-                             span_along({0, 0, 1}, frames)};
-  std::sort(spans.begin(), spans.end(),
-            [](const Ruler& a, const Ruler& b) { return a.step_mm > b.step_mm; });
-  const auto divided = [](const Ruler& span, double parts) {
-    const auto count = static_cast<std::uint32_t>(std::max(1.0, parts));
-    return Ruler{span.axis, span.start_mm, span.step_mm / count, count};
-  };
-  const Ruler strips =
-      divided(spans[1], std::sqrt(references * spans[1].step_mm / spans[0].step_mm) / 4);
-  return {strips, divided(spans[0], references / 4.0 / strips.count)};
-}
 
 template <class Device>
 class Integrator {
@@ -53,117 +18,109 @@ class Integrator {
 
   explicit Integrator(bb_context& context) : context_(context) {}
 
-  void load(const bb_integration& problem, std::uint64_t unchanged_parts) {
+  void load(const bb_integration& problem, std::uint64_t /*unchanged_parts*/) {
     static const std::vector<PixelOffset> offsets = candidate_offsets();
     problem_ = &problem;
-    finder_.load(*problem.spot_finding, unchanged_parts);
+    frames_.load(*problem.spot_finding->frames);
+    learner_.load(problem);
     inputs_.clear();
     predictions_ = inputs_.place(problem.predictions, problem.prediction_count);
     candidates_ = inputs_.place(offsets.data(), offsets.size());
-    bitmaps_.resize(3 * finder_.frames().batch_bitmap_words());
-    masks_.resize(std::min<std::size_t>(problem.prediction_count, 1U << 15U));
+    bitmaps_.resize(3 * frames_.batch_bitmap_words());
+    seams_.resize(problem.prediction_count);
   }
 
   [[nodiscard]] std::uint64_t output_count() const { return problem_->prediction_count; }
 
-  // A sweep is read twice, since its masks are learned from the spots of all frames.
+  // A sweep is read twice, since its masks are learned from the whole of it.
   void run(bb_reflection* table) {
-    device_.each(problem_->prediction_count, StartRows{predictions_, table});
-    active_.clear();
-    started_ = 0;
-    const bool is_sweep = finder_.frames().geometry().is_sweep;
-    ReferenceSpots references{};
-    if (is_sweep) references = match(finder_.spots_of_all_frames(), 0, problem_->prediction_count);
-    finder_.frames().for_each_batch([&](const FrameBatch& batch) {
-      const std::uint32_t first = started_;
-      activate(batch);
-      if (!is_sweep) references = match(finder_.spots_of(batch), first, started_);
-      sum(batch, references, table);
-    });
+    const std::uint32_t count = problem_->prediction_count;
+    const RowsInProgress rows{predictions_, table, seams_.data()};
+    device_.each(count, StartRows{rows});
+    if (frames_.geometry().is_sweep && count > 0) {
+      learner_.start(frames_.geometry(), predictions_, 0, count);
+      for_each_batch([&](const ActivePredictions& active, std::uint32_t, std::uint32_t) {
+        learner_.add(active, territories_.size());
+      });
+      const LearnedShapes learned = learner_.finish();
+      for_each_batch([&](const ActivePredictions& active, std::uint32_t, std::uint32_t) {
+        sum(active, learned, table);
+      });
+    } else {
+      for_each_batch([&](const ActivePredictions& active, std::uint32_t first, std::uint32_t end) {
+        learner_.start(frames_.geometry(), predictions_, first, end);
+        learner_.add(active, territories_.size());
+        sum(active, learner_.finish(), table);
+      });
+    }
+    device_.each(count, FinishRows{rows, problem_->spot_finding->gain});
   }
 
  private:
-  void activate(const FrameBatch& batch) {
+  // Calls visit(active, first, end) for each batch that has a prediction; those from `first` up to
+  // `end` start in it.
+  template <class Visit>
+  void for_each_batch(const Visit& visit) {
     const bb_prediction* predictions = problem_->predictions;
-    const auto is_over = [&](std::uint32_t n) { return predictions[n].end_frame <= batch.first; };
-    active_.erase(std::remove_if(active_.begin(), active_.end(), is_over), active_.end());
-    for (; started_ < problem_->prediction_count && predictions[started_].first_frame < batch.end();
-         ++started_) {
-      if (predictions[started_].first_frame < predictions[started_].end_frame)
-        active_.push_back(started_);
-    }
+    active_.clear();
+    std::uint32_t end = 0;
+    frames_.for_each_batch([&](const FrameBatch& batch) {
+      const auto is_over = [&](std::uint32_t n) { return predictions[n].end_frame <= batch.first; };
+      active_.erase(std::remove_if(active_.begin(), active_.end(), is_over), active_.end());
+      const std::uint32_t first = end;
+      for (; end < problem_->prediction_count && predictions[end].first_frame < batch.end();
+           ++end) {
+        if (predictions[end].first_frame < predictions[end].end_frame) active_.push_back(end);
+      }
+      if (active_.empty()) return;
+      DeviceArrays numbers(context_);
+      visit(find_territories(batch, numbers.place(active_.data(), active_.size())), first, end);
+    });
   }
 
-  // With the predictions [first, end).
-  ReferenceSpots match(const SpotTable& spots, std::uint32_t first, std::uint32_t end) {
-    if (first == end) return {};
+  ActivePredictions find_territories(const FrameBatch& batch, const std::uint32_t* numbers) {
+    ActivePredictions active{batch, predictions_, numbers, nullptr};
+    active.territories = territories_.resize(active_.size() * active.windows_each());
     std::uint32_t head_count = 2;
-    while (head_count / 2 < end - first && head_count < 1U << 30U) head_count *= 2;
-    const PredictionCells cells{predictions_,
-                                first,
-                                finder_.frames().geometry().is_sweep,
-                                filled(device_, heads_, head_count, kNone),
-                                head_count - 1,
-                                chains_.resize(end - first)};
-    device_.each(end - first, HashPredictions{cells});
-
-    const auto [least, most] = std::minmax_element(
-        problem_->predictions + first, problem_->predictions + end,
-        [](const bb_prediction& a, const bb_prediction& b) { return a.lattice < b.lattice; });
-    const std::uint32_t lattices = most->lattice - least->lattice + 1;
-    const auto [strips, bins] =
-        strips_and_bins(*problem_->spot_finding->frames, spots.count / lattices);
-    const std::size_t all_bins = std::size_t{lattices} * strips.count * bins.count + 1;
-    const ReferenceSpots references{finder_.frames().geometry(),
-                                    spots,
-                                    strips,
-                                    bins,
-                                    least->lattice,
-                                    matches_.resize(spots.count),
-                                    filled(device_, bin_starts_, all_bins, std::uint64_t{0}),
-                                    sorted_.resize(spots.count)};
-    device_.each(spots.count, MatchSpots{references, cells});
-    device_.exclusive_sum(references.bin_starts, all_bins);
-    device_.each(spots.count, SortReferences{references});
-    return references;
+    while (head_count / 2 < active_.size() && head_count < 1U << 30U) head_count *= 2;
+    // A square holds a few predictions.
+    const std::uint64_t pixels =
+        std::uint64_t{batch.geometry.pixel_count} * (batch.geometry.is_sweep ? 1 : batch.count);
+    int side_bits = 2;
+    while (side_bits < 6 && active_.size() << 2 * side_bits < 2 * pixels) ++side_bits;
+    const PredictionSquares squares{active, side_bits, filled(device_, heads_, head_count, kNone),
+                                    head_count - 1, chains_.resize(active_.size())};
+    device_.each(active_.size(), HashPredictions{squares});
+    device_.each_team(territories_.size(), FindTerritories{squares});
+    return active;
   }
 
-  void sum(const FrameBatch& batch, const ReferenceSpots& references, bb_reflection* table) {
-    if (active_.empty()) return;
-    const std::uint64_t words = batch.bitmap_words();
+  void sum(const ActivePredictions& active, const LearnedShapes& learned, bb_reflection* table) {
+    const std::uint64_t words = active.batch.bitmap_words();
     std::uint64_t* bitmaps = filled(device_, bitmaps_, 3 * words, std::uint64_t{0});
-    DeviceArrays numbers(context_);
-    const ActiveReflections active{batch,
-                                   predictions_,
-                                   table,
-                                   numbers.place(active_.data(), active_.size()),
-                                   masks_.resize(active_.size()),
-                                   bitmaps,
-                                   bitmaps + words,
-                                   bitmaps + 2 * words};
-    device_.each_team(active_.size(), LearnMasks{active, references});
-    device_.each_team(active_.size(),
-                      SumReflections{active, candidates_, problem_->spot_finding->gain});
+    const ActiveReflections reflections{active,  table,           masks_.resize(active_.size()),
+                                        bitmaps, bitmaps + words, bitmaps + 2 * words};
+    device_.each_team(active_.size(), DrawMasks{reflections, learned});
+    device_.each_team(active_.size(), SumReflections{reflections, candidates_, seams_.data(),
+                                                     problem_->spot_finding->gain});
   }
 
   bb_context& context_;
   Device device_{context_};
   const bb_integration* problem_ = nullptr;
-  SpotFinder<Device> finder_{context_};
+  UploadedFrames<Device> frames_{context_};
+  ShapeLearner<Device> learner_{context_};
   DeviceArrays inputs_{context_};
   const bb_prediction* predictions_ = nullptr;
   const PixelOffset* candidates_ = nullptr;
-
   std::vector<std::uint32_t> active_;
-  std::uint32_t started_ = 0;  // the number of predictions that earlier batches have reached
 
   DeviceVector<std::uint32_t> heads_{context_};
-  DeviceVector<std::uint32_t> chains_{context_};
-  DeviceVector<SpotMatch> matches_{context_};
-  DeviceVector<std::uint64_t> bin_starts_{context_};
-  DeviceVector<ReferenceSpot> sorted_{context_};
+  DeviceVector<ChainedCentre> chains_{context_};
+  DeviceVector<Territory> territories_{context_};
   DeviceVector<SignalMask> masks_{context_};
   DeviceVector<std::uint64_t> bitmaps_{context_};
+  DeviceVector<double> seams_{context_};
 };
 
 template <class Device>

@@ -1,24 +1,40 @@
-// Signal masks as 64 x 64 bits: learned from reference spots, and drawn on the frames' bitmaps.
+// Signal masks as 64 x 64 bits: made from their cells' shapes, and drawn on the frames' bitmaps.
 #pragma once
 
 #include <cstdint>
 
-#include "ports/common/reference_spots.hpp"
+#include "ports/common/shape_learner.hpp"
 
 namespace braggbench::ports {
 
 struct SignalMask {
   static constexpr int kSize = 64;
   static constexpr int kCentre = 32;
-  // Two steps of growth and three of clearance stay inside the window.
-  static constexpr int kFootprintReach = 26;
 
-  std::uint64_t rows[kSize];  // bit c of row r is pixel (x + c - kCentre, y + r - kCentre)
+  // Bit c of row r is pixel (x + c - kCentre, y + r - kCentre).
+  std::uint64_t rows[kSize];
+  std::uint64_t ellipse[kSize];  // the mask, and what was cut off for the lattice's spacing
+  std::uint64_t core[kSize];     // what no gap or edge may touch
   int x;
   int y;
   int first_row;
   int end_row;
-  bool is_learned;
+  bool is_to_be_summed;
+
+  // The bits of a row that lie on a panel, and the element of the first of them.
+  struct OnPanel {
+    int skipped;
+    std::uint64_t bits;  // counted from that first one
+    std::uint32_t element;
+  };
+  [[nodiscard]] BB_STEP OnPanel row_on(const FramePanel& panel, int row) const {
+    const int left = x - kCentre;
+    const int skipped = larger(-left, 0);
+    const int columns = smaller(panel.width() - left, int{kSize}) - skipped;
+    if (columns <= 0 || !panel.contains(0, y + row - kCentre)) return {};
+    return {skipped, UINT64_MAX >> (kSize - columns),
+            panel.element(left + skipped, y + row - kCentre)};
+  }
 };
 
 // Row `row` of the bits, each widened to the half-widths given for 0, 1, ... rows away.
@@ -39,47 +55,24 @@ BB_STEP std::uint64_t dilated_row(const std::uint64_t* rows, int row) {
   return result;
 }
 
-// The reflections that have a frame in a batch.
-struct ActiveReflections {
-  FrameBatch batch;
-  const bb_prediction* predictions;
+struct ActiveReflections : ActivePredictions {
   bb_reflection* table;
-  const std::uint32_t* numbers;  // of their predictions
-  SignalMask* masks;
+  SignalMask* masks;  // by place
   // Bitmaps of the batch's frames.
   std::uint64_t* signal;
   std::uint64_t* overlap;
   std::uint64_t* near_signal;
-
-  [[nodiscard]] BB_STEP std::uint32_t first_frame(const bb_prediction& prediction) const {
-    return larger(prediction.first_frame, batch.first);
-  }
-  [[nodiscard]] BB_STEP std::uint32_t end_frame(const bb_prediction& prediction) const {
-    return smaller(prediction.end_frame, batch.end());
-  }
-};
-
-// For each prediction: what its row says until it has a mask.
-struct StartRows {
-  const bb_prediction* predictions;
-  bb_reflection* table;
-
-  BB_STEP void operator()(std::uint64_t number) const {
-    const bb_prediction& prediction = predictions[number];
-    bb_reflection row{};
-    row.status = prediction.first_frame == prediction.end_frame ? BB_OUTSIDE : BB_NO_REFERENCE;
-    table[number] = row;
-  }
 };
 
 // A team for each active reflection.
-struct LearnMasks : ActiveReflections {
-  ReferenceSpots references;
+struct DrawMasks : ActiveReflections {
+  LearnedShapes learned;
 
-  // Turns a vector in the laboratory into pixels of a panel.
-  struct Projection {
-    Vec3 x;
-    Vec3 y;
+  // On the panel, from the corner of the centre pixel.
+  struct Ellipse {
+    double x, y;
+    Covariance covariance;
+    double sigmas;
   };
 
   struct MaskSums {
@@ -89,71 +82,78 @@ struct LearnMasks : ActiveReflections {
 
   template <class Team>
   BB_STEP void operator()(Team& team, std::uint64_t place) const {
-    const bb_prediction prediction = predictions[numbers[place]];
-    const FramePanel panel = batch.geometry.panel(prediction.panel);
+    const std::uint32_t number = numbers[place];
+    const bb_prediction prediction = predictions[number];
+    const CellShape shape = learned.shapes[learned.cells[number]];
     SignalMask& mask = masks[place];
-    const Neighbours neighbours =
-        references.nearest(team, prediction.lattice, panel.place_mm(prediction.x, prediction.y));
-    std::uint32_t spots[Neighbours::kMost];
-    int count = 0;
-    Vec3 offsets_mm{};
-    for (int n = 0; n < Neighbours::kMost; ++n) {
-      spots[n] = static_cast<std::uint32_t>(neighbours.orders[n]);
-      if (spots[n] == kNone) continue;
-      offsets_mm = offsets_mm + references.matches[spots[n]].offset_mm;
-      ++count;
-    }
-    if (count == 0) return team.once([&] { mask.is_learned = false; });
+    team.once([&] { mask.is_to_be_summed = shape.status == BB_SUMMED; });
+    if (shape.status == BB_NO_REFERENCE) return;
 
-    const auto dual = [](Vec3 step_mm) { return 1 / dot(step_mm, step_mm) * step_mm; };
-    const Projection onto{dual(as_vec3(panel.fast_step_mm)), dual(as_vec3(panel.slow_step_mm))};
-    const double x = prediction.x + dot(offsets_mm, onto.x) / count;
-    const double y = prediction.y + dot(offsets_mm, onto.y) / count;
-    std::uint64_t* footprints = team.scratch();
-    team.each(SignalMask::kSize, [&](int row) { footprints[row] = 0; });
-    for (int n = 0; n < count; ++n) add_footprint(team, spots[n], onto, x, y);
+    const FramePanel panel = batch.geometry.panel(prediction.panel);
+    const Ellipse ellipse = ellipse_of(shape, prediction, panel);
     team.each(SignalMask::kSize,
-              [&](int row) { mask.rows[row] = dilated_row<2, 1, 0>(footprints, row); });
-
+              [&](int row) { fill_row(mask, row, ellipse, prediction, shape.reach); });
     const std::uint64_t used =
         team.vote(SignalMask::kSize, [&](int row) { return mask.rows[row] != 0; });
     team.once([&] {
-      mask.x = static_cast<int>(::floor(x));
-      mask.y = static_cast<int>(::floor(y));
+      mask.x = pixel_of(prediction.x);
+      mask.y = pixel_of(prediction.y);
       mask.first_row = used == 0 ? 0 : lowest_bit(used);
       mask.end_row = used == 0 ? 0 : highest_bit(used) + 1;
-      mask.is_learned = true;
     });
-    if (prediction.first_frame >= batch.first) start_row(team, mask, x, y, table[numbers[place]]);
+    if (prediction.first_frame >= batch.first)
+      start_row(team, mask, ellipse, shape.status, table[number]);
     draw(team, mask, prediction, panel);
   }
 
-  template <class Team>
-  BB_STEP void add_footprint(Team& team, std::uint32_t number, const Projection& onto, double x,
-                             double y) const {
-    const SpotTable& found = references.table;
-    const bb_spot spot = found.spots[number];
-    const bb_frame_panel& from = batch.geometry.panels[static_cast<std::uint32_t>(spot.panel)];
-    const Vec3 fast = as_vec3(from.fast_step_mm);
-    const Vec3 slow = as_vec3(from.slow_step_mm);
-    const double turn[2][2] = {{dot(fast, onto.x), dot(slow, onto.x)},
-                               {dot(fast, onto.y), dot(slow, onto.y)}};
-    const std::uint32_t first = found.first_members[number];
-    team.each(static_cast<int>(spot.pixel_count), [&](int member) {
-      const PanelPixel pixel = found.members[first + member];
-      const double along = pixel.x + 0.5 - spot.x;
-      const double down = pixel.y + 0.5 - spot.y;
-      const double column = ::floor(x + turn[0][0] * along + turn[0][1] * down) - ::floor(x);
-      const double row = ::floor(y + turn[1][0] * along + turn[1][1] * down) - ::floor(y);
-      if (larger(::fabs(column), ::fabs(row)) > SignalMask::kFootprintReach) return;
-      team.set_bits(team.scratch()[SignalMask::kCentre + static_cast<int>(row)],
-                    std::uint64_t{1} << (SignalMask::kCentre + static_cast<int>(column)));
-    });
+  BB_STEP static Ellipse ellipse_of(const CellShape& shape, const bb_prediction& prediction,
+                                    const FramePanel& panel) {
+    constexpr double kStep = 1.0 / StackAxes::kSteps;
+    const StackAxes axes = StackAxes::at(panel, prediction, shape.is_turned);
+    const double xx = kStep * axes.xx;
+    const double xy = kStep * axes.xy;
+    const double yx = kStep * axes.yx;
+    const double yy = kStep * axes.yy;
+    const Profile& profile = shape.profile;
+    const Covariance& c = profile.covariance;
+    return {prediction.x - ::floor(prediction.x) + xx * profile.x + xy * profile.y,
+            prediction.y - ::floor(prediction.y) + yx * profile.x + yy * profile.y,
+            {c.form(xx, xy), c.xx * xx * yx + c.xy * (xx * yy + xy * yx) + c.yy * xy * yy,
+             c.form(yx, yy)},
+            profile.sigmas};
+  }
+
+  // Of the pixels whose centres are nearer to `middle` than the root of `squared`.
+  BB_STEP static std::uint64_t columns_about(double middle, double squared) {
+    if (!(squared > 0)) return 0;
+    const double half = smaller(::sqrt(squared), 1e6);
+    const int first = larger(pixel_of(middle - half + 0.5), -kWindowReach);
+    const int last = smaller(pixel_of(middle + half - 0.5), kWindowReach);
+    return first > last ? 0 : UINT64_MAX >> (63 - (last - first)) << (first + SignalMask::kCentre);
+  }
+
+  BB_STEP static void fill_row(SignalMask& mask, int row, const Ellipse& ellipse,
+                               const bb_prediction& prediction, double reach) {
+    const int y = row - SignalMask::kCentre;
+    const Covariance& c = ellipse.covariance;
+    const double down = y + 0.5 - ellipse.y;
+    const auto within = [&](double sigmas) {
+      return columns_about(ellipse.x + c.xy / c.yy * down,
+                           (sigmas * sigmas - down * down / c.yy) * c.determinant() / c.yy);
+    };
+    std::uint64_t bits = y < -kWindowReach || y > kWindowReach ? 0 : within(ellipse.sigmas);
+    mask.core[row] = within(0.75 * ellipse.sigmas);
+    mask.ellipse[row] = bits;
+    if (reach != DBL_MAX) {
+      const double below = y + 0.5 - (prediction.y - ::floor(prediction.y));
+      bits &= columns_about(prediction.x - ::floor(prediction.x), reach * reach - below * below);
+    }
+    mask.rows[row] = bits;
   }
 
   template <class Team>
-  BB_STEP static void start_row(Team& team, const SignalMask& mask, double x, double y,
-                                bb_reflection& reflection) {
+  BB_STEP static void start_row(Team& team, const SignalMask& mask, const Ellipse& ellipse,
+                                int status, bb_reflection& reflection) {
     const auto sums = team.template sum_over_bits<MaskSums>(
         mask.rows, mask.first_row, mask.end_row, [&](MaskSums& sum, int row, int column) {
           const std::uint32_t key = 40503U * (mask.x + column - SignalMask::kCentre) +
@@ -162,40 +162,28 @@ struct LearnMasks : ActiveReflections {
           sum.checksum += static_cast<std::uint32_t>(key * key * key);
         });
     team.once([&] {
-      reflection = {BB_SUMMED,
-                    x,
-                    y,
-                    static_cast<double>(sums.pixels),
-                    static_cast<std::uint32_t>(sums.checksum) * 0x1p-32,
-                    0,
-                    0,
-                    0,
-                    0};
+      reflection.status = status;
+      reflection.x = mask.x + ellipse.x;
+      reflection.y = mask.y + ellipse.y;
+      reflection.signal_pixels = static_cast<double>(sums.pixels);
+      reflection.mask_checksum = static_cast<std::uint32_t>(sums.checksum) * 0x1p-32;
     });
   }
 
   template <class Team>
   BB_STEP void draw(Team& team, const SignalMask& mask, const bb_prediction& prediction,
                     const FramePanel& panel) const {
-    const int left = mask.x - SignalMask::kCentre;
-    const int skipped = larger(-left, 0);
-    const int columns = smaller(panel.width() - left, SignalMask::kSize) - skipped;
-    if (columns <= 0 || mask.end_row == 0) return;
-    const auto on_panel = [&](std::uint64_t bits) {
-      return bits >> skipped & UINT64_MAX >> (SignalMask::kSize - columns);
-    };
+    if (mask.end_row == 0) return;
     team.each(mask.end_row - mask.first_row + 6, [&](int number) {
       const int row = mask.first_row - 3 + number;
-      const int y = mask.y + row - SignalMask::kCentre;
-      if (y < 0 || y >= panel.height()) return;
-      const std::uint32_t element = panel.element(left + skipped, y);
-      const std::uint64_t own = on_panel(mask.rows[row]);
+      const SignalMask::OnPanel on = mask.row_on(panel, row);
+      const std::uint64_t own = mask.rows[row] >> on.skipped & on.bits;
       // At a squared distance under 11.
-      const std::uint64_t near = on_panel(dilated_row<3, 3, 2, 1>(mask.rows, row));
+      const std::uint64_t near = dilated_row<3, 3, 2, 1>(mask.rows, row) >> on.skipped & on.bits;
       for (std::uint32_t frame = first_frame(prediction); frame < end_frame(prediction); ++frame) {
-        const std::uint64_t shared = batch.bitmap_of(frame, signal).set(element, own);
-        batch.bitmap_of(frame, overlap).set(element, shared);
-        batch.bitmap_of(frame, near_signal).set(element, near);
+        const std::uint64_t shared = batch.bitmap_of(frame, signal).set(on.element, own);
+        batch.bitmap_of(frame, overlap).set(on.element, shared);
+        batch.bitmap_of(frame, near_signal).set(on.element, near);
       }
     });
   }

@@ -19,12 +19,6 @@
 
 namespace braggbench::ports {
 
-template <class Device, class T>
-T* filled(const Device& device, DeviceVector<T>& vector, std::size_t size, T value) {
-  device.each(size, Fill<T>{vector.resize(size), value});
-  return vector.data();
-}
-
 template <class Device>
 class SpotFinder {
  public:
@@ -40,22 +34,14 @@ class SpotFinder {
     starts_.resize(frames_.batch_bitmap_words());
   }
 
-  [[nodiscard]] UploadedFrames<Device>& frames() { return frames_; }
   [[nodiscard]] std::vector<BufferRange> outputs() const {
     return {pixels_.range(), spots_.range()};
   }
 
-  // Each table lasts until the next is made.
-  SpotTable spots_of_all_frames() {
+  void run() {
     start();
     frames_.for_each_batch([&](const FrameBatch& batch) { list_strong_pixels(batch); });
-    return connect();
-  }
-
-  SpotTable spots_of(const FrameBatch& batch) {
-    start();
-    list_strong_pixels(batch);
-    return connect();
+    connect();
   }
 
  private:
@@ -95,7 +81,7 @@ class SpotFinder {
     return list_.resize(size + added) + size;
   }
 
-  SpotTable connect() {
+  void connect() {
     const auto count = static_cast<std::uint32_t>(list_.size());
     const ConnectedSets sets{*problem_,
                              frames_.geometry(),
@@ -108,13 +94,7 @@ class SpotFinder {
     device_.each(count, TallySets{sets});
     device_.each(count + 1, ChooseSpots{sets, count});
     device_.exclusive_sum(sets.kept, count + 1);
-    const std::uint64_t totals = kept_.back();
-    const auto spot_count = static_cast<std::uint32_t>(totals >> 32U);
-    const SpotTable table{spots_.resize(spot_count), first_members_.resize(spot_count + 1),
-                          members_.resize(static_cast<std::uint32_t>(totals)), spot_count};
-    std::uint64_t* placed = filled(device_, members_placed_, spot_count, std::uint64_t{0});
-    device_.each(count, WriteSpots{sets, table, placed, pixels_.resize(count)});
-    return table;
+    device_.each(count, WriteSpots{sets, spots_.resize(kept_.back()), pixels_.resize(count)});
   }
 
   bb_context& context_;
@@ -133,16 +113,13 @@ class SpotFinder {
   DeviceVector<std::uint32_t> parents_{context_};
   DeviceVector<SpotTally> tallies_{context_};
   DeviceVector<std::uint64_t> kept_{context_};
-  DeviceVector<std::uint32_t> first_members_{context_};
-  DeviceVector<PanelPixel> members_{context_};
-  DeviceVector<std::uint64_t> members_placed_{context_};
   DeviceVector<bb_strong_pixel> pixels_{context_};
   DeviceVector<bb_spot> spots_{context_};
 };
 
 template <class Device>
 void run_spot_finding(SpotFinder<Device>& finder) {
-  finder.spots_of_all_frames();
+  finder.run();
 }
 
 }  // namespace braggbench::ports

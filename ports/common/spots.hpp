@@ -56,14 +56,6 @@ struct SpotTally {
   std::uint64_t peak;        // value << 32 | ~place: of equally bright pixels the first wins
 };
 
-// Spots, and the pixels of each: members[first_members[s]] up to that of the next spot.
-struct SpotTable {
-  bb_spot* spots;
-  std::uint32_t* first_members;
-  PanelPixel* members;
-  std::uint32_t count;
-};
-
 // Union-find over the list. The root of a set is its first pixel, whichever thread comes first.
 struct ConnectedSets {
   bb_spot_finding criteria;
@@ -71,7 +63,7 @@ struct ConnectedSets {
   const StrongPixel* list;
   std::uint32_t* parents;
   SpotTally* tallies;   // by root
-  std::uint64_t* kept;  // spots << 32 | their pixels: of each root, and then of all before it
+  std::uint64_t* kept;  // 1 at the root of each spot, and then the number of spots before it
 
   // It halves the path on its way.
   [[nodiscard]] BB_STEP std::uint32_t root_of(std::uint32_t place) const {
@@ -167,35 +159,28 @@ struct TallySets : ConnectedSets {
   }
 };
 
-// For one place more, where the exclusive sum then leaves the totals.
+// For one place more, where the exclusive sum then leaves the number of spots.
 struct ChooseSpots : ConnectedSets {
   std::uint32_t pixel_count;
 
   BB_STEP void operator()(std::uint64_t place) const {
     bb_spot spot;
     const bool is_kept = place < pixel_count && describe(static_cast<std::uint32_t>(place), spot);
-    kept[place] = is_kept ? std::uint64_t{1} << 32U | tallies[place].pixel_count : 0;
+    kept[place] = is_kept ? 1 : 0;
   }
 };
 
 struct WriteSpots : ConnectedSets {
-  SpotTable table;
-  std::uint64_t* members_placed;  // by spot; zeroed
+  bb_spot* spots;
   bb_strong_pixel* pixels;
 
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
     const std::uint32_t root = root_of(place);
     const bool is_kept = kept[root + 1] != kept[root];
-    const auto spot = static_cast<std::uint32_t>(kept[root] >> 32U);
+    const auto spot = static_cast<std::uint32_t>(kept[root]);
     pixels[place] = {list[place].frame, list[place].element, is_kept ? spot : BB_NO_SPOT};
-    if (!is_kept) return;
-    const auto first_member = static_cast<std::uint32_t>(kept[root]);
-    table.members[first_member + atomic_add(members_placed[spot], 1)] = list[place].at;
-    if (place != root) return;
-    describe(root, table.spots[spot]);
-    if (spot == 0) table.first_members[0] = 0;
-    table.first_members[spot + 1] = static_cast<std::uint32_t>(kept[root + 1]);
+    if (is_kept && place == root) describe(root, spots[spot]);
   }
 };
 

@@ -97,7 +97,7 @@ struct Copy {
   BB_STEP void operator()(std::uint64_t number) const { to[number] = from[number]; }
 };
 
-inline constexpr int kScratchWords = 64;
+inline constexpr int kScratchWords = 128;
 
 // A team of one, which also defines what a larger team must offer. All members run the same code
 // with the same values, and share the work only within these calls.
@@ -105,9 +105,6 @@ class SoloTeam {
  public:
   // kScratchWords that all members see.
   BB_STEP std::uint64_t* scratch() { return scratch_; }
-  BB_STEP static void set_bits(std::uint64_t& scratch_word, std::uint64_t bits) {
-    scratch_word |= bits;
-  }
 
   template <class Body>
   BB_STEP static void once(const Body& body) {
@@ -125,6 +122,14 @@ class SoloTeam {
     std::uint64_t bits = 0;
     for (int bit = 0; bit < count; ++bit) bits |= std::uint64_t{holds(bit)} << bit;
     return bits;
+  }
+
+  // Calls add(sums, number) for each number under `count`. Sums is a struct of doubles.
+  template <class Sums, class Add>
+  BB_STEP static Sums sum(int count, const Add& add) {
+    Sums sums{};
+    for (int number = 0; number < count; ++number) add(sums, number);
+    return sums;
   }
 
   // Calls add(sums, word, bit) for each bit that is set in words [first, end). Sums is a struct of

@@ -40,9 +40,6 @@ struct Amd {
     BB_STEP static T exchange(T value, int mask) {
       return __shfl_xor(value, mask, kSize);
     }
-    BB_STEP static void set_shared_bits(std::uint64_t& word, std::uint64_t bits) {
-      atomic_or(word, bits);
-    }
   };
 
   // A wavefront for each of a compute unit's four SIMDs. On a detector it is 8 x 8 threads.

@@ -9,17 +9,16 @@
 
 namespace braggbench::ports::kokkos {
 
-// A struct of 64-bit integers, as a value that Kokkos can sum.
-template <class Sums>
+// A struct of Parts, as a value that Kokkos can sum.
+template <class Sums, class Part>
 struct Summable {
   Sums sums{};
 
   KOKKOS_FORCEINLINE_FUNCTION Summable& operator+=(const Summable& other) {
-    using Words = PerLane<UnrolledLanes<sizeof(Sums) / sizeof(std::uint64_t)>, std::uint64_t>;
+    using Words = PerLane<UnrolledLanes<sizeof(Sums) / sizeof(Part)>, Part>;
     auto total = bit_cast<Words>(sums);
     const auto added = bit_cast<Words>(other.sums);
-    UnrolledLanes<sizeof(Sums) / sizeof(std::uint64_t)>::each(
-        [&](int word) { total[word] += added[word]; });
+    UnrolledLanes<sizeof(Sums) / sizeof(Part)>::each([&](int word) { total[word] += added[word]; });
     sums = bit_cast<Sums>(total);
     return *this;
   }
@@ -33,19 +32,6 @@ class VectorTeam {
       : member_(member), scratch_(member.thread_scratch(0), std::size_t{kScratchWords}) {}
 
   [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_.data(); }
-
-  // A GPU's scratch has atomics for 32 bits only.
-  BB_STEP static void set_bits(std::uint64_t& scratch_word, std::uint64_t bits) {
-    if constexpr (kVectorLength == 1) {
-      scratch_word |= bits;
-    } else {
-      auto* halves = reinterpret_cast<std::uint32_t*>(&scratch_word);
-      for (unsigned half = 0; half < 2; ++half) {
-        const auto part = static_cast<std::uint32_t>(bits >> 32U * half);
-        if (part != 0) Kokkos::atomic_fetch_or(halves + half, part);
-      }
-    }
-  }
 
   template <class Body>
   BB_STEP void once(const Body& body) const {
@@ -69,14 +55,23 @@ class VectorTeam {
     return all;
   }
 
+  template <class Sums, class Add>
+  BB_STEP Sums sum(int count, const Add& add) const {
+    Summable<Sums, double> total;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(member_, count),
+        [&](int number, Summable<Sums, double>& part) { add(part.sums, number); }, total);
+    return total.sums;
+  }
+
   // Of each word, a lane takes every kVectorLength-th bit.
   template <class Sums, class Add>
   BB_STEP Sums sum_over_bits(const std::uint64_t* words, int first, int end, const Add& add) const {
     constexpr std::uint64_t kFirstLane = UINT64_MAX / (UINT64_MAX >> (64 - kVectorLength));
-    Summable<Sums> total;
+    Summable<Sums, std::uint64_t> total;
     Kokkos::parallel_reduce(
         Kokkos::ThreadVectorRange(member_, int{kVectorLength}),
-        [&](int lane, Summable<Sums>& part) {
+        [&](int lane, Summable<Sums, std::uint64_t>& part) {
           for (int word = first; word < end; ++word)
             for_each_bit(words[word] & kFirstLane << lane,
                          [&](int bit) { add(part.sums, word, bit); });

@@ -3,7 +3,6 @@
 
 #include "model/integration.hpp"
 #include "reference/integration.hpp"
-#include "reference/spot_finding.hpp"
 #include "reports/viewer/frame_sketch.hpp"
 
 namespace braggbench::viewer {
@@ -53,11 +52,10 @@ void mark_predictions(Sketch& sketch, Pane pane, const bb_integration& problem, 
 std::uint32_t draw_reference(FrameSketch& sketch, const Subject& subject,
                              const bb_integration& problem, const FramePlace& typical) {
   using reference::PixelUse;
-  const FoundSpots spots = reference::find_spots(*problem.spot_finding);
-  const auto table = reference::integrate(problem, spots, subject.rounding());
+  const auto table = reference::integrate(problem, subject.rounding());
   const std::uint32_t frame =
       sketch.draw_frame(wrong_reflections(subject, problem, table), typical);
-  const std::vector<PixelUse> uses = reference::pixel_uses(problem, spots, frame);
+  const std::vector<PixelUse> uses = reference::pixel_uses(problem, frame);
   sketch.add_layer(kReferencePane, [&](std::uint64_t n) {
     if (uses[n] == PixelUse::none) return std::uint8_t{0};
     return level_of(uses[n] == PixelUse::signal ? Ink::signal : Ink::background);

@@ -140,7 +140,7 @@ TEST_F(ExperimentList, EachStillIsIntegratedOnItsOwnImage) {
   expect_same({rows.begin() + std::ssize(expected), rows.end()}, expected);
   EXPECT_EQ(rows.back()["lattice"], 2);
   EXPECT_THAT(run().err, testing::AllOf(HasSubstr("1 of its 3 experiments have no crystal"),
-                                        HasSubstr("lattice 1 has no reference spots")));
+                                        HasSubstr("round the predictions of lattice 1")));
 }
 
 TEST_F(ExperimentList, APanelLiesInTheFrameOfItsGroupAndMayHaveAPedestal) {

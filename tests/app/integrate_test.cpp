@@ -60,7 +60,7 @@ TEST_F(Integrate, SumsWhatASweepHolds) {
 TEST_F(Integrate, SumsEveryLatticeOfAStillAndNamesOneWithoutSpots) {
   draw_still(2);
   // A small cell, turned so that its few reflections miss those of the others.
-  list["crystal"][2] = crystal_of(0.7 * cell_A(3));
+  list["crystal"][2] = crystal_of(0.7 * cell_A(4));
   list["experiment"][2] = list["experiment"][0];
   list["experiment"][2]["crystal"] = 2;
   const NamedRows rows = table();
@@ -75,7 +75,7 @@ TEST_F(Integrate, SumsEveryLatticeOfAStillAndNamesOneWithoutSpots) {
       EXPECT_THAT(listed, testing::Contains(index));
     }
   }
-  EXPECT_THAT(run().err, testing::AllOf(HasSubstr("lattice 2 has no reference spots"),
+  EXPECT_THAT(run().err, testing::AllOf(HasSubstr("round the predictions of lattice 2"),
                                         testing::Not(HasSubstr("lattice 1"))));
 }
 

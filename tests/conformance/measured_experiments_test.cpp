@@ -147,9 +147,86 @@ class Agreement {
   std::vector<double> theirs_;
 };
 
+// One figure for all reflections is that of the brightest, and hides what happens to the faint.
+class Shells {
+ public:
+  struct Bounds {
+    double least_d_A;
+    double least_scale;
+    double most_scale;
+    double least_correlation;
+  };
+
+  // DIALS's variances are for a gain of 1.
+  Shells(std::vector<Bounds> bounds, double gain)
+      : bounds_(std::move(bounds)), gain_(gain), shells_(bounds_.size()) {}
+
+  void add(const NamedRow& ours, double intensity, double variance) {
+    std::size_t number = 0;
+    while (ours["d"] <= bounds_.at(number).least_d_A) ++number;
+    Shell& shell = shells_[number];
+    if (std::isnan(intensity)) return;
+    ++shell.of_dials;
+    if (!ours.is_ok()) return;
+    shell.intensities.add(ours["intensity"], intensity);
+    shell.over_sigmas.add(ours["intensity"] / std::sqrt(ours["variance"]),
+                          intensity / std::sqrt(gain_ * variance));
+  }
+
+  void expect_agreement(std::string_view name, double least_share) const {
+    for (std::size_t number = 0; number < shells_.size(); ++number) {
+      const auto& [intensities, over_sigmas, of_dials] = shells_[number];
+      const Bounds& bounds = bounds_[number];
+      fmt::print("{}, d over {}: {} of {}, scale {:.3f}, CC {:.4f}, I/sigma {:.2f}\n", name,
+                 bounds.least_d_A, intensities.count(), of_dials, intensities.scale(),
+                 intensities.correlation(), over_sigmas.scale());
+      SCOPED_TRACE(bounds.least_d_A);
+      EXPECT_GE(static_cast<double>(intensities.count()), least_share * of_dials);
+      EXPECT_GE(intensities.scale(), bounds.least_scale);
+      EXPECT_LE(intensities.scale(), bounds.most_scale);
+      EXPECT_GE(intensities.correlation(), bounds.least_correlation);
+      EXPECT_GE(over_sigmas.scale(), 0.8);
+    }
+  }
+
+ private:
+  struct Shell {
+    Agreement intensities;
+    Agreement over_sigmas;
+    double of_dials = 0;
+  };
+
+  std::vector<Bounds> bounds_;
+  double gain_;
+  std::vector<Shell> shells_;
+};
+
 using MeasuredExperiments = OnPortWithAllData;
 
-TEST_P(MeasuredExperiments, StillsAgreeWithDials) {
+TEST_P(MeasuredExperiments, ThaumatinStillsAgreeWithDials) {
+  std::vector<Shells::Bounds> bounds;
+  for (const double d_A : {4.0, 2.8, 2.3, 2.0, 1.8, 0.0})
+    bounds.push_back({d_A, 0.87, 1.10, d_A > 0 ? 0.95 : 0.85});
+  Shells shells(bounds, 1);
+  for (const std::string name : {"still2", "still5"}) {
+    const DataSet data("thaumatin/" + name, GetParam(), "");
+    for (const NamedRow& theirs : data.of_dials("integrated")) {
+      const auto ours = data.reflections.find(theirs.lattice_and_index());
+      ASSERT_NE(ours, data.reflections.end()) << testing::PrintToString(theirs.words);
+      shells.add(ours->second, theirs["i_sum"], theirs["var_sum"]);
+    }
+  }
+  shells.expect_agreement("thaumatin", 0.9);
+}
+
+TEST_P(MeasuredExperiments, ThermolysinStillsAgreeWithDials) {
+  // In the last shell a mean spot has one photon, and the two programs' noise is all there is.
+  Shells shells({{5, 0.95, 1.05, 0.99},
+                 {3.5, 0.95, 1.05, 0.98},
+                 {2.8, 0.95, 1.05, 0.97},
+                 {2.3, 0.87, 1.10, 0.85},
+                 {0, 0.6, 1.4, 0.5}},
+                25);
   Agreement plane;
   std::size_t predictions = 0;
   std::size_t spots = 0;
@@ -159,11 +236,14 @@ TEST_P(MeasuredExperiments, StillsAgreeWithDials) {
                        "--gain 25 --threshold 100 --min-spot-size 2");
     predictions += expect_same_predictions(data);
     spots += expect_same_spots(data);
-    for (const NamedRow& theirs : data.of_dials("integrated"))
+    for (const NamedRow& theirs : data.of_dials("integrated")) {
       plane.add(data.ours(theirs)["intensity"], theirs["i_plane"]);
+      shells.add(data.ours(theirs), theirs["i_plane"], theirs["var_plane"]);
+    }
   }
   EXPECT_EQ(predictions, 1591U);
   EXPECT_EQ(spots, 466U);
+  shells.expect_agreement("thermolysin", 0.95);
   plane.print("stills, summed over a plane");
   EXPECT_GE(plane.count(), 1470U);
   EXPECT_GE(plane.correlation(), 0.995);
@@ -172,6 +252,7 @@ TEST_P(MeasuredExperiments, StillsAgreeWithDials) {
 }
 
 TEST_P(MeasuredExperiments, SweepsAgreeWithDials) {
+  Shells shells({{1.2, 0.97, 1.03, 0.995}, {0.8, 0.97, 1.03, 0.995}, {0, 0.9, 1.1, 0.995}}, 1);
   Agreement summed;
   Agreement fitted;
   std::size_t predictions = 0;
@@ -187,12 +268,14 @@ TEST_P(MeasuredExperiments, SweepsAgreeWithDials) {
       if (theirs["partiality"] < 0.9) continue;
       const NamedRow& ours = data.ours(theirs);
       summed.add(ours["intensity"], theirs["i_sum"]);
+      shells.add(ours, theirs["i_sum"], theirs["var_sum"]);
       if (theirs["pub_partiality"] >= 0.9)
         fitted.add(ours["intensity"] / ours["partiality"], theirs["pub_i_prf"]);
     }
   }
   EXPECT_EQ(predictions, 129U);
   EXPECT_EQ(spots, 159U);
+  shells.expect_agreement("L-cysteine", 0.8);
   summed.print("sweeps, summed");
   EXPECT_GE(summed.count(), 80U);  // of 86
   EXPECT_GE(summed.correlation(), 0.9999);

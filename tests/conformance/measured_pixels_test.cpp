@@ -122,17 +122,11 @@ std::vector<Shoebox> shoeboxes_in(const GoldenFile& file) {
   return boxes;
 }
 
-template <class Keeps>
-ports::Moments moments_of(const reference::Samples& samples, Keeps keeps) {
-  ports::Moments moments{};
-  for (const reference::Sample& sample : samples) {
-    if (keeps(sample)) moments.add(sample.offset.x, sample.offset.y, sample.value);
-  }
-  return moments;
-}
-
 ports::Moments moments_of(const reference::Samples& samples) {
-  return moments_of(samples, [](const reference::Sample&) { return true; });
+  ports::Moments moments{};
+  for (const reference::Sample& sample : samples)
+    moments.add(sample.offset.x, sample.offset.y, sample.value);
+  return moments;
 }
 
 class Shoeboxes : public testing::Test {
@@ -141,70 +135,67 @@ class Shoeboxes : public testing::Test {
     if (conformance_folder().empty()) GTEST_SKIP() << kNoConformanceData;
   }
 
-  // `solve` gives the intensity, the variance at a gain of 1, B and Nb.
+  // `solve` gives the intensity, B and Nb.
   template <class Solve>
   static void expect_group(const std::string& group, Solve solve) {
     const GoldenFile file("shoeboxes");
     const std::vector<Shoebox> boxes = shoeboxes_in(file);
     ASSERT_EQ(boxes.size(), 200);
-    const std::array expected{file[group + "/intensity"], file[group + "/variance"],
-                              file[group + "/background_sum"], file[group + "/n_bg"]};
+    const std::array expected{file[group + "/intensity"], file[group + "/background_sum"],
+                              file[group + "/n_bg"]};
     for (std::size_t box = 0; box < boxes.size(); ++box) {
-      const std::array<double, 4> found = solve(boxes[box]);
+      const std::array<double, 3> found = solve(boxes[box]);
       for (std::size_t part = 0; part < found.size(); ++part)
         EXPECT_NEAR(found[part], expected[part][box], 1e-9) << group << " " << box << " " << part;
     }
   }
 
-  // The golden cut, 4 sqrt|a|, has no floor at |a| = 1. This gain gives ours the same value.
-  static double gain_of_golden_cut(const Shoebox& box) {
-    return std::clamp(std::abs(ports::Plane(moments_of(box.background)).a), 0x1p-60, 1.0);
-  }
-  static constexpr double kGainThatKeepsAll = 0x1p60;
-
-  static std::array<double, 4> by_reference(const Shoebox& box, double gain) {
-    const reference::Summation sums =
-        reference::sum_reflection(box.signal, box.background, gain, reference::kFp64).sums.value();
-    return {sums.intensity.value, sums.variance.value / gain, sums.background.value,
-            sums.background_pixels.value};
+  static std::array<double, 3> by_reference(const Shoebox& box) {
+    const auto plane =
+        reference::BackgroundPlane::through(box.background, reference::kFp64).value();
+    return {plane.counts_above(box.signal).value, plane.sum_under(box.signal).value,
+            static_cast<double>(box.background.size())};
   }
 
-  static std::array<double, 4> over(const Shoebox& box, const ports::Plane& plane,
-                                    std::int64_t pixels) {
+  static std::array<double, 3> over(const Shoebox& box, const ports::Plane& plane) {
     const ports::Moments signal = moments_of(box.signal);
-    const ports::Summed sums =
-        ports::sum_over_plane({signal.n, signal.x, signal.y, signal.v}, plane, pixels, 1);
-    return {sums.intensity, sums.variance, sums.background, static_cast<double>(pixels)};
+    const ports::SignalSums sums{signal.n, signal.x, signal.y, signal.v};
+    return {plane.counts_above(sums), plane.sum_under(sums), plane.pixels};
   }
 
-  static std::array<double, 4> by_ports(const Shoebox& box, double gain) {
+  static std::array<double, 3> by_ports(const Shoebox& box) {
+    return over(box, ports::Plane(moments_of(box.background)));
+  }
+
+  // DIALS's rule, which takes the noise from the plane's height. Ours measures it.
+  static Shoebox without_outliers(Shoebox box) {
     const ports::Plane first(moments_of(box.background));
-    const ports::Moments kept = moments_of(box.background, [&](const reference::Sample& sample) {
-      return std::abs(sample.value - first.at(sample.offset.x, sample.offset.y)) <=
-             first.outlier_cut(gain);
+    std::erase_if(box.background, [&](const reference::Sample& sample) {
+      return std::abs(sample.value - first.at(sample.offset.x, sample.offset.y)) >
+             4 * std::sqrt(std::abs(first.a));
     });
-    return over(box, ports::Plane(kept), kept.n);
+    return box;
   }
 };
 
 TEST_F(Shoeboxes, MatchOverAPlane) {
-  expect_group("plane", [](const Shoebox& box) { return by_reference(box, kGainThatKeepsAll); });
-  expect_group("plane", [](const Shoebox& box) { return by_ports(box, kGainThatKeepsAll); });
+  expect_group("plane", by_reference);
+  expect_group("plane", by_ports);
 }
 
 TEST_F(Shoeboxes, MatchWithOutliersRejected) {
   expect_group("plane_reject",
-               [](const Shoebox& box) { return by_reference(box, gain_of_golden_cut(box)); });
-  expect_group("plane_reject",
-               [](const Shoebox& box) { return by_ports(box, gain_of_golden_cut(box)); });
+               [](const Shoebox& box) { return by_reference(without_outliers(box)); });
+  expect_group("plane_reject", [](const Shoebox& box) { return by_ports(without_outliers(box)); });
 }
 
 TEST_F(Shoeboxes, MatchOverALevelPlane) {
   expect_group("constant", [](const Shoebox& box) {
     const ports::Moments moments = moments_of(box.background);
-    ports::Plane level(ports::Moments{});
+    ports::Plane level(moments);
     level.a = static_cast<double>(moments.v) / static_cast<double>(moments.n);
-    return over(box, level, moments.n);
+    level.b = level.c = 0;
+    return over(box, level);
   });
 }
 

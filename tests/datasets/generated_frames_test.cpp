@@ -117,7 +117,7 @@ TEST(QuickSuite, EveryStatusOfAReflectionOccurs) {
     }
   }
   EXPECT_THAT(seen,
-              testing::UnorderedElementsAreArray(kReflectionStatuses.data(), BB_NO_BACKGROUND + 1));
+              testing::UnorderedElementsAreArray(kReflectionStatuses.data(), BB_TOO_WIDE + 1));
 }
 
 }  // namespace

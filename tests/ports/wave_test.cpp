@@ -29,11 +29,9 @@ class ThreadWave {
     for (int other = 0; other < kSize; ++other) bits |= votes.at(other) << other;
     return bits;
   }
-  static std::uint64_t exchange(std::uint64_t value, int mask) {
-    return gather(value).at(lane_ ^ mask);
-  }
-  static void set_shared_bits(std::uint64_t& word, std::uint64_t bits) {
-    ports::atomic_or(word, bits);
+  template <class T>
+  static T exchange(T value, int mask) {
+    return ports::bit_cast<T>(gather(ports::bit_cast<std::uint64_t>(value)).at(lane_ ^ mask));
   }
 
   // Calls body(team) on every lane.
@@ -84,9 +82,7 @@ std::vector<std::uint64_t> exercise(Team& team) {
   std::uint64_t* words = team.scratch();
   team.each(ports::kScratchWords, [&](int word) { words[word] = word < 3 ? scrambled(word) : 0; });
   team.once([&] { words[3] += UINT64_MAX; });
-  team.each(150, [&](int number) {
-    team.set_bits(words[4 + number % 7], std::uint64_t{1} << (scrambled(number) >> 58U));
-  });
+  team.each(7, [&](int number) { words[4 + number] = scrambled(number) & scrambled(9); });
   std::vector<std::uint64_t> learned(words, words + ports::kScratchWords);
   for (const int count : {0, 1, 31, 32, 33, 63, 64}) {
     learned.push_back(team.vote(count, [](int) { return true; }));
@@ -98,6 +94,15 @@ std::vector<std::uint64_t> exercise(Team& team) {
         sum.checksum += scrambled(64 * word + bit);
       });
   learned.insert(learned.end(), {sums.bits, sums.checksum});
+  struct Reals {
+    double count;
+    double squares;
+  };
+  const auto reals = team.template sum<Reals>(150, [](Reals& sum, int number) {
+    sum = {sum.count + 1, sum.squares + number * number};
+  });
+  learned.insert(learned.end(), {static_cast<std::uint64_t>(reals.count),
+                                 static_cast<std::uint64_t>(reals.squares)});
   return learned;
 }
 

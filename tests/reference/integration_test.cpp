@@ -77,26 +77,25 @@ TEST_P(SmallFrames, GiveASpotsCentroidAndDropALonePixel) {
 
 TEST_P(SmallFrames, GiveTheCountsAboveASlopingBackgroundWithAnOutlier) {
   Scene scene(3);
-  scene.add_spot(30, 20, 1);
+  for (int z = 0; z < 3; ++z) scene.add_spot(30, 20, z);
   scene.predict(30, 20);
-  scene.at(30, 27, 2) += 60;
+  scene.at(30, 26, 2) += 60;
   const bb_reflection row = table_of(scene).at(0);
-  // The cross grows into a diamond of radius 3.
-  const double background = 25 * Scene::background_in(20);
+  // The mask is the pixels within 2 of the centre.
   EXPECT_EQ(row.status, BB_SUMMED);
-  EXPECT_EQ(row.signal_pixels, 25);
-  EXPECT_EQ(row.background_pixels, 50 + 50 + 49);
-  EXPECT_NEAR(row.intensity, 8000, 1e-9);
-  EXPECT_NEAR(row.background, 3 * background, 1e-9);
-  EXPECT_NEAR(row.variance, 8000 + background * (3 + 25.0 / 50 + 25.0 / 50 + 25.0 / 49), 1e-9);
+  EXPECT_EQ(row.signal_pixels, 13);
+  EXPECT_EQ(row.background_pixels, 64 + 64 + 63);
+  EXPECT_NEAR(row.intensity, 3 * 8000, 1e-9);
+  EXPECT_NEAR(row.background, 3 * 13 * Scene::background_in(20), 1e-9);
+  EXPECT_NEAR(row.variance, 3 * 8000, 1e-9);  // this background has no noise
 }
 
 TEST_P(SmallFrames, GiveEachDiscardedReflectionItsReason) {
   Scene scene;
-  scene.add_spot(30, 20);
-  scene.at(60, 13) = -1;
-  scene.at(83, 10) = kSaturated + 1;
-  for (const auto& [x, y] : {std::pair{30, 20}, {2, 40}, {60, 10}, {80, 10}, {60, 40}, {66, 40}})
+  for (const int x : {30, 60, 80}) scene.add_spot(x, 10);
+  scene.at(60, 11) = -1;
+  scene.at(82, 10) = kSaturated + 1;
+  for (const auto& [x, y] : {std::pair{30, 10}, {0, 40}, {60, 10}, {80, 10}, {60, 40}, {60, 40}})
     scene.predict(x, y);
   scene.predict(100, 40, 1);
   std::vector<double> statuses;

@@ -9,7 +9,6 @@
 #include "datasets/input_context.hpp"
 #include "model/integration.hpp"
 #include "reference/integration.hpp"
-#include "reference/spot_finding.hpp"
 
 namespace braggbench::test {
 
@@ -17,8 +16,7 @@ inline std::vector<bb_reflection> reference_reflections(const Case& source) {
   InputContext context;
   const std::unique_ptr<Problem> built = integration_problem(source, {}, context);
   const bb_integration& problem = dynamic_cast<const IntegrationProblem&>(*built).view();
-  const auto members =
-      reference::integrate(problem, reference::find_spots(*problem.spot_finding), reference::kFp64);
+  const auto members = reference::integrate(problem, reference::kFp64);
   std::vector<double> values;
   values.reserve(members.size());
   for (const auto& member : members) values.push_back(member.value);

@@ -22,6 +22,13 @@ struct Wave : SoloTeam {
     return SoloTeam::vote(count, holds) & ballot_lanes;
   }
 
+  template <class Sums, class Add>
+  Sums sum(int count, const Add& add) const {
+    return SoloTeam::sum<Sums>(count, [&](Sums& sums, int number) {
+      if ((summed_lanes >> number % 64 & 1U) != 0) add(sums, number);
+    });
+  }
+
   // Lane n takes bit n of each word.
   template <class Sums, class Add>
   Sums sum_over_bits(const std::uint64_t* words, int first, int end, const Add& add) const {

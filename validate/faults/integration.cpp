@@ -12,61 +12,49 @@ namespace {
 
 // What stands in for SumReflections: the same method, with parts that a fault can change.
 struct Summation {
+  using Background = SumReflections::Background;
+
   void operator()(const SumReflections& step, Wave& wave, std::uint64_t place) const {
-    if (!step.masks[place].is_learned) return;
-    const bb_prediction& prediction = step.predictions[step.numbers[place]];
-    const FrameBatch& batch = step.batch;
-    const FramePanel panel = batch.geometry.panel(prediction.panel);
-    bb_reflection& row = step.table[step.numbers[place]];
-    auto worst = static_cast<int>(row.status);
+    if (!step.masks[place].is_to_be_summed) return;
+    const std::uint32_t number = step.numbers[place];
+    const bb_prediction& prediction = step.predictions[number];
+    const FramePanel panel = step.batch.geometry.panel(prediction.panel);
+    bb_reflection& row = step.table[number];
     for (auto frame = step.first_frame(prediction); frame < step.end_frame(prediction); ++frame) {
-      const int status = add_frame(
-          step, wave,
-          {step.masks[place], panel, batch.pixels_of(frame), batch.bitmap_of(frame, step.overlap),
-           batch.bitmap_of(frame, keeps_clear_of_masks ? step.near_signal : step.signal)},
-          row);
-      if (status != BB_SUMMED && (worst == BB_SUMMED || status < worst)) worst = status;
+      SumReflections::Site site = step.site_of(place, panel, frame);
+      if (!keeps_clear_of_masks) site.near_signal = step.batch.bitmap_of(frame, step.signal);
+      const int status = add_frame(step, wave, site, row, step.seams[number]);
+      if (status != BB_SUMMED && (row.status == BB_SUMMED || status < row.status))
+        row.status = status;
     }
-    row.status = worst;
-    if (worst != BB_SUMMED)
-      row.intensity = row.variance = row.background = row.background_pixels = 0;
   }
 
   int add_frame(const SumReflections& step, Wave& wave, const SumReflections::Site& site,
-                bb_reflection& row) const {
-    SumReflections::Signal inside = SumReflections::sum_signal(wave, site);
+                bb_reflection& row, double& seam) const {
+    SumReflections::Signal inside = SumReflections::sum_signal(wave, site, row.signal_pixels);
     if (overlooked != BB_SUMMED)
       inside.flaws &= static_cast<std::int64_t>(~(0xFFFFULL << 16 * (overlooked - BB_EDGE)));
     if (inside.status() != BB_SUMMED) return inside.status();
     const int words = step.choose_background(
-        wave, site, background_share * std::max(static_cast<int>(inside.sums.n), kLeastBackground));
-    if (words == 0) return BB_NO_BACKGROUND;
-    const Plane first(
-        step.background_moments(wave, site, words, [](int, int, double) { return true; }));
-    if (!first.exists) return BB_NO_BACKGROUND;
-    const double cut = outlier_cut(first, step.gain);
-    const Moments kept = step.background_moments(wave, site, words, [&](int x, int y, double v) {
-      return std::abs(v - first.at(x, y)) <= cut;
-    });
-    if (!Plane(kept).exists || kept.n < kLeastBackground) return BB_NO_BACKGROUND;
-    const Summed summed = sum(inside.sums, kept, step.gain);
-    row.intensity += summed.intensity;
-    row.variance += summed.variance;
-    row.background += summed.background;
-    row.background_pixels += static_cast<double>(kept.n);
+        wave, site, SumReflections::background_wanted(inside.sums.n) / background_divisor);
+    Background background = step.fit_background(wave, site, words, photon(step.gain));
+    if (!background.plane.exists) return BB_NO_BACKGROUND;
+    change(inside.sums, background, step.gain);
+    row.intensity += background.plane.counts_above(inside.sums);
+    row.variance += background.variance * variance_factor(background.plane, inside.sums);
+    row.background += background.plane.sum_under(inside.sums);
+    row.background_pixels += background.plane.pixels;
+    seam += background.plane.counts_above(inside.seam);
     return BB_SUMMED;
   }
 
   bool keeps_clear_of_masks = true;
   int overlooked = BB_SUMMED;  // or a reason to discard a reflection
-  int background_share = 2;    // pixels for each one of the mask
-  double (*outlier_cut)(const Plane&, double gain) = [](const Plane& plane, double gain) {
-    return plane.outlier_cut(gain);
-  };
-  Summed (*sum)(SignalSums, const Moments& background,
-                double gain) = [](SignalSums signal, const Moments& background, double gain) {
-    return sum_over_plane(signal, Plane(background), background.n, gain);
-  };
+  int background_divisor = 1;
+  double (*photon)(double gain) = [](double gain) { return gain; };  // in the outlier cut
+  void (*change)(SignalSums&, Background&, double gain) = [](SignalSums&, Background&, double) {};
+  double (*variance_factor)(const Plane&, const SignalSums&) =
+      [](const Plane& plane, const SignalSums& mask) { return plane.variance_factor(mask); };
 };
 
 struct IntegrationPlan {
@@ -97,45 +85,37 @@ struct IntegrationPlan {
   FrameContext device;
 };
 
-// Each reference's offset becomes offset_mm(its panel, observed minus predicted).
-void replace_offsets(IntegrationPlan& plan, Vec3 (*offset_mm)(const FramePanel&, Vec3)) {
-  plan.device.replace<MatchSpots>([offset_mm](const MatchSpots& step, std::uint64_t spot) {
-    step(spot);
-    const auto panel = static_cast<std::uint32_t>(step.table.spots[spot].panel);
-    SpotMatch& match = step.matches[spot];
-    match.offset_mm = offset_mm(step.geometry.panel(panel), match.offset_mm);
+void change_shapes(IntegrationPlan& plan, void (*change)(CellShape&)) {
+  plan.device.replace<ChooseShapes>([change](const ChooseShapes& step, std::uint64_t cell) {
+    step(cell);
+    change(step.shapes[cell]);
   });
 }
 
-void learn_masks_without_growth(const LearnMasks& step, Wave& wave, std::uint64_t place) {
-  LearnMasks without_drawing = step;
-  without_drawing.batch.count = 0;
-  without_drawing(wave, place);
-  SignalMask& mask = step.masks[place];
-  if (!mask.is_learned) return;
-  std::copy_n(wave.scratch(), SignalMask::kSize, mask.rows);  // the footprints
-  const bb_prediction& prediction = step.predictions[step.numbers[place]];
-  bb_reflection& row = step.table[step.numbers[place]];
-  if (prediction.first_frame >= step.batch.first)
-    LearnMasks::start_row(wave, mask, row.x, row.y, row);
-  step.draw(wave, mask, prediction, step.batch.geometry.panel(prediction.panel));
+void change_profiles(IntegrationPlan& plan, void (*change)(Profile&, bool is_turned)) {
+  plan.device.replace_for_teams<FitProfiles>(
+      [change](const FitProfiles& step, Wave& wave, std::uint64_t number) {
+        step(wave, number);
+        change(step.profiles[number], number % kOrientations == 1);
+      });
 }
 
-void learn_masks_without_turning(const LearnMasks& step, Wave& wave, std::uint64_t place) {
-  const FrameGeometry& geometry = step.batch.geometry;
-  const std::vector<bb_frame_panel> all_alike(
-      geometry.panel_count, geometry.panels[step.predictions[step.numbers[place]].panel]);
-  LearnMasks unturned = step;
-  unturned.batch.geometry.panels = all_alike.data();
-  unturned(wave, place);
+void stack_in_panels_axes(const PrepareWindows& step, Wave& wave, std::uint64_t place) {
+  step(wave, place);
+  step.lists.windows[place].axes[0] = {StackAxes::kSteps, 0, 0, StackAxes::kSteps};
 }
 
-void sort_later_spots_first(const SortReferences& step, std::uint64_t spot) {
-  step(spot);
-  const SpotMatch& match = step.matches[spot];
-  if (match.bin == kNone) return;
-  step.sorted[step.bin_starts[match.bin] + match.place_in_bin].order =
-      (step.table.count - spot) << 32U | spot;
+void find_no_neighbours(FindTerritories step, Wave& wave, std::uint64_t window) {
+  std::uint32_t empty = kNone;
+  step.heads = &empty;
+  step.head_mask = 0;
+  step(wave, window);
+}
+
+void stack_only_the_latest_batch(const StackWindows& step, std::uint64_t number) {
+  const std::uint64_t bin = number % StackWindows::kInCell;
+  if (bin < kBinsInCell) step.cells[number / StackWindows::kInCell * kBinsInCell + bin] = {};
+  step(number);
 }
 
 void order_candidates_by_column(IntegrationPlan& plan) {
@@ -156,41 +136,63 @@ void include_end_frames(IntegrationPlan& plan) {
   }
 }
 
-Summed sum_over_level(SignalSums signal, const Moments& background, double gain, double level) {
-  Plane flat(background);
-  flat.a = level;
-  flat.b = flat.c = 0;
-  return sum_over_plane(signal, flat, background.n, gain);
-}
-
 constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
     // Of masks.
-    {{"lattices-mixed", "integrate-few-references", "Any lattice's spots serve as references"},
+    {{"lattices-mixed", "integrate-few-references", "All lattices share their stacks"},
      [](IntegrationPlan& plan) {
        if (plan.search.frames.is_sweep == 0 && plan.search.frames.frame_count > 1) return;
        for (bb_prediction& prediction : plan.predictions) prediction.lattice = 0;
      }},
-    {{"ties-to-later-spot", "integrate-tied-references",
-      "Of equally near references, the later is taken"},
-     [](IntegrationPlan& plan) { plan.device.replace<SortReferences>(sort_later_spots_first); }},
+    {{"neighbours-stacked", "integrate-crowded", "A window keeps its neighbours' pixels"},
+     [](IntegrationPlan& plan) {
+       plan.device.replace_for_teams<FindTerritories>(find_no_neighbours);
+     }},
+    {{"stacks-in-panel-axes", "integrate-turned-panels",
+      "Upright stacks follow each panel's axes, not the laboratory's"},
+     [](IntegrationPlan& plan) {
+       plan.device.replace_for_teams<PrepareWindows>(stack_in_panels_axes);
+     }},
+    {{"stacks-never-turned", "integrate-radial-streaks", "Only upright stacks are tried"},
+     [](IntegrationPlan& plan) {
+       change_profiles(plan, [](Profile& profile, bool is_turned) {
+         if (is_turned) profile.significance = 0;
+       });
+     }},
+    {{"stacks-start-anew", "integrate-streamed-sweep", "A sweep's stacks hold its last batch only"},
+     [](IntegrationPlan& plan) { plan.device.replace<StackWindows>(stack_only_the_latest_batch); }},
+    {{"every-frame-stacked", "integrate-long-sweep", "A long sweep learns from all its frames"},
+     [](IntegrationPlan& plan) {
+       plan.device.replace_for_teams<PrepareWindows>(
+           [](PrepareWindows step, Wave& wave, std::uint64_t place) {
+             step.frame_stride = 1;
+             step(wave, place);
+           });
+     }},
+    {{"one-shape-for-all", "integrate-widening", "Every mask is learned from the whole lattice"},
+     [](IntegrationPlan& plan) {
+       change_profiles(plan, [](Profile& profile, bool) { profile.windows = 0; });
+     }},
     {{"predictions-not-shifted", "integrate-stills", "Masks stay on the predictions"},
      [](IntegrationPlan& plan) {
-       replace_offsets(plan, [](const FramePanel&, Vec3) { return Vec3{}; });
+       change_shapes(plan, [](CellShape& shape) { shape.profile.x = shape.profile.y = 0; });
      }},
     {{"masks-moved", "integrate-stills", "Masks are 2 pixels off"},
      [](IntegrationPlan& plan) {
-       replace_offsets(plan, [](const FramePanel& panel, Vec3 offset_mm) {
-         return offset_mm + panel.step_mm(2, 0);
+       change_shapes(plan, [](CellShape& shape) { shape.profile.x += 2; });
+     }},
+    {{"masks-without-tails", "integrate-stills", "A mask ends at 3 sigmas"},
+     [](IntegrationPlan& plan) {
+       change_shapes(plan, [](CellShape& shape) { shape.profile.sigmas = 3; });
+     }},
+    {{"spacing-ignored", "integrate-close-spots", "Masks reach to the lattice's next spots"},
+     [](IntegrationPlan& plan) {
+       change_shapes(plan, [](CellShape& shape) { shape.reach = DBL_MAX; });
+     }},
+    {{"long-streaks-summed", "integrate-streaks", "A spot that no mask holds is summed in part"},
+     [](IntegrationPlan& plan) {
+       change_shapes(plan, [](CellShape& shape) {
+         if (shape.status == BB_TOO_WIDE) shape.status = BB_SUMMED;
        });
-     }},
-    {{"footprints-not-turned", "integrate-turned-panels",
-      "Footprints go between panels as pixels, not as laboratory vectors"},
-     [](IntegrationPlan& plan) {
-       plan.device.replace_for_teams<LearnMasks>(learn_masks_without_turning);
-     }},
-    {{"masks-not-grown", "integrate-stills", "A mask is the bare union of footprints"},
-     [](IntegrationPlan& plan) {
-       plan.device.replace_for_teams<LearnMasks>(learn_masks_without_growth);
      }},
     {{"end-frame-included", "integrate-sweep", "A reflection is summed over one frame too many"},
      include_end_frames},
@@ -198,51 +200,60 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
     // Of the background and the sum.
     {{"background-not-subtracted", "integrate-sweep", "The background stays in the intensity"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double gain) {
-         return sum_over_level(signal, background, gain, 0);
+       plan.summation.change = [](SignalSums&, Summation::Background& background, double) {
+         background.plane.a = 0;
        };
      }},
-    {{"flat-background", "integrate-stills", "The background is a mean, not a plane"},
+    {{"flat-background", "integrate-stills", "The background has no slope"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double gain) {
-         const double mean = static_cast<double>(background.v) / static_cast<double>(background.n);
-         return sum_over_level(signal, background, gain, mean);
+       plan.summation.change = [](SignalSums&, Summation::Background& background, double) {
+         background.plane.b = background.plane.c = 0;
        };
      }},
-    {{"half-the-background", "integrate-stills", "The background has M pixels, not 2 M"},
-     [](IntegrationPlan& plan) { plan.summation.background_share = 1; }},
+    {{"half-the-background", "integrate-stills", "The background has half its pixels"},
+     [](IntegrationPlan& plan) { plan.summation.background_divisor = 2; }},
     {{"background-touches-masks", "integrate-stills", "The background starts at a mask's edge"},
      [](IntegrationPlan& plan) { plan.summation.keeps_clear_of_masks = false; }},
     {{"candidates-by-column", "integrate-stills",
       "Equally near background pixels go by column, then row"},
      order_candidates_by_column},
     {{"outliers-kept", "integrate-modules", "No background pixel is rejected"},
-     [](IntegrationPlan& plan) {
-       plan.summation.outlier_cut = [](const Plane&, double) { return HUGE_VAL; };
-     }},
+     [](IntegrationPlan& plan) { plan.summation.photon = [](double) { return HUGE_VAL; }; }},
     {{"outlier-cut-without-gain", "integrate-gain", "The outlier cut takes the gain as 1"},
-     [](IntegrationPlan& plan) {
-       plan.summation.outlier_cut = [](const Plane& plane, double) { return plane.outlier_cut(1); };
-     }},
+     [](IntegrationPlan& plan) { plan.summation.photon = [](double) { return 1.0; }; }},
     {{"variance-without-gain", "integrate-gain", "The variance takes the gain as 1"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double) {
-         return sum_over_plane(signal, Plane(background), background.n, 1);
+       plan.device.replace<FinishRows>([](FinishRows step, std::uint64_t number) {
+         step.gain = 1;
+         step(number);
+       });
+     }},
+    {{"variance-without-read-noise", "integrate-gain",
+      "The background's variance is Poisson's, not the measured one"},
+     [](IntegrationPlan& plan) {
+       plan.summation.change = [](SignalSums&, Summation::Background& background, double gain) {
+         background.variance = gain * std::abs(background.plane.a);
        };
      }},
-    {{"variance-of-exact-plane", "integrate-stills", "The variance lacks the term M / Nb"},
+    {{"variance-of-exact-plane", "integrate-stills", "The variance lacks the error of the plane"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double gain) {
-         return sum_over_plane(signal, Plane(background), INT64_MAX, gain);
+       plan.summation.variance_factor = [](const Plane&, const SignalSums& mask) {
+         return static_cast<double>(mask.n);
        };
+     }},
+    {{"seams-ignored", "integrate-crowded", "The counts along a cut between masks are ignored"},
+     [](IntegrationPlan& plan) {
+       plan.device.replace<FinishRows>([](const FinishRows& step, std::uint64_t number) {
+         step.seams[number] = 0;
+         step(number);
+       });
      }},
     {{"negative-intensities-zeroed", "integrate-few-references", "A negative I becomes 0"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double gain) {
-         Summed summed = Summation().sum(signal, background, gain);
-         summed.intensity = std::max(summed.intensity, 0.0);
-         return summed;
-       };
+       plan.device.replace<FinishRows>([](const FinishRows& step, std::uint64_t number) {
+         step(number);
+         step.table[number].intensity = std::max(step.table[number].intensity, 0.0);
+       });
      }},
     {{"edges-summed", "integrate-stills", "A mask that leaves the panel is summed in part"},
      [](IntegrationPlan& plan) { plan.summation.overlooked = BB_EDGE; }},
@@ -250,15 +261,14 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
      [](IntegrationPlan& plan) { plan.summation.overlooked = BB_GAP; }},
     {{"overloads-summed", "integrate-modules", "Overloaded pixels are summed"},
      [](IntegrationPlan& plan) { plan.summation.overlooked = BB_OVERLOAD; }},
-    {{"overlaps-summed", "integrate-crowded", "Masks that overlap are both summed"},
+    {{"overlaps-summed", "integrate-crowded", "A mask that loses a third to others is summed"},
      [](IntegrationPlan& plan) { plan.summation.overlooked = BB_OVERLAP; }},
 
     // Of any port to a GPU.
     {{"counts-in-32-bits", "integrate-huge-counts", "A mask's counts wrap round in 32 bits"},
      [](IntegrationPlan& plan) {
-       plan.summation.sum = [](SignalSums signal, const Moments& background, double gain) {
+       plan.summation.change = [](SignalSums& signal, Summation::Background&, double) {
          signal.v = static_cast<std::int32_t>(signal.v);
-         return Summation().sum(signal, background, gain);
        };
      }},
     {{"half-a-wave-summed", "integrate-stills", "Sums take in 32 lanes, of a wave that has 64"},

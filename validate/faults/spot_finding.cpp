@@ -18,7 +18,7 @@ struct SpotPlan : SpotSearch {
 
   void run(Context& /*context*/) {
     finder.load(criteria, 0);
-    finder.spots_of_all_frames();
+    finder.run();
   }
 
   FrameContext device;
@@ -101,7 +101,7 @@ void choose_by_size_alone(const ChooseSpots& step, std::uint64_t place) {
   const std::uint64_t size = place < step.pixel_count ? step.tallies[place].pixel_count : 0;
   const bool is_kept =
       size >= std::max(step.criteria.min_spot_size, 1U) && size <= step.criteria.max_spot_size;
-  step.kept[place] = is_kept ? std::uint64_t{1} << 32U | size : 0;
+  step.kept[place] = is_kept ? 1 : 0;
 }
 
 void write_centroids_of_corners(const WriteSpots& step, std::uint64_t place) {
@@ -113,8 +113,8 @@ void write_centroids_of_corners(const WriteSpots& step, std::uint64_t place) {
     return static_cast<double>(static_cast<std::int64_t>(tally.moments[axis])) /
            static_cast<double>(tally.counts);
   };
-  step.table.spots[row].x = step.list[place].at.x + mean(0);
-  step.table.spots[row].y = step.list[place].at.y + mean(1);
+  step.spots[row].x = step.list[place].at.x + mean(0);
+  step.spots[row].y = step.list[place].at.y + mean(1);
 }
 
 constexpr Injection<SpotPlan> kSpotFaults[] = {

@@ -23,12 +23,6 @@ struct Nvidia {
     BB_STEP static T exchange(T value, int mask) {
       return __shfl_xor_sync(~0U, value, mask);
     }
-    // For one lane alone. Shared memory has atomics for 32 bits only.
-    BB_STEP static void set_shared_bits(std::uint64_t& word, std::uint64_t bits) {
-      auto* halves = reinterpret_cast<unsigned*>(&word);
-      if (static_cast<unsigned>(bits) != 0) atomicOr(halves, static_cast<unsigned>(bits));
-      if (bits >> 32U != 0) atomicOr(halves + 1, static_cast<unsigned>(bits >> 32U));
-    }
   };
 
   static constexpr unsigned kBlockThreads = 128;

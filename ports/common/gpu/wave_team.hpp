@@ -21,9 +21,6 @@ class WaveTeam {
   BB_STEP explicit WaveTeam(std::uint64_t* shared_words) : scratch_(shared_words) {}
 
   [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_; }
-  BB_STEP static void set_bits(std::uint64_t& scratch_word, std::uint64_t bits) {
-    Wave::set_shared_bits(scratch_word, bits);
-  }
 
   template <class Body>
   BB_STEP static void once(const Body& body) {
@@ -50,6 +47,13 @@ class WaveTeam {
   }
 
   template <class Sums, class Add>
+  BB_STEP static Sums sum(int count, const Add& add) {
+    Sums sums{};
+    for (int number = lane(); number < count; number += kSize) add(sums, number);
+    return total_of<double>(sums);
+  }
+
+  template <class Sums, class Add>
   BB_STEP static Sums sum_over_bits(const std::uint64_t* words, int first, int end,
                                     const Add& add) {
     Sums sums{};
@@ -60,12 +64,7 @@ class WaveTeam {
         if ((words[word] >> bit & 1U) != 0) add(sums, word, bit);
       }
     }
-    struct Parts {
-      unsigned long long values[sizeof(Sums) / sizeof(std::uint64_t)];
-    };
-    auto parts = bit_cast<Parts>(sums);
-    for (unsigned long long& part : parts.values) part = sum_over_lanes<Wave>(part);
-    return bit_cast<Sums>(parts);
+    return total_of<unsigned long long>(sums);
   }
 
  private:
@@ -73,6 +72,16 @@ class WaveTeam {
   static constexpr int kTurns = 64 / kSize;  // to cover a word
 
   BB_STEP static int lane() { return Wave::lane(); }
+
+  template <class Part, class Sums>
+  BB_STEP static Sums total_of(const Sums& own) {
+    struct Parts {
+      Part values[sizeof(Sums) / sizeof(Part)];
+    };
+    auto parts = bit_cast<Parts>(own);
+    for (Part& part : parts.values) part = sum_over_lanes<Wave>(part);
+    return bit_cast<Sums>(parts);
+  }
 
   std::uint64_t* scratch_;
 };
