@@ -115,8 +115,8 @@ class Net {
   // The columns are the spot's two sigmas, as vectors.
   [[nodiscard]] Matrix2d axes_at(const Vector2d& place) const {
     const LatticeRecipe& lattices = recipe_.lattices;
-    const Matrix2d upright = (1 + (lattices.widening - 1) * place.norm() / radius_) *
-                             Vector2d(lattices.sigma.data()).asDiagonal();
+    Matrix2d upright = (1 + (lattices.widening - 1) * place.norm() / radius_) *
+                       Vector2d(lattices.sigma.data()).asDiagonal();
     if (!lattices.is_radial) return upright;
     return Eigen::Rotation2Dd(std::atan2(place.y(), place.x())) * upright;
   }

@@ -46,7 +46,7 @@ typedef struct bb_reflection {
   double status;
   /* The mask. All four are 0 for BB_OUTSIDE and BB_NO_REFERENCE. */
   double x, y;          /* the shifted prediction */
-  double signal_pixels; /* on one frame, before any go to a neighbour */
+  double signal_pixels; /* if BB_SUMMED, the mean of M over its frames; else all of the mask */
   double mask_checksum; /* 2^-32 (sum over the mask of (40503 x + 69069 y + 1)^3, modulo 2^32) */
   /* Sums over its frames, in detector units. All four are 0 unless it is BB_SUMMED. */
   double intensity;

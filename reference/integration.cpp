@@ -32,6 +32,8 @@ struct Totals {
   Estimate background;
   Estimate background_pixels;
   Estimate seam;  // about as much as has crossed into the mask, or out of it
+  double signal_pixels = 0;
+  double frames = 0;
 };
 
 // A row of the table while its frames are added up.
@@ -58,6 +60,8 @@ struct Reflection {
     sums.background += plane.sum_under(frame.signal);
     sums.background_pixels += Estimate::exact(static_cast<double>(frame.background.kept.size()));
     sums.seam += plane.counts_above(frame.seam);
+    sums.signal_pixels += static_cast<double>(frame.signal.size());
+    sums.frames += 1;
   }
 
   void finish(double gain, const Rounding& rounding) {
@@ -77,7 +81,11 @@ struct Reflection {
       const Estimate variance = counted + squared(sums.seam);
       sums.variance = variance.widened(rounding.term_error() * variance.value);
     }
-    if (status != BB_SUMMED) sums = {};
+    if (status == BB_SUMMED) {
+      signal_pixels = sums.signal_pixels / sums.frames;
+    } else {
+      sums = {};
+    }
   }
 
   void append_to(std::vector<Estimate>& table, const Rounding& rounding) const {

@@ -27,7 +27,7 @@ class Integrator {
     predictions_ = inputs_.place(problem.predictions, problem.prediction_count);
     candidates_ = inputs_.place(offsets.data(), offsets.size());
     bitmaps_.resize(3 * frames_.batch_bitmap_words());
-    seams_.resize(problem.prediction_count);
+    carried_.resize(problem.prediction_count);
   }
 
   [[nodiscard]] std::uint64_t output_count() const { return problem_->prediction_count; }
@@ -35,7 +35,7 @@ class Integrator {
   // A sweep is read twice, since its masks are learned from the whole of it.
   void run(bb_reflection* table) {
     const std::uint32_t count = problem_->prediction_count;
-    const RowsInProgress rows{predictions_, table, seams_.data()};
+    const RowsInProgress rows{predictions_, table, carried_.data()};
     device_.each(count, StartRows{rows});
     if (frames_.geometry().is_sweep && count > 0) {
       learner_.start(frames_.geometry(), predictions_, 0, count);
@@ -101,7 +101,7 @@ class Integrator {
     const ActiveReflections reflections{active,  table,           masks_.resize(active_.size()),
                                         bitmaps, bitmaps + words, bitmaps + 2 * words};
     device_.each_team(active_.size(), DrawMasks{reflections, learned});
-    device_.each_team(active_.size(), SumReflections{reflections, candidates_, seams_.data(),
+    device_.each_team(active_.size(), SumReflections{reflections, candidates_, carried_.data(),
                                                      problem_->spot_finding->gain});
   }
 
@@ -120,7 +120,7 @@ class Integrator {
   DeviceVector<Territory> territories_{context_};
   DeviceVector<SignalMask> masks_{context_};
   DeviceVector<std::uint64_t> bitmaps_{context_};
-  DeviceVector<double> seams_{context_};
+  DeviceVector<Carried> carried_{context_};
 };
 
 template <class Device>

@@ -32,11 +32,17 @@ inline std::vector<PixelOffset> candidate_offsets() {
   return offsets;
 }
 
+// Sums over a reflection's frames that its row has no room for.
+struct Carried {
+  double seam;  // the counts along the cuts through its ellipse
+  double summed_pixels;
+};
+
 // While its frames are added, a row's variance is that of the background alone.
 struct RowsInProgress {
   const bb_prediction* predictions;
   bb_reflection* table;
-  double* seams;  // the counts along the cuts through each reflection's ellipse
+  Carried* carried;
 };
 
 // For each prediction: what its row says until it has a mask.
@@ -46,7 +52,7 @@ struct StartRows : RowsInProgress {
     bb_reflection row{};
     row.status = prediction.first_frame == prediction.end_frame ? BB_OUTSIDE : BB_NO_REFERENCE;
     table[number] = row;
-    seams[number] = 0;
+    carried[number] = {};
   }
 };
 
@@ -56,22 +62,26 @@ struct FinishRows : RowsInProgress {
 
   BB_STEP void operator()(std::uint64_t number) const {
     bb_reflection& row = table[number];
-    const double seam = seams[number];
+    const double seam = carried[number].seam;
     const double counted = larger(row.variance + gain * larger(row.intensity, 0.0), gain * gain);
     row.variance = counted + seam * seam;
     if (row.status == int{BB_SUMMED} &&
         seam > larger(0.1 * ::fabs(row.intensity), 2 * ::sqrt(counted))) {
       row.status = BB_OVERLAP;
     }
-    if (row.status != int{BB_SUMMED})
+    if (row.status == int{BB_SUMMED}) {
+      row.signal_pixels = carried[number].summed_pixels /
+                          (predictions[number].end_frame - predictions[number].first_frame);
+    } else {
       row.intensity = row.variance = row.background = row.background_pixels = 0;
+    }
   }
 };
 
 // A team for each active reflection.
 struct SumReflections : ActiveReflections {
   const PixelOffset* candidates;
-  double* seams;
+  Carried* carried;
   double gain;
 
   // One mask on one frame.
@@ -111,15 +121,15 @@ struct SumReflections : ActiveReflections {
     const bb_prediction prediction = predictions[number];
     const FramePanel panel = batch.geometry.panel(prediction.panel);
     bb_reflection row = table[number];
-    double seam = seams[number];
+    Carried sums = carried[number];
     for (std::uint32_t frame = first_frame(prediction); frame < end_frame(prediction); ++frame) {
-      const int status = add_frame(team, site_of(place, panel, frame), row, seam);
+      const int status = add_frame(team, site_of(place, panel, frame), row, sums);
       if (status != BB_SUMMED && (row.status == int{BB_SUMMED} || status < row.status))
         row.status = status;
     }
     team.once([&] {
       table[number] = row;
-      seams[number] = seam;
+      carried[number] = sums;
     });
   }
 
@@ -135,7 +145,7 @@ struct SumReflections : ActiveReflections {
 
   // Returns the frame's status.
   template <class Team>
-  BB_STEP int add_frame(Team& team, const Site& site, bb_reflection& row, double& seam) const {
+  BB_STEP int add_frame(Team& team, const Site& site, bb_reflection& row, Carried& sums) const {
     const Signal inside = sum_signal(team, site, row.signal_pixels);
     if (inside.status() != BB_SUMMED) return inside.status();
     const int words = choose_background(team, site, background_wanted(inside.sums.n));
@@ -145,7 +155,8 @@ struct SumReflections : ActiveReflections {
     row.variance += background.variance * background.plane.variance_factor(inside.sums);
     row.background += background.plane.sum_under(inside.sums);
     row.background_pixels += background.plane.pixels;
-    seam += background.plane.counts_above(inside.seam);
+    sums.seam += background.plane.counts_above(inside.seam);
+    sums.summed_pixels += static_cast<double>(inside.sums.n);
     return BB_SUMMED;
   }
 

@@ -42,7 +42,7 @@ Experiment drawn_crystal() {
 
 // Draws `truth`, and estimates the widths of `lacking` from those frames.
 Experiment estimated(const Experiment& truth, const Experiment& lacking, const DrawnSpots& spots) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a failure must recur
   constexpr std::size_t kPixels = kDrawnSide * kDrawnSide;
   std::vector<double> means(truth.images.size() * kPixels, spots.background);
   for (const Prediction& spot : predict(truth, {})) {

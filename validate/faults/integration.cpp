@@ -23,14 +23,14 @@ struct Summation {
     for (auto frame = step.first_frame(prediction); frame < step.end_frame(prediction); ++frame) {
       SumReflections::Site site = step.site_of(place, panel, frame);
       if (!keeps_clear_of_masks) site.near_signal = step.batch.bitmap_of(frame, step.signal);
-      const int status = add_frame(step, wave, site, row, step.seams[number]);
+      const int status = add_frame(step, wave, site, row, step.carried[number]);
       if (status != BB_SUMMED && (row.status == BB_SUMMED || status < row.status))
         row.status = status;
     }
   }
 
   int add_frame(const SumReflections& step, Wave& wave, const SumReflections::Site& site,
-                bb_reflection& row, double& seam) const {
+                bb_reflection& row, Carried& sums) const {
     SumReflections::Signal inside = SumReflections::sum_signal(wave, site, row.signal_pixels);
     if (overlooked != BB_SUMMED)
       inside.flaws &= static_cast<std::int64_t>(~(0xFFFFULL << 16 * (overlooked - BB_EDGE)));
@@ -44,7 +44,8 @@ struct Summation {
     row.variance += background.variance * variance_factor(background.plane, inside.sums);
     row.background += background.plane.sum_under(inside.sums);
     row.background_pixels += background.plane.pixels;
-    seam += background.plane.counts_above(inside.seam);
+    sums.seam += background.plane.counts_above(inside.seam);
+    sums.summed_pixels += static_cast<double>(inside.sums.n);
     return BB_SUMMED;
   }
 
@@ -244,7 +245,7 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
     {{"seams-ignored", "integrate-crowded", "The counts along a cut between masks are ignored"},
      [](IntegrationPlan& plan) {
        plan.device.replace<FinishRows>([](const FinishRows& step, std::uint64_t number) {
-         step.seams[number] = 0;
+         step.carried[number].seam = 0;
          step(number);
        });
      }},
