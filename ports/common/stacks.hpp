@@ -152,9 +152,18 @@ struct PrepareWindows : ActivePredictions {
     return window;
   }
 
-  // Of every fourth pixel but the centre. Sums about a value near the mean lose no digits.
+  // Sums about a guess that is far from the mean lose the digits of sigma, so they are made again.
   template <class Team>
   BB_STEP static Level level_under(Team& team, const Window& window, const Territory& territory,
+                                   double cut, double guess) {
+    const Level level = level_about(team, window, territory, cut, guess);
+    if (::fabs(level.mean - guess) < 30 * level.sigma + 1) return level;
+    return level_about(team, window, territory, cut, ::floor(level.mean));
+  }
+
+  // Of every fourth pixel but the centre, up to `cut`.
+  template <class Team>
+  BB_STEP static Level level_about(Team& team, const Window& window, const Territory& territory,
                                    double cut, double origin) {
     constexpr int kSide = 13;
     struct Sums {

@@ -64,6 +64,14 @@ TEST_P(RandomProblem, RaisesNoFalseAlarm) {
   EXPECT_GE(std::count_if(entries.begin(), entries.end(), is_pass), 18 * 34);  // 18 variants
 }
 
+// In these, hot pixels put a window's first mean far from its level.
+TEST_P(RandomProblem, KeepsTheDigitsOfAWindowsNoise) {
+  const Outcome outcome = Workspace().run(
+      "validate --case random-integration-3-252 --case random-integration-4-206 --port",
+      {GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 INSTANTIATE_TEST_SUITE_P(Ports, RandomProblem,
                          testing::Values("openmp", "kokkos-serial", "kokkos-openmp", "cuda", "hip",
                                          "kokkos-cuda"),
