@@ -207,46 +207,74 @@ struct PrepareWindows : ActivePredictions {
   }
 };
 
-// For each bin of each cell, and once more for the cell's tally.
+// For each pair of opposite offsets in each cell, and once more for the cell's tally. A call fills
+// the pair's bins in both orientations, so that a GPU waits for four pixels at a time.
 struct StackWindows : Stacks {
-  static constexpr int kInCell = kBinsInCell + 1;
+  static constexpr int kPairs = (kStackBins + 1) / 2;  // the centre is its own opposite
+  static constexpr int kInCell = kPairs + 1;
+  static constexpr int kBinsAtOnce = 2 * kOrientations;
 
   CellLists lists;
   const Territory* territories;
 
+  // In whole numbers, a sum does not depend on the order of the list.
+  struct WholeSums {
+    static constexpr double kUnit = 0x1p44;
+    static constexpr int kMostWindows = 1 << 18;
+
+    std::int64_t sums[kBinsAtOnce];
+    int counts[kBinsAtOnce];
+  };
+
   BB_STEP void operator()(std::uint64_t number) const {
     const std::uint64_t cell = number / kInCell;
-    const auto bin = static_cast<int>(number % kInCell);
-    if (bin == kBinsInCell) return add_to_tally(cell);
-    const int x = bin % kWindowSize - kWindowReach;
-    const int y = bin % kStackBins / kWindowSize - kWindowReach;
+    const auto pair = static_cast<int>(number % kInCell);
+    if (pair == kPairs) return add_to_tally(cell);
+    const int x = pair % kWindowSize - kWindowReach;
+    const int y = pair / kWindowSize - kWindowReach;
     if (x * x + y * y > kWindowReach * kWindowReach) return;
 
-    // In whole numbers, the sum does not depend on the order of the list.
-    constexpr double kUnit = 0x1p44;
-    constexpr int kMostInSum = 1 << 18;
-    Bin total{};
     for (std::uint32_t place = lists.heads[cell]; place != kNone;) {
-      std::int64_t sum = 0;
-      int count = 0;
-      for (; place != kNone && count < kMostInSum; place = lists.windows[place].next) {
-        const Window& window = lists.windows[place];
-        const StackAxes axes = window.axes[bin / kStackBins];
-        std::int32_t value = 0;
-        if (!window.read(territories[place],
-                         (window.within_x + axes.xx * x + axes.xy * y) >> StackAxes::kShift,
-                         (window.within_y + axes.yx * x + axes.yy * y) >> StackAxes::kShift,
-                         value)) {
-          continue;
-        }
-        const double scaled = (value - window.level) * window.inverse_scale;
-        sum += static_cast<std::int64_t>(kUnit * larger(-1.0, smaller(scaled, 1.0)));
-        ++count;
+      WholeSums whole{};
+      for (int taken = 0; place != kNone && taken < WholeSums::kMostWindows; ++taken) {
+        const std::uint32_t next = lists.windows[place].next;
+        add_window(lists.windows[place], territories[place], x, y, whole);
+        place = next;
       }
-      total = {total.sum + static_cast<double>(sum) / kUnit, total.count + count};
+      for (int n = 0; n < kBinsAtOnce; ++n) {
+        const bool is_opposite = n % 2 == 1;
+        if (is_opposite && x == 0 && y == 0) continue;
+        Bin& held = cells[cell * kBinsInCell + n / 2 * kStackBins +
+                          (is_opposite ? kStackBins - 1 - pair : pair)];
+        held = {held.sum + static_cast<double>(whole.sums[n]) / WholeSums::kUnit,
+                held.count + whole.counts[n]};
+      }
     }
-    Bin& held = cells[cell * kBinsInCell + bin];
-    held = {held.sum + total.sum, held.count + total.count};
+  }
+
+  // Every load is made before any is used, and without a branch.
+  BB_STEP static void add_window(const Window& window, const Territory& territory, int x, int y,
+                                 WholeSums& whole) {
+    bool is_own[kBinsAtOnce];
+    std::int32_t values[kBinsAtOnce];
+    for (int n = 0; n < kBinsAtOnce; ++n) {
+      const StackAxes axes = window.axes[n / 2];
+      const int sign = n % 2 == 1 ? -1 : 1;
+      const int column =
+          (window.within_x + sign * (axes.xx * x + axes.xy * y)) >> StackAxes::kShift;
+      const int row = (window.within_y + sign * (axes.yx * x + axes.yy * y)) >> StackAxes::kShift;
+      is_own[n] = territory.holds(column, row);
+      values[n] =
+          window.pixels[is_own[n] ? window.centre + std::int64_t{row} * window.width + column : 0];
+    }
+    for (int n = 0; n < kBinsAtOnce; ++n) {
+      if (!is_own[n] || values[n] < window.least_trusted || values[n] > window.most_trusted)
+        continue;
+      const double scaled = (values[n] - window.level) * window.inverse_scale;
+      whole.sums[n] +=
+          static_cast<std::int64_t>(WholeSums::kUnit * larger(-1.0, smaller(scaled, 1.0)));
+      ++whole.counts[n];
+    }
   }
 
   BB_STEP void add_to_tally(std::uint64_t cell) const {

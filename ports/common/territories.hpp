@@ -27,7 +27,10 @@ struct Territory {
 
   [[nodiscard]] BB_STEP bool holds(int x, int y) const {
     const auto row = static_cast<unsigned>(y + kWindowReach);
-    return row < kWindowSize && x >= first[row] && x <= last[row];
+    const unsigned read_row = smaller<unsigned>(row, kWindowSize - 1);  // so that no load waits
+    const int left = first[read_row];
+    const int right = last[read_row];
+    return row == read_row && x >= left && x <= right;
   }
 };
 

@@ -114,8 +114,9 @@ void find_no_neighbours(FindTerritories step, Wave& wave, std::uint64_t window) 
 }
 
 void stack_only_the_latest_batch(const StackWindows& step, std::uint64_t number) {
-  const std::uint64_t bin = number % StackWindows::kInCell;
-  if (bin < kBinsInCell) step.cells[number / StackWindows::kInCell * kBinsInCell + bin] = {};
+  const bool is_first_call_of_cell = number % StackWindows::kInCell == 0;
+  if (is_first_call_of_cell)
+    std::fill_n(step.cells + number / StackWindows::kInCell * kBinsInCell, kBinsInCell, Bin{});
   step(number);
 }
 
