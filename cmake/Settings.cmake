@@ -11,6 +11,10 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# A run path that is to be rewritten on installing is padded with empty entries, and the loader
+# takes each for the working folder. So the build tree has the final one.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The build tree has the layout of an installation, so the program finds its files in either.
 set(BRAGGBENCH_PORT_DIR lib/braggbench)

@@ -16,7 +16,8 @@ function(braggbench_add_tests folder)
   target_link_libraries(test-${folder} PRIVATE braggbench_test_support GTest::gtest_main)
   # A copy in a bundle's bin/ finds the bundle's libraries.
   target_link_options(test-${folder} PRIVATE "LINKER:--disable-new-dtags")
-  set_target_properties(test-${folder} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+  set_target_properties(test-${folder} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH OFF BUILD_RPATH "$ORIGIN/../lib")
   add_dependencies(test-${folder} braggbench)
   braggbench_discover_tests(${folder})
 endfunction()

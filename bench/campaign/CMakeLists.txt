@@ -15,7 +15,6 @@ add_library(braggbench-mpi MODULE mpi_library.c)
 target_link_libraries(braggbench-mpi PRIVATE braggbench_settings MPI::MPI_C)
 set_target_properties(braggbench-mpi PROPERTIES
   PREFIX ""
-  INSTALL_RPATH_USE_LINK_PATH ON
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${BRAGGBENCH_PORT_DIR}/mpi")
 add_dependencies(braggbench_campaign braggbench-mpi)
 install(TARGETS braggbench-mpi LIBRARY DESTINATION "${BRAGGBENCH_PORT_DIR}/mpi")

@@ -50,6 +50,8 @@ if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   if(kind STREQUAL STATIC_LIBRARY)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)
     target_link_options(${target} PRIVATE "LINKER:--as-needed")
+    # The run path must not lead to the stub of the driver that was linked.
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
   endif()
 endif()
 target_link_libraries(${target} PRIVATE braggbench_port_gpu Kokkos::kokkos)
