@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+
 #include "app/console.hpp"
 #include "app/recipe_arguments.hpp"
 #include "datasets/exposure.hpp"
@@ -19,21 +24,24 @@ struct Submission {
   StoredOutputs outputs;
   std::string description;
   std::string element_name;
+  std::vector<std::string> warnings;
 };
 
-// A whole image, as `simulate` makes it: spots, a background, or their sum.
-Submission read_exposure(const CheckArguments& arguments) {
-  const Recipe recipe = recipe_from(arguments.recipe);
+// A whole image, as `simulate` makes it: spots, a background, or their sum. The file may be a pipe,
+// so it is read into `image` once for all models.
+Submission read_exposure(const CheckArguments& arguments, const Recipe& recipe,
+                         std::optional<StoredImage>& image) {
   InputContext context;
   lend_direct_sum_solver(context, SolverChoice::cpu);
   Exposure exposure = build_exposure(recipe, context);
-  StoredImage image =
-      read_stored_image(arguments.output_file, exposure.detector, arguments.dataset);
-  say_warnings(context.warnings());
+  if (!image)
+    image = read_stored_image(arguments.output_file, exposure.detector, arguments.dataset);
 
-  Submission submission{
-      {}, {{}, image.is_float32}, fmt::format("{} model", name_of(recipe.model)), "pixels"};
-  submission.outputs.values.push_back(std::move(image.values));
+  Submission submission{{},
+                        {{image->values}, image->is_float32},
+                        fmt::format("{} model", name_of(recipe.model)),
+                        "pixels",
+                        context.warnings()};
   if (exposure.spots) submission.summands.push_back(problem_from(std::move(*exposure.spots)));
   if (exposure.background)
     submission.summands.push_back(problem_from(std::move(*exposure.background)));
@@ -46,8 +54,8 @@ Submission read_for_problem(const CheckArguments& arguments, const Case& source)
   Submission submission{{},
                         read_outputs_for(*built.problem, arguments.output_file, arguments.dataset),
                         source.kernel + " kernel",
-                        "elements"};
-  say_warnings(built.warnings);
+                        "elements",
+                        built.warnings};
   submission.summands.push_back(std::move(built.problem));
   return submission;
 }
@@ -55,7 +63,7 @@ Submission read_for_problem(const CheckArguments& arguments, const Case& source)
 // Whether the file answers the case's own problem, and is not an image such as `simulate` makes.
 bool is_for_problem(const CheckArguments& arguments, const Case& source) {
   const RecipeArguments& recipe = arguments.recipe;
-  if (!recipe.flags.empty() || !recipe.model.empty() || !recipe.structure_file.empty() ||
+  if (!recipe.flags.empty() || !recipe.model.empty() || !recipe.structure.file.empty() ||
       !recipe.layers.empty() || !recipe.mtz_columns.empty()) {
     return false;
   }
@@ -66,16 +74,87 @@ bool is_for_problem(const CheckArguments& arguments, const Case& source) {
           read_outputs(arguments.output_file));
 }
 
-int judge_and_print(const CheckArguments& arguments, const Submission& submission,
-                    JudgeOptions options) {
+std::vector<const Problem*> summands_of(const Submission& submission) {
   std::vector<const Problem*> summands;
   summands.reserve(submission.summands.size());
   for (const auto& problem : submission.summands) summands.push_back(problem.get());
+  return summands;
+}
+
+// The judge and the candidate point into the submission.
+struct Hearing {
+  Hearing(Submission heard, Precision precision, const JudgeOptions& options)
+      : submission(std::move(heard)),
+        judge(summands_of(submission), options),
+        candidate(candidate_of(submission.outputs, precision)),
+        verdict(judge(candidate)) {}
+
+  [[nodiscard]] std::pair<std::uint64_t, double> distance() const {
+    return {verdict.wrong, verdict.rel_l2.value_or(INFINITY)};
+  }
+
+  Submission submission;
+  Judge judge;
+  Candidate candidate;
+  Verdict verdict;
+};
+
+// The first model that the image fits, or else the closest. A model that refuses the flags is left
+// out, unless all do.
+std::unique_ptr<Hearing> hear_each_model(const CheckArguments& arguments) {
+  Recipe recipe = recipe_from(arguments.recipe);
+  std::optional<StoredImage> image;
+  std::unique_ptr<Hearing> closest;
+  std::optional<InputError> refusal;
+  std::vector<std::string> nanobragg_warnings;  // they say where that program's own image differs
+  for (const Model model : {Model::physical, Model::nanobragg, Model::cctbx}) {
+    recipe.model = model;
+    try {
+      auto hearing = std::make_unique<Hearing>(read_exposure(arguments, recipe, image),
+                                               arguments.precision, arguments.judge);
+      if (hearing->verdict.status == Status::pass) return hearing;
+      if (model == Model::nanobragg) nanobragg_warnings = hearing->submission.warnings;
+      if (!closest || hearing->distance() < closest->distance()) closest = std::move(hearing);
+    } catch (const InputError& error) {
+      if (!refusal) refusal = error;
+    }
+  }
+  if (!closest) throw InputError(refusal.value());
+  closest->submission.description += ", the closest of the three";
+  std::vector<std::string>& warnings = closest->submission.warnings;
+  for (const std::string& warning : nanobragg_warnings) {
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
+      warnings.push_back(warning);
+  }
+  return closest;
+}
+
+std::unique_ptr<Hearing> hear(const CheckArguments& arguments) {
+  const RecipeArguments& described = arguments.recipe;
+  JudgeOptions options = arguments.judge;
+  if (described.case_name.empty()) {
+    if (described.flags.empty()) reject("check needs --case, or nanoBragg's flags after --");
+    if (described.model.empty()) return hear_each_model(arguments);
+  } else {
+    const Case source = find_case(described.case_name);
+    options.limit_l2 = has_l2_limit(source);
+    if (is_for_problem(arguments, source))
+      return std::make_unique<Hearing>(read_for_problem(arguments, source), arguments.precision,
+                                       options);
+  }
+  std::optional<StoredImage> image;
+  return std::make_unique<Hearing>(read_exposure(arguments, recipe_from(described), image),
+                                   arguments.precision, options);
+}
+
+}  // namespace
+
+int check(const CheckArguments& arguments) {
   show_progress("evaluating the reference");
-  Judge judge(summands, options);
-  const Candidate candidate = candidate_of(submission.outputs, arguments.precision);
-  const Verdict verdict = judge(candidate);
+  const std::unique_ptr<Hearing> hearing = hear(arguments);
+  auto& [submission, judge, candidate, verdict] = *hearing;
   clear_progress();
+  say_warnings(submission.warnings);
 
   fmt::print("{}: {} ({} class, {})\n", printable(arguments.output_file), name_of(verdict.status),
              name_of(arguments.precision), submission.description);
@@ -94,23 +173,6 @@ int judge_and_print(const CheckArguments& arguments, const Submission& submissio
     for (const std::string& line : explain(judge, candidate, *evidence)) fmt::print("  {}\n", line);
   }
   return kDisagreement;
-}
-
-}  // namespace
-
-int check(const CheckArguments& arguments) {
-  const RecipeArguments& described = arguments.recipe;
-  if (described.case_name.empty()) {
-    if (described.flags.empty()) reject("check needs --case, or nanoBragg's flags after --");
-    return judge_and_print(arguments, read_exposure(arguments), arguments.judge);
-  }
-  const Case source = find_case(described.case_name);
-  JudgeOptions options = arguments.judge;
-  options.limit_l2 = has_l2_limit(source);
-  return judge_and_print(arguments,
-                         is_for_problem(arguments, source) ? read_for_problem(arguments, source)
-                                                           : read_exposure(arguments),
-                         options);
 }
 
 }  // namespace braggbench::app

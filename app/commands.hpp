@@ -48,7 +48,7 @@ struct HarnessArguments {
 struct RecipeArguments {
   std::string case_name;
   std::string model;
-  std::string structure_file;
+  StructureRecipe structure;  // its file is empty if there is none
   std::vector<std::string> layers;
   std::vector<std::string> mtz_columns;
   std::vector<std::string> flags;

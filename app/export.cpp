@@ -10,13 +10,10 @@ namespace braggbench::app {
 int export_case(const ExportArguments& arguments) {
   const std::filesystem::path file = arguments.problem_file;
   if (file.empty()) reject("--out: the name is empty");
-  require_writable(file);
+  claim_outputs({file});
   require_ending("--out", file, {".h5", ".hdf5"});
   const Case source = find_case(arguments.case_name);
   const BuiltCase built = build_case(source);
-  for (const std::filesystem::path& input : built.files_read) {
-    if (identity_of(input) == identity_of(file)) reject("--out would replace {}", input.string());
-  }
   say_warnings(built.warnings);
   write_file(file, encode_problem(data_of(*built.problem), {source.kernel, source.suites, {}, {}}));
   return kSuccess;

@@ -1,5 +1,6 @@
 #include "app/harness_command.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -49,21 +50,14 @@ void require_all_writable(const ReportFiles& files, const TrackingFiles& trackin
     require_writable_folder("--out", files.folder);
     return;
   }
-  for (const fs::path& path : {files.json, files.junit, files.html, tracking.base_json}) {
-    if (!path.empty()) require_writable(path);
-  }
+  claim_outputs({files.json, files.junit, files.html, tracking.base_json});
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
   return !a.empty() && !b.empty() && identity_of(a) == identity_of(b);
 }
 
-void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
-                    const HarnessOptions& options) {
-  const Selection& selection = options.selection;
-  if (is_same_file(files.json, files.junit)) reject("--json and --junit name the same file");
-  if (is_same_file(files.json, tracking.base_json))
-    reject("--json and --base-json name the same file");
+void refuse_clashes_with_history(const ReportFiles& files, const TrackingFiles& tracking) {
   if (is_same_file(files.json, tracking.history_folder))
     reject("the result file and --history have the same name");
   for (const fs::path& file : {files.json, tracking.base_json}) {
@@ -72,16 +66,25 @@ void refuse_clashes(const ReportFiles& files, const TrackingFiles& tracking,
       reject("{} would lie in the --history folder and count as another run", file.string());
     }
   }
-  const auto protect = [&](std::string_view what, const std::string& name) {
-    for (const fs::path& output : {files.json, files.junit, tracking.base_json}) {
-      if (fs::is_regular_file(name) && is_same_file(name, output))
-        reject("a report would replace the {} {}", what, name);
-    }
-  };
-  for (const std::string& name : selection.cases) protect("case", name);
-  for (const std::string& name : selection.ports) protect("port", PortRequest(name).port);
-  for (const std::string& name : selection.base_ports) protect("port", name);
-  if (options.expectations) protect("policy", options.expectations->path());
+}
+
+bool has_checked_nothing(const Run& run) {
+  return std::none_of(run.results.begin(), run.results.end(), [](const Result& result) {
+    return result.verdict.status == Status::pass || is_failure(result.verdict.status);
+  });
+}
+
+// The reports belong together, so one that holds anything keeps them all.
+bool keeps_earlier_reports(const Run& run, const ReportFiles& files,
+                           const TrackingFiles& tracking) {
+  if (!has_checked_nothing(run)) return false;
+  for (const fs::path& path : {files.json, files.junit, files.html, tracking.base_json}) {
+    if (path.string().starts_with("/dev/") || !fs::is_regular_file(path) || fs::is_empty(path))
+      continue;
+    say(fmt::format("{} is left as it was, since this run has no verdict", path.string()));
+    return true;
+  }
+  return false;
 }
 
 void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const ReportFiles& files,
@@ -122,7 +125,7 @@ HarnessOptions harness_options(const HarnessArguments& arguments) {
 int run_and_report(const HarnessOptions& options, const ReportFiles& files,
                    const TrackingFiles& tracking) {
   require_all_writable(files, tracking);
-  refuse_clashes(files, tracking, options);
+  refuse_clashes_with_history(files, tracking);
   require_ending("--json", files.json, {".json"});
   require_ending("--junit", files.junit, {".xml", ".junit"});
   require_ending("--base-json", tracking.base_json, {".json"});
@@ -153,7 +156,8 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   if (options.expectations) {
     for (const std::string& line : options.expectations->near_misses(outcome.run)) say(line);
   }
-  write_reports(outcome, gallery, files, tracking);
+  if (!keeps_earlier_reports(outcome.run, files, tracking))
+    write_reports(outcome, gallery, files, tracking);
   const int status = exit_status(outcome);
   if (options.selection.base_ports.empty()) return status;
   fmt::print("\n");

@@ -1,10 +1,10 @@
 #include "app/image_outputs.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "app/console.hpp"
 #include "app/output_names.hpp"
+#include "datasets/file_guard.hpp"
 #include "datasets/float_image.hpp"
 #include "datasets/hkl.hpp"
 #include "datasets/input_error.hpp"
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 bool is_discarded(const fs::path& path) { return identity_of(path) == "/dev/null"; }
 
 ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flags,
-                           const InputContext& inputs)
+                           const Detector& detector)
     : flags_(flags) {
   const OutputFlags& output = flags.output;
   files_ = {{Format::floats, "-floatfile", output.float_file},
@@ -31,19 +31,17 @@ ImageOutputs::ImageOutputs(const SimulateArguments& arguments, const Flags& flag
   std::erase_if(files_, [](const File& file) { return file.path.empty(); });
   const bool is_sweep = arguments.sweep.frame_count > 0;
   if (is_sweep) keep_files_of_sweep();
-  for (const File& file : files_) require_writable(file.path);
+  if (!(arguments.nexus_file + arguments.nexus_noise_file).empty())
+    require_flat_for_nexus(detector);
 
   if (flags.given.contains("-hkl") &&
       ((arguments.recipe.case_name.empty() && !is_sweep) || flags.given.contains("-dump"))) {
-    try {
-      require_writable(flags.crystal.dump_file);
-      files_.push_back({Format::dump, "-dump", flags.crystal.dump_file});
-    } catch (const InputError& error) {
-      if (flags.given.contains("-dump")) throw;
-      say(fmt::format("warning: {}", error.what()));
-    }
+    add_dump();
   }
-  refuse_clashes(inputs);
+  std::vector<fs::path> paths;
+  paths.reserve(files_.size());
+  for (const File& file : files_) paths.emplace_back(file.path);
+  claim_outputs(paths);
   require_ending("--png", arguments.png_file, {".png"});
   require_ending("--nexus", arguments.nexus_file, {".nxs", ".nx5", ".h5", ".hdf5"});
   require_ending("--nexus-noise", arguments.nexus_noise_file, {".nxs", ".nx5", ".h5", ".hdf5"});
@@ -64,17 +62,16 @@ void ImageOutputs::keep_files_of_sweep() {
   }
 }
 
-// A script may well take its geometry from the image that it is about to replace, so -img is
-// exempt.
-void ImageOutputs::refuse_clashes(const InputContext& inputs) const {
-  std::map<fs::path, std::string> uses;
-  for (const fs::path& path : inputs.paths_read()) {
-    if (path != flags_.detector.header_file) uses[identity_of(path)] = "an input";
-  }
-  for (const File& file : files_) {
-    if (file.path.starts_with("/dev/") && !fs::is_regular_file(file.path)) continue;
-    const auto [use, is_new] = uses.emplace(identity_of(file.path), "the file of " + file.flag);
-    if (!is_new) reject("{} {} would overwrite {}", file.flag, file.path, use->second);
+// A dump that nobody asked for does not stop a run in a read-only folder.
+void ImageOutputs::add_dump() {
+  const std::string& path = flags_.crystal.dump_file;
+  refuse_to_replace_input(path);
+  try {
+    require_writable(path);
+    files_.push_back({Format::dump, "-dump", path});
+  } catch (const InputError& error) {
+    if (flags_.given.contains("-dump")) throw;
+    say(fmt::format("warning: {}", error.what()));
   }
 }
 
@@ -111,11 +108,23 @@ void ImageOutputs::write(const Exposure& exposure, const RenderedImage& image,
   OutputFiles outputs;
   std::string names;
   for (const File& file : files_) {
+    const bool comes_from_floats =
+        file.format == Format::floats || file.format == Format::smv || file.format == Format::pgm;
+    if (comes_from_floats && !is_discarded(file.path))
+      require_float32_range(image.photons, file.path);
     outputs.add(file.path, encode(file.format));
     names += (names.empty() ? "" : ", ") + file.path;
   }
   outputs.commit();
   say("wrote " + names);
+  for (const File& file : files_) {
+    if (is_discarded(file.path)) continue;
+    Clipping lost;
+    if (file.format == Format::smv) lost = integers.smv_clipping();
+    if (file.format == Format::noise_smv) lost = integers.noise_smv_clipping(image.counts);
+    if (file.format == Format::noise_nexus) lost.add_counts(image.counts, image.photons, INT32_MAX);
+    if (lost.pixels > 0) say(lost.warning(file.path));
+  }
 }
 
 }  // namespace braggbench::app

@@ -16,7 +16,7 @@ bool is_discarded(const std::filesystem::path& path);
 class ImageOutputs {
  public:
   // Refuses, before any work is done, a file that cannot be written or would replace another.
-  ImageOutputs(const SimulateArguments& arguments, const Flags& flags, const InputContext& inputs);
+  ImageOutputs(const SimulateArguments& arguments, const Flags& flags, const Detector& detector);
 
   [[nodiscard]] bool needs_noise() const;
   // `table` is for the dump, if there is one.
@@ -34,7 +34,7 @@ class ImageOutputs {
   };
 
   void keep_files_of_sweep();
-  void refuse_clashes(const InputContext& inputs) const;
+  void add_dump();
 
   const Flags& flags_;
   std::vector<File> files_;

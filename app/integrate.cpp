@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
@@ -20,16 +19,10 @@ using expt::Recording;
 
 void require_possible(const IntegrateArguments& arguments,
                       const std::vector<Recording>& recordings) {
-  std::set<std::filesystem::path> inputs{arguments.expt_file};
   std::size_t frame_count = 0;
   for (const Recording& recording : recordings) {
     frame_count += recording.images.size();
-    for (const expt::Image& image : expt::images_to_read(recording)) {
-      inputs.merge(image.pixel_files.paths());
-      if (inputs.insert(image.file).second && !std::filesystem::exists(image.file))
-        reject("{} names the image {}, which does not exist", arguments.expt_file,
-               image.file.string());
-    }
+    expt::require_images_exist(arguments.expt_file, recording);
   }
   if (arguments.pictured_frame > frame_count)
     reject("--png-frame {}: there are only {} frames", arguments.pictured_frame, frame_count);
@@ -47,7 +40,7 @@ class Integrator : public IntegrationResults {
   void add(const Recording& recording) {
     const expt::RecordedFrames frames = timed_frames(recording);
     const SpotCriteria criteria = frames.unit.for_kernels(arguments_.criteria);
-    if (expt::lacks_spot_widths(recording)) estimate_widths(recording, frames, criteria);
+    estimate_widths(recording, frames, criteria);
     expt::Predictions predictions =
         predicting_.time([&] { return expt::predict(recording, arguments_.dmin_A); });
     shadows::Shadows shadows = decoding_.time([&] {
@@ -91,6 +84,8 @@ class Integrator : public IntegrationResults {
       return run_kernel([&] { return find_spots(port_, problem); });
     };
     const expt::SpotSearch search{frames.layout, frames.reader, criteria, find};
+    for (const std::string& message : expt::widen_profiles(recording, search, experiments_))
+      say(message);
     for (const std::string& message : expt::estimate_spot_widths(recording, search, experiments_))
       say(message);
   }
@@ -173,6 +168,7 @@ void say_statuses(const std::vector<expt::Experiment>& experiments,
 }  // namespace
 
 int integrate(const IntegrateArguments& arguments) {
+  claim_integration_outputs(arguments);
   InputContext context;
   const InputFile list = read_file(arguments.expt_file);
   std::vector<expt::Experiment> experiments =

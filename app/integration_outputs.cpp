@@ -1,7 +1,6 @@
 #include "app/integration_outputs.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "app/console.hpp"
 #include "app/output_names.hpp"
@@ -22,18 +21,14 @@ bool wants_dials_files(const IntegrateArguments& arguments) {
 
 }  // namespace
 
-void require_possible_outputs(const IntegrateArguments& arguments, const InputFile& list,
-                              std::span<const expt::Experiment> experiments) {
-  std::set<std::filesystem::path> inputs{arguments.expt_file};
-  for (const expt::Experiment& experiment : experiments) {
-    for (const expt::Image& image : experiment.images) {
-      inputs.merge(image.pixel_files.paths());
-      inputs.insert(image.file);
-    }
-  }
+void claim_integration_outputs(const IntegrateArguments& arguments) {
   std::vector<std::string> outputs = arguments.outputs;
   if (!arguments.spots_file.empty()) outputs.push_back(arguments.spots_file);
-  require_distinct_outputs(outputs, {inputs.begin(), inputs.end()});
+  claim_named_outputs(outputs);
+}
+
+void require_possible_outputs(const IntegrateArguments& arguments, const InputFile& list,
+                              std::span<const expt::Experiment> experiments) {
   for (const std::string& name : arguments.outputs)
     require_ending("--out", name, {".tsv", ".txt", ".refl", ".expt", ".mtz", ".png"});
   require_ending("--spots", arguments.spots_file, {".tsv", ".txt"});

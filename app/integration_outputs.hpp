@@ -16,7 +16,9 @@ struct IntegrationResults {
   std::string png;
 };
 
-// Refuses what cannot be written, so that this is known before any long work.
+void claim_integration_outputs(const IntegrateArguments& arguments);
+
+// Refuses a format that cannot hold these experiments, so that this is known before any long work.
 void require_possible_outputs(const IntegrateArguments& arguments, const InputFile& list,
                               std::span<const expt::Experiment> experiments);
 

@@ -1,36 +1,69 @@
+#include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <new>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "datasets/file_guard.hpp"
+#include "datasets/hdf5.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/unfinished_files.hpp"
 
-int main(int argc, char** argv) {
-  using namespace braggbench;
+namespace braggbench::app {
+namespace {
+
+// Under the name nanoBragg the program is `simulate` with that program's model.
+std::vector<std::string> command_words(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (std::filesystem::path(argv[0]).filename() != "nanoBragg") return words;
+  const auto names_case = [](const std::string& word) { return word.starts_with("--case"); };
+  if (!words.empty() && std::none_of(words.begin(), words.end(), names_case))
+    words.insert(words.begin(), {"--model", "nanobragg"});
+  words.insert(words.begin(), "simulate");
+  return words;
+}
+
+int run_command(int argc, char** argv) {
   try {
     remove_unfinished_files_on_signals();
-    std::vector<std::string> words(argv + 1, argv + argc);
-    if (std::filesystem::path(argv[0]).filename() == "nanoBragg")
-      words.insert(words.begin(), "simulate");
-    return app::dispatch(std::move(words));
+    hdf5::do_without_locks();
+    const FileGuard guard;
+    note_input(program_path());
+    return dispatch(command_words(argc, argv));
   } catch (const InputError& error) {
-    app::say(error.what());
-    return app::kBadInput;
+    say(error.what());
+    return kBadInput;
   } catch (const std::filesystem::filesystem_error& error) {
-    app::say(error.what());
-    return app::kBadInput;
+    say(error.what());
+    return kBadInput;
   } catch (const std::bad_alloc& error) {
-    app::say(std::string("not enough memory: ") + error.what());
-    return app::kBadInput;
+    say(std::string("not enough memory: ") + error.what());
+    return kBadInput;
   } catch (const PortError& error) {
-    app::say(error.what());
-    return is_failure(error.status) ? app::kDisagreement : app::kNothingChecked;
+    say(error.what());
+    return is_failure(error.status) ? kDisagreement : kNothingChecked;
   } catch (const Interrupted& interruption) {
     std::raise(interruption.signal);
   } catch (const std::exception& error) {
-    app::say(error.what());
+    if (std::ferror(stdout) != 0) return kBadInput;  // printing failed, which main reports
+    say(error.what());
   }
-  return app::kDisagreement;
+  return kDisagreement;
+}
+
+}  // namespace
+}  // namespace braggbench::app
+
+int main(int argc, char** argv) {
+  using namespace braggbench::app;
+  const int status = run_command(argc, argv);
+  errno = 0;
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  std::fprintf(stderr, "braggbench: cannot write the standard output%s%s\n", errno != 0 ? ": " : "",
+               errno != 0 ? std::strerror(errno) : "");
+  return status == kDisagreement ? status : kBadInput;
 }

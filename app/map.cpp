@@ -1,7 +1,6 @@
 #include "app/map.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
@@ -30,25 +29,6 @@ const expt::Experiment& lattice_to_map(const MapArguments& arguments,
          *arguments.lattice, arguments.expt_file, experiments.back().lattice);
 }
 
-void require_map_files(const MapArguments& arguments,
-                       const std::vector<expt::Experiment>& experiments,
-                       const expt::Experiment& mapped) {
-  for (const expt::Image& image : expt::images_to_read(expt::recording_of(mapped))) {
-    if (!std::filesystem::exists(image.file)) {
-      reject("{} names the image {}, which does not exist", arguments.expt_file,
-             image.file.string());
-    }
-  }
-  std::set<std::filesystem::path> inputs{arguments.expt_file};
-  for (const expt::Experiment& experiment : experiments) {
-    for (const expt::Image& image : experiment.images) inputs.insert(image.file);
-    inputs.merge(experiment.images.front().pixel_files.paths());
-  }
-  require_distinct_outputs(arguments.outputs, {inputs.begin(), inputs.end()});
-  for (const std::string& name : arguments.outputs)
-    require_ending("--out", name, {".h5", ".hdf5", ".png"});
-}
-
 // From the kernels' steps to the unit of the pixels.
 void restore_unit(MappedFrames& mapped, double steps) {
   for (bb_voxel& voxel : mapped.map.storage()) voxel.counts /= steps;
@@ -70,12 +50,15 @@ void say_totals(ReciprocalGrid& grid, const Frames& frames) {
 }  // namespace
 
 int map(const MapArguments& arguments) {
+  claim_named_outputs(arguments.outputs);
   InputContext context;
   const std::vector<expt::Experiment> experiments =
       expt::read_experiments_to_map(read_file(arguments.expt_file), context);
   say_warnings(context.warnings());
   const expt::Experiment& experiment = lattice_to_map(arguments, experiments);
-  require_map_files(arguments, experiments, experiment);
+  expt::require_images_exist(arguments.expt_file, expt::recording_of(experiment));
+  for (const std::string& name : arguments.outputs)
+    require_ending("--out", name, {".h5", ".hdf5", ".png"});
   const std::uint32_t n = arguments.voxels_per_index;
   const GridSize size =
       arguments.size.value_or(expt::covering_size(experiment, n, kMostDefaultVoxels));

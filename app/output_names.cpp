@@ -6,6 +6,8 @@
 
 #include <fmt/ranges.h>
 
+#include "datasets/campaign/folder.hpp"
+#include "datasets/file_guard.hpp"
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
 
@@ -44,15 +46,23 @@ void require_ending(std::string_view option, const fs::path& name,
          fmt::join(written, ", "));
 }
 
-void require_distinct_outputs(const std::vector<std::string>& outputs,
-                              const std::vector<fs::path>& inputs) {
+void claim_outputs(const std::vector<fs::path>& outputs) {
   std::set<fs::path> taken;
-  for (const fs::path& path : inputs) taken.insert(identity_of(path));
-  for (const std::string& name : outputs) {
-    require_writable(name);
-    if (!taken.insert(identity_of(name)).second)
-      reject("writing {} would overwrite an input or another output", name);
+  for (const fs::path& output : outputs) {
+    if (output.empty()) continue;
+    require_writable(output);
+    if (output.string().starts_with("/dev/") && !fs::is_regular_file(output)) continue;
+    if (!taken.insert(identity_of(output)).second)
+      reject("writing {} would overwrite another output", output.string());
+    if (belongs_to_campaign(identity_of(output)))
+      reject("writing {} would overwrite a file of the campaign in its folder", output.string());
+    announce_output(output);
   }
+}
+
+void claim_named_outputs(const std::vector<std::string>& outputs) {
+  for (const std::string& name : outputs) require_writable(name);
+  claim_outputs({outputs.begin(), outputs.end()});
 }
 
 }  // namespace braggbench::app

@@ -17,8 +17,11 @@ std::string extension_of(const std::filesystem::path& path);
 void require_ending(std::string_view option, const std::filesystem::path& name,
                     std::initializer_list<std::string_view> written);
 
-// Refuses an output that cannot be written, or that would overwrite an input or another output.
-void require_distinct_outputs(const std::vector<std::string>& outputs,
-                              const std::vector<std::filesystem::path>& inputs);
+// Every command calls it as soon as it knows its outputs. It refuses one that cannot be written, or
+// that would overwrite an input, another output or a file of a campaign. Empty names are skipped.
+void claim_outputs(const std::vector<std::filesystem::path>& outputs);
+
+// For names that a user gave, of which an empty one is a mistake.
+void claim_named_outputs(const std::vector<std::string>& outputs);
 
 }  // namespace braggbench::app

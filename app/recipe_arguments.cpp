@@ -28,12 +28,14 @@ void consider_earlier_dump(Flags& flags) {
 
 Recipe recipe_from(const RecipeArguments& arguments) {
   Recipe recipe;
-  recipe.model = Model::nanobragg;
   if (!arguments.case_name.empty()) recipe = read_recipe(find_case(arguments.case_name));
   if (!arguments.model.empty()) recipe.model = model_named(arguments.model);
   parse_flags(arguments.flags, {}, recipe.flags);
   for (const std::string& layer : arguments.layers) recipe.background.push_back(parse_layer(layer));
-  if (!arguments.structure_file.empty()) recipe.structure = {arguments.structure_file, {}, {}};
+  if (!arguments.structure.file.empty()) {
+    recipe.structure = arguments.structure;
+    recipe.anomalous_per_wavelength = true;
+  }
   if (!arguments.mtz_columns.empty()) recipe.mtz_columns = arguments.mtz_columns;
   if (arguments.case_name.empty() && !recipe.structure && recipe.has_crystal())
     consider_earlier_dump(recipe.flags);

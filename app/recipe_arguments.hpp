@@ -6,7 +6,7 @@
 
 namespace braggbench::app {
 
-// The model is `nanobragg` unless the arguments or their case say otherwise.
+// The model is `physical` unless the arguments or their case say otherwise.
 Recipe recipe_from(const RecipeArguments& arguments);
 
 }  // namespace braggbench::app

@@ -2,6 +2,7 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "app/result_commands.hpp"
+#include "datasets/file_guard.hpp"
 #include "datasets/hdf5.hpp"
 #include "datasets/input_error.hpp"
 #include "reports/formats.hpp"
@@ -63,13 +64,16 @@ int report(const ReportArguments& arguments) {
   Paths results;
   Paths reproducers;
   for (const std::string& name : arguments.results) {
-    if (identity_of(name) == identity_of(out)) reject("--out would replace {}", name);
+    note_input(name);
     (hdf5::is_hdf5_file(name) ? reproducers : results).emplace_back(name);
   }
   const ReportWriter writer = report_writer_for(arguments, reproducers);
   require_writable(out);
   refuse_to_replace_result(out);
-  write_file(out, writer(read_results(results, say)));
+  const std::vector<Run> runs = read_results(results, say);
+  forget_input(out);  // it is no result, though it may lie in a folder of them
+  claim_outputs({out});
+  write_file(out, writer(runs));
   return kSuccess;
 }
 

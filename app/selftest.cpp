@@ -15,10 +15,7 @@ namespace braggbench::app {
 int selftest(const SelftestArguments& arguments) {
   const std::vector<Case> cases = built_in_cases();
   if (arguments.json_file) {
-    std::vector<std::filesystem::path> inputs;
-    inputs.reserve(cases.size());
-    for (const Case& source : cases) inputs.push_back(source.file.path());
-    require_distinct_outputs({*arguments.json_file}, inputs);
+    claim_named_outputs({*arguments.json_file});
     require_ending("--json", *arguments.json_file, {".json"});
   }
 

@@ -10,9 +10,7 @@
 namespace braggbench::app {
 namespace {
 
-void require_possible(const std::vector<std::string>& outputs, const DirectSumInput& input,
-                      const InputContext& context) {
-  require_distinct_outputs(outputs, context.paths_read());
+void require_possible(const std::vector<std::string>& outputs, const DirectSumInput& input) {
   for (const std::string& name : outputs) {
     require_ending("--out", name,
                    {".tsv", ".txt", ".mtz", ".hkl", ".h5", ".hdf5", ".png", ".bin", ".nxs"});
@@ -23,6 +21,7 @@ void require_possible(const std::vector<std::string>& outputs, const DirectSumIn
     if ((extension == ".png" || extension == ".bin" || extension == ".nxs") && !input.fringes) {
       reject("--out {}: an image needs a detector; give nanoBragg's flags after --", name);
     }
+    if (extension == ".nxs" && input.fringes) require_flat_for_nexus(input.fringes->detector);
   }
 }
 
@@ -32,6 +31,7 @@ std::string encode(const std::string& name, const DirectSumInput& input, Complex
   if (input.fringes) {
     photons = input.fringes->photons_per_electron_squared;
     for (std::size_t n = 0; n < photons.size(); ++n) photons[n] *= std::norm(factors[n]);
+    if (extension == ".bin") require_float32_range(photons, name);
     if (extension == ".bin") return encode_float_image(photons);
     if (extension == ".nxs")
       return encode_nexus(input.fringes->facts, input.fringes->detector, photons);
@@ -48,12 +48,14 @@ std::string encode(const std::string& name, const DirectSumInput& input, Complex
 }  // namespace
 
 int sfcalc(const SfcalcArguments& arguments) {
+  claim_named_outputs(arguments.outputs);
   DirectSumRecipe recipe = arguments.recipe;
   if (!arguments.flags.empty()) parse_flags(arguments.flags, {}, recipe.detector_flags.emplace());
   InputContext context;
   const DirectSumInput input = build_direct_sum(recipe, context);
-  require_possible(arguments.outputs, input, context);
+  require_possible(arguments.outputs, input);
   say_warnings(context.warnings());
+  for (const std::string& note : context.notes()) say(note);
 
   const DirectSumProblem problem(input.sum);
   const bb_direct_sum& view = problem.view();

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cfloat>
 #include <chrono>
 #include <cmath>
 #include <future>
@@ -9,6 +8,7 @@
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
 #include "app/sweep_outputs.hpp"
+#include "datasets/background_range.hpp"
 #include "datasets/host_memory.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/panel_stack.hpp"
@@ -35,10 +35,6 @@ void warn_of_unused_output_flags(const SimulateArguments& arguments, const Flags
     flags.warn_unused(context, {"-adc", "-scale", "-pgmscale", "-printout", "-printout_pixel"},
                       "in a sweep");
   }
-  if (flags.detector.curved && !(arguments.nexus_file + arguments.nexus_noise_file).empty()) {
-    context.warn(
-        "the NeXus geometry describes the detector as flat, although -curved_det is given");
-  }
 }
 
 void require_memory_for(const Detector& detector, bool is_sweep) {
@@ -60,7 +56,6 @@ void check_and_describe(const std::vector<double>& photons) {
   const double peak = *std::max_element(photons.begin(), photons.end());
   say(fmt::format("{} pixels, {:.6g} photons in all, {:.6g} in the brightest", photons.size(),
                   total, peak));
-  if (peak > FLT_MAX) say("warning: the float image cannot hold so many photons; --nexus can");
 }
 
 void print_pixels(const Flags& flags, const Detector& detector,
@@ -149,9 +144,12 @@ int simulate(const SimulateArguments& arguments) {
 
   Exposure exposure = building.get();
   require_memory_for(exposure.detector, is_sweep);
-  const ImageOutputs outputs(arguments, flags, context);
+  if (exposure.background) require_covering_tables(*exposure.background, recipe.background);
+  const ImageOutputs outputs(arguments, flags, exposure.detector);
   warn_of_unused_output_flags(arguments, flags, outputs.needs_noise(), context);
   say_warnings(context.warnings());
+  say_warnings(exposure.shortcuts);
+  for (const std::string& note : context.notes()) say(note);
 
   std::optional<NoiseStream> noise;
   if (outputs.needs_noise()) {

@@ -8,7 +8,8 @@
 
 namespace braggbench::app {
 
-SweepOutputs::SweepOutputs(const SimulateArguments& arguments, const Exposure& exposure) {
+SweepOutputs::SweepOutputs(const SimulateArguments& arguments, const Exposure& exposure)
+    : counts_name_(arguments.nexus_noise_file) {
   const auto open = [&](auto& file, const std::string& path) {
     if (path.empty()) return;
     if (!is_discarded(path)) file.emplace(path, exposure, arguments.sweep);
@@ -22,7 +23,9 @@ void SweepOutputs::write(std::uint32_t frame, RenderedImage image) {
   if (writing_.valid()) writing_.get();
   writing_ = std::async(std::launch::async, [this, frame, image = std::move(image)] {
     if (photons_) photons_->write(frame, image.photons);
-    if (counts_) counts_->write(frame, image.counts);
+    if (!counts_) return;
+    counts_->write(frame, image.counts);
+    clipped_.add_counts(image.counts, image.photons, INT32_MAX);
   });
 }
 
@@ -39,6 +42,7 @@ void SweepOutputs::commit() {
     if (counts_) counts_->commit();
   }
   say("wrote " + names_);
+  if (clipped_.pixels > 0) say(clipped_.warning(counts_name_));
 }
 
 }  // namespace braggbench::app

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "app/commands.hpp"
+#include "datasets/clipping.hpp"
 #include "datasets/sweep_file.hpp"
 #include "validate/image_pipeline.hpp"
 
@@ -25,6 +26,8 @@ class SweepOutputs {
 
  private:
   std::string names_;
+  std::string counts_name_;
+  Clipping clipped_;
   std::optional<SweepFile<double>> photons_;
   std::optional<SweepFile<std::uint32_t>> counts_;
   std::future<void> writing_;  // last, so that it ends before the files do

@@ -215,11 +215,12 @@ class CaseRun {
     const PortFile& file = target.port->file;
     const std::string port = file.path.empty() ? file.name : file.path.string();
     try {
-      measure_process({{program_path(), "simulate", "--port", port + ":" + target.variant.name,
-                        "--device", std::to_string(target.device.device)},
-                       target.variant.precision,
-                       target.device.threads},
-                      result);
+      measure_process(
+          {{program_path(), "simulate", "--model", "nanobragg", "--port",
+            port + ":" + target.variant.name, "--device", std::to_string(target.device.device)},
+           target.variant.precision,
+           target.device.threads},
+          result);
     } catch (const PortError&) {
       // Flags cannot describe the case. The peer's own result says so.
     }

@@ -1,6 +1,7 @@
 add_library(braggbench_datasets STATIC
   amplitudes.cpp
   atomic_model.cpp
+  background_range.cpp
   byte_offset.cpp
   case_file.cpp
   case_problems.cpp
@@ -8,13 +9,17 @@ add_library(braggbench_datasets STATIC
   cbf.cpp
   cbf_arrays.cpp
   cbflib.cpp
+  cif_blocks.cpp
   cif_columns.cpp
+  cif_model.cpp
   coordinate_file.cpp
   decompression.cpp
   detector_frame.cpp
   direct_sum_case.cpp
   direct_sum_recipe.cpp
+  dispersion.cpp
   distortion_tiles.cpp
+  element_names.cpp
   exposure.cpp
   expt_detector.cpp
   expt_distortion.cpp
@@ -22,6 +27,7 @@ add_library(braggbench_datasets STATIC
   expt_imageset.cpp
   expt_panel.cpp
   expt_scan.cpp
+  file_guard.cpp
   files.cpp
   flags.cpp
   flex_pickle.cpp
@@ -39,6 +45,7 @@ add_library(braggbench_datasets STATIC
   hdf5_contents.cpp
   hdf5_crash.cpp
   hdf5_fields.cpp
+  hdf5_links.cpp
   hdf5_pieces.cpp
   hdf5_pixels.cpp
   hkl.cpp
@@ -54,7 +61,7 @@ add_library(braggbench_datasets STATIC
   map_picture.cpp
   materials.cpp
   measured_case.cpp
-  mmcif.cpp
+  model_amplitudes.cpp
   mosaic.cpp
   mosaic_blocks.cpp
   mtz.cpp
@@ -63,6 +70,7 @@ add_library(braggbench_datasets STATIC
   nexus_groups.cpp
   other_work.cpp
   panel_places.cpp
+  pdb_file.cpp
   peer_faults.cpp
   pickle.cpp
   pixel_corrections.cpp
@@ -93,16 +101,19 @@ add_library(braggbench_datasets STATIC
   shadows/ring_background.cpp
   shadows/shadows.cpp
   shadows/tiles.cpp
+  shortcuts.cpp
   siblings.cpp
   smv.cpp
   sources.cpp
   space_group.cpp
   spot_widths.cpp
   staged_hdf5.cpp
+  stated_symmetry.cpp
   step_grids.cpp
   structure_factor_files.cpp
   sweep.cpp
   sweep_file.cpp
+  table_header.cpp
   text_encoding.cpp
   text_rows.cpp
   text_table.cpp
@@ -116,11 +127,11 @@ target_link_libraries(braggbench_datasets
   PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::msgpack braggbench::xxhash
           BZip2::BZip2 HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
-# gemmi's parsers take a minute to optimise fully, for no gain that matters.
-set_source_files_properties(coordinate_file.cpp PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(mmcif.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
+# gemmi's CIF parser takes a minute to optimise fully, for no gain that matters.
+set_source_files_properties(cif_blocks.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
 set_source_files_properties(refl_file.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
 # It must be the first to include gemmi's MTZ header, to switch the writer on.
 set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)
+braggbench_share(tables tables)
 add_subdirectory(campaign)

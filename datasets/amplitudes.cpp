@@ -5,12 +5,12 @@
 #include <map>
 #include <utility>
 
+#include "datasets/decompression.hpp"
 #include "datasets/hkl.hpp"
 #include "datasets/limits.hpp"
+#include "datasets/model_amplitudes.hpp"
 #include "datasets/mtz.hpp"
 #include "datasets/seeded.hpp"
-#include "datasets/space_group.hpp"
-#include "datasets/structure_factor_files.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench {
@@ -20,7 +20,8 @@ constexpr int kIndexMargin = 3;  // in indices: for interpolation, and for what 
 
 AmplitudeFile read_amplitudes(const std::string& name, const Recipe& recipe,
                               InputContext& context) {
-  const InputFile file = context.read(name);
+  InputFile file = context.read(name);
+  file.content = uncompressed(file);
   const double default_amplitude = recipe.flags.crystal.default_amplitude;
   if (!is_mtz(file)) {
     if (!recipe.mtz_columns.empty()) context.warn("--mtz-columns has no effect on {}", name);
@@ -102,20 +103,17 @@ double reach_seen_per_A(const Simulation& simulation, const Matrix3d& reciprocal
   return reach_per_A;
 }
 
-// Every amplitude out to the resolution that the detector sees, F(000) among them.
-StructureFactors calculate(AtomicModel model, const FormFactorRecipe& form_factors,
-                           const Simulation& simulation, InputContext& context) {
+// Out to the resolution that the detector sees.
+ModelAmplitudes amplitudes_for(const AtomicModel& model, const Simulation& simulation) {
+  if (model.has_placeholder_cell())
+    reject("the structure has the placeholder 1 A cell, so it is no crystal");
   const Matrix3d to_reciprocal = fractionalising_matrix(model.structure).transpose();
   double reach_per_A = reach_seen_per_A(simulation, to_reciprocal);
-  reach_per_A += 2 * to_reciprocal.colwise().norm().sum();  // for interpolation
-
-  assign_form_factors(form_factors, model.structure, context);
-  DirectSum sum{model.structure, unique_indices(model, 1 / reach_per_A)};
-  sum.indices.push_back({0, 0, 0});
-  require_within_limits(sum);
-  const DirectSumProblem problem(std::move(sum));
-  return tabulate(p1_amplitudes(problem.sum(), context.solve_direct_sum(problem)), 0,
-                  "the structure");
+  if (simulation.settings.dmin_A > 0)
+    reach_per_A = std::min(reach_per_A, 1 / simulation.settings.dmin_A);
+  require_fitted_range(reach_per_A / 2);
+  const double room_to_interpolate_per_A = 2 * to_reciprocal.colwise().norm().sum();
+  return {model, reach_per_A + room_to_interpolate_per_A};
 }
 
 }  // namespace
@@ -163,13 +161,15 @@ void assign_amplitudes(const Recipe& recipe, const std::vector<ListedSource>& so
   const bool generated = recipe.amplitudes && !own;
   const Eigen::AlignedBox3d seen = generated ? indices_seen(simulation) : Eigen::AlignedBox3d();
   std::vector<StructureFactors>& tables = simulation.crystal.tables;
+  std::optional<ModelAmplitudes> of_model;
   const auto table_for = [&](const ListedSource& source) {
     if (!source.hkl_file.empty()) return read_amplitudes(source.hkl_file, recipe, context).table;
     if (own && own->model && recipe.structure) {
       FormFactorRecipe form_factors = recipe.structure->form_factors;
       if (recipe.anomalous_per_wavelength)
         form_factors.energy_eV = kElectronVoltAngstrom / source.wavelength_A;
-      return calculate(*own->model, form_factors, simulation, context);
+      if (!of_model) of_model = amplitudes_for(*own->model, simulation);
+      return of_model->table(form_factors, context);
     }
     if (own) return std::move(own->table);
     if (recipe.amplitudes) return generate(*recipe.amplitudes, seen, tables.size());

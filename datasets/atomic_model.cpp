@@ -49,7 +49,9 @@ std::uint32_t AtomicModel::species_for(std::uint32_t atomic_number, std::int32_t
 }
 
 AtomicModel generate_model(const GeneratedModel& recipe, InputContext& context) {
-  AtomicModel model = empty_model(recipe.cell, recipe.space_group, "the generated model", context);
+  StatedSymmetry symmetry{recipe.space_group};
+  symmetry.origin_choice = '2';  // for random atoms either would do
+  AtomicModel model = empty_model(recipe.cell, symmetry, "the generated model", context);
   limits::require(1.0 * recipe.atom_count * recipe.copy_count *
                       static_cast<double>(model.structure.symmetry.size()),
                   limits::kAtomsInCell, "atoms in the cell, with all copies");

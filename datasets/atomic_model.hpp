@@ -1,4 +1,4 @@
-// Atomic models, from PDB and mmCIF files or from a seed.
+// Atomic models, from PDB and CIF files or from a seed.
 #pragma once
 
 #include <array>
@@ -14,9 +14,14 @@ namespace braggbench {
 
 struct AtomicModel {
   std::array<double, 6> cell{};  // angstrom and radians
-  std::string space_group;       // the full symbol, with its setting
+  std::string space_group;       // with its setting; P 1 for operators that have no symbol
   // Its species have their element and the atoms' charge, but no coefficients yet.
   Structure structure;
+
+  // Models from NMR or electron microscopy have a cell of 1 angstrom, for want of one.
+  [[nodiscard]] bool has_placeholder_cell() const {
+    return cell[0] == 1 && cell[1] == 1 && cell[2] == 1;
+  }
 
   // The number of a species, which is added if it is new.
   std::uint32_t species_for(std::uint32_t atomic_number, std::int32_t charge);

@@ -1,173 +1,56 @@
-// Reads PDB and mmCIF through gemmi, and checks what gemmi takes on trust.
+// Turns what a PDB or CIF file says into a model, and refuses what would give a wrong one.
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
-#include <span>
-#include <sstream>
 #include <string>
 
 #include <Eigen/Cholesky>
-#include <gemmi/pdb.hpp>
 
 #include "datasets/atomic_model.hpp"
+#include "datasets/coordinates.hpp"
 #include "datasets/decompression.hpp"
-#include "datasets/flags.hpp"
-#include "datasets/mmcif.hpp"
 #include "datasets/space_group.hpp"
 #include "datasets/text_encoding.hpp"
-#include "datasets/text_table.hpp"
 
 namespace braggbench {
 namespace {
 
 constexpr int kLastTabulatedElement = 98;
+// Old entries have waters above 1. Far more is another quantity, such as SHELX's 11 or a
+// percentage.
+constexpr double kMostOccupancy = 2;
 
-// gemmi fills a gap with 0, 1, 20 or 50, according to how the value is missing.
-struct Gaps {
-  std::size_t occupancies = 0;
-  std::size_t b_factors = 0;
-  std::size_t elements = 0;
-
-  void report(const std::string& name, InputContext& context) const {
-    if (occupancies > 0)
-      context.warn("{}: {} of the atoms have no occupancy; taking 1", name, occupancies);
-    if (b_factors > 0)
-      context.warn("{}: {} of the atoms have no B factor; taking 0", name, b_factors);
-    if (elements > 0) {
-      context.warn(
-          "{}: {} of the atoms have no element; guessing it from the columns of their names", name,
-          elements);
-    }
-  }
-};
-
-// gemmi reads as much of a field as looks like a number, and 0 if nothing does. So a decimal comma
-// or Fortran's D is rewritten in place, and anything else is refused.
-void check_numbers(std::string& line, std::size_t line_number, std::size_t start,
-                   std::initializer_list<std::size_t> widths, std::string_view meaning) {
-  line.resize(std::max<std::size_t>(line.size(), 80), ' ');
-  for (const std::size_t width : widths) {
-    const std::string written = gemmi::trim_str(line.substr(start, width));
-    for (char& letter : std::span(line).subspan(start, width)) {
-      if (letter == ',') letter = '.';
-      if (letter == 'D' || letter == 'd') letter = 'E';
-    }
-    if (!parse_number(gemmi::trim_str(line.substr(start, width)))) {
-      gemmi::fail(fmt::format("line {} has '{}' for {} (have its columns overflowed?)", line_number,
-                              written, meaning));
-    }
-    start += width;
-  }
-}
-
-void refuse_tabs(const std::string& line, std::size_t line_number) {
-  if (line.find('\t') < std::min<std::size_t>(line.find_last_not_of(" \t"), 66))
-    gemmi::fail(fmt::format("line {} has a tab, but PDB has fixed columns", line_number));
-}
-
-// The records, other than atoms, whose numbers are used.
-void check_other_record(std::string& line, std::size_t line_number) {
-  const auto is = [&](const char* record) { return gemmi::istarts_with(line, record); };
-  if (is("scale")) std::replace(line.begin(), line.end(), ',', '.');  // it is only compared
-  if (!is("cryst1") && !is("mtrix") && !is("anisou")) return;
-  refuse_tabs(line, line_number);
-  if (is("cryst1")) check_numbers(line, line_number, 6, {9, 9, 9, 7, 7, 7}, "a cell parameter");
-  if (is("anisou")) check_numbers(line, line_number, 28, {7, 7, 7, 7, 7, 7}, "an element of U");
-  if (is("mtrix")) check_numbers(line, line_number, 10, {10, 10, 10, 15}, "an NCS operator");
-}
-
-void complete_atom_record(std::string& line, std::size_t line_number, Gaps& gaps) {
-  refuse_tabs(line, line_number);
-  if (line.size() < 54) gemmi::fail(fmt::format("line {} is cut short", line_number));
-  line.resize(80, ' ');
-  const auto field = [&](std::size_t start, std::size_t width) {
-    return gemmi::trim_str(line.substr(start, width));
-  };
-  if (field(54, 6).empty()) {
-    line.replace(54, 6, "  1.00");
-    ++gaps.occupancies;
-  }
-  if (field(60, 6).empty()) {
-    line.replace(60, 6, "  0.00");
-    ++gaps.b_factors;
-  }
-  const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
-  if (!is_letter(line[76]) && !is_letter(line[77])) ++gaps.elements;
-  check_numbers(line, line_number, 30, {8, 8, 8, 6, 6}, "a position, occupancy or B factor");
-}
-
-// A symbol such as P 42/n b c :2 runs past the 11 columns that gemmi reads.
-std::string symbol_with_origin(const std::string& cryst1) {
-  constexpr std::size_t kStart = 55;
-  const std::size_t colon = cryst1.find(':', kStart);
-  return colon <= kStart + 11 ? gemmi::trim_str(cryst1.substr(kStart, colon + 2 - kStart)) : "";
-}
-
-gemmi::Structure parse_pdb(const std::string& content, const std::string& name, Gaps& gaps,
-                           InputContext& context) {
-  std::istringstream lines(content);
-  std::string completed;
-  std::string symbol;
-  bool ended = false;
-  bool ends_in_atom = false;
-  std::size_t line_number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++line_number;
-    if (gemmi::istarts_with(line, "atom") || gemmi::istarts_with(line, "heta")) {
-      if (ended) {
-        context.warn("{}: the atoms after END, from line {} on, are ignored", name, line_number);
-        break;
-      }
-      ends_in_atom = lines.eof() && line.size() < 78;
-      complete_atom_record(line, line_number, gaps);
-    }
-    if (!ended) check_other_record(line, line_number);
-    if (gemmi::istarts_with(line, "cryst1") && !ended) symbol = symbol_with_origin(line);
-    ended = ended || gemmi::iequal(gemmi::rtrim_str(line.substr(0, 4)), "end");
-    completed += line + '\n';
-  }
-  // Many programs write no END, but those that write a HEADER do.
-  if (ends_in_atom || (!ended && content.starts_with("HEADER")))
-    context.warn("{} has no END record, and may be cut short", name);
-  gemmi::Structure parsed = gemmi::read_pdb_from_memory(completed.data(), completed.size(), name);
-  if (!symbol.empty()) parsed.spacegroup_hm = symbol;
-  return parsed;
-}
-
-gemmi::Structure structure_of(MmcifModel model, const std::string& name, Gaps& gaps,
-                              InputContext& context) {
-  gaps = {model.missing_occupancies, model.missing_b_factors};
-  for (const std::string& tag : model.ignored_tensor_tags) {
-    context.warn("{}: tensors given as {} are ignored; only _atom_site_anisotrop.U is read", name,
-                 tag);
-  }
-  return std::move(model.structure);
-}
-
-gemmi::Structure parse(const InputFile& file, InputContext& context) {
+Coordinates coordinates_in(const InputFile& file) {
   const std::string name = file.path.string();
-  const std::string content = plain_lines(uncompressed(file));
-  if (content.find_first_not_of(" \t\r\n") == std::string::npos)
+  const std::string text = plain_lines(uncompressed(file));
+  if (text.find_first_not_of(" \t\n") == std::string::npos)
     reject("{} is empty: it has no atoms", name);
-  try {
-    Gaps gaps;
-    gemmi::Structure parsed = is_mmcif(content)
-                                  ? structure_of(parse_mmcif(content, name), name, gaps, context)
-                                  : parse_pdb(content, name, gaps, context);
-    gaps.report(name, context);
-    return parsed;
-  } catch (const std::exception& error) {
-    reject("{} is not a readable PDB or mmCIF file: {}", name, error.what());
-  }
+  Coordinates found = is_cif(text) ? read_cif(text, name) : read_pdb(text, name);
+  if (found.sites.empty()) reject("{} has no models or no atoms", name);
+  return found;
+}
+
+void warn_of_gaps(const Coordinates& found, const std::string& name, InputContext& context) {
+  const auto warn_of = [&](std::string_view gap, auto has_gap) {
+    if (const auto count = std::count_if(found.sites.begin(), found.sites.end(), has_gap);
+        count > 0)
+      context.warn("{}: {} of the atoms have no {}", name, count, gap);
+  };
+  warn_of("occupancy; taking 1", [](const Site& site) { return !site.occupancy; });
+  warn_of("B factor; taking 0", [](const Site& site) { return !site.b_A2 && !site.u_A2; });
+  if (found.elements_from_names > 0)
+    context.warn("{}: {} of the atoms have no element; their names settle it", name,
+                 found.elements_from_names);
+  if (found.model_count > 1)
+    context.warn("{} has {} models; only the first counts", name, found.model_count);
 }
 
 // One warning for each kind of oddity, with a count and its first example.
 class Oddities {
  public:
-  void note(const std::string& kind, const gemmi::const_CRA& atom, const std::string& detail) {
+  void note(const std::string& kind, const std::string& example_text) {
     Example& example = examples_[kind];
-    if (example.count++ == 0) example.text = gemmi::atom_str(atom) + detail;
+    if (example.count++ == 0) example.text = example_text;
   }
 
   void report(const std::string& name, InputContext& context) const {
@@ -185,74 +68,89 @@ class Oddities {
   std::map<std::string, Example> examples_;
 };
 
-bb_atom convert(const gemmi::const_CRA& site, const std::string& name, AtomicModel& model,
-                Oddities& oddities) {
-  const gemmi::Atom& atom = *site.atom;
-  const int element = atom.element.atomic_number();
-  if (element < 1 || element > kLastTabulatedElement) {
-    reject("{}: atom {} is of an unknown element, or one without a form factor", name,
-           gemmi::atom_str(site));
+bb_atom atom_of(const Site& site, const std::string& name, AtomicModel& model, Oddities& oddities) {
+  if (site.ion.atomic_number < 1 || site.ion.atomic_number > kLastTabulatedElement)
+    reject("{}: atom {} is of an unknown element, or one without a form factor", name, site.label);
+  bb_atom atom{};
+  store(site.position_A, atom.position_A);
+  atom.occupancy = site.occupancy.value_or(1);
+  atom.b_A2 = site.b_A2.value_or(0);
+  atom.species = model.species_for(site.ion.atomic_number, site.ion.charge);
+  const Matrix3d u_A2 = site.u_A2.value_or(Matrix3d::Zero());
+  if (!(site.position_A.norm() + std::abs(atom.b_A2) + u_A2.norm() < 1e6))
+    reject("{}: the position or displacement of atom {} is over the limit of 1e6", name,
+           site.label);
+  if (atom.occupancy < 0 || atom.occupancy > kMostOccupancy) {
+    reject("{}: atom {} has the occupancy {:g}, which is no share of an atom", name, site.label,
+           atom.occupancy);
   }
-  const auto& u = atom.aniso;
-  const Matrix3d tensor =
-      (Matrix3d() << u.u11, u.u12, u.u13, u.u12, u.u22, u.u23, u.u13, u.u23, u.u33).finished();
-  if (!(atom.pos.length() < 1e6) || !std::isfinite(atom.occ + atom.b_iso) || !tensor.allFinite()) {
-    reject("{}: the position, occupancy or displacement of atom {} is not a number", name,
-           gemmi::atom_str(site));
+  if (atom.occupancy > 1.05)
+    oddities.note("an occupancy above 1", fmt::format("{} with {:g}", site.label, atom.occupancy));
+  if (!u_A2.isZero(0)) {
+    set_displacement_tensor(u_A2, atom);
+    if (u_A2.llt().info() != Eigen::Success)
+      oddities.note("a displacement tensor that is not positive definite", site.label);
+  } else if (atom.b_A2 < 0) {
+    oddities.note("a negative B factor", fmt::format("{} with {:g}", site.label, atom.b_A2));
   }
-  const bool anisotropic = !tensor.isZero(0);
-  if (atom.occ < 0 || atom.occ > 1.05F) {
-    oddities.note("an occupancy outside 0 to 1 (have PDB columns overflowed?)", site,
-                  fmt::format(" with {:g}", atom.occ));
-  }
-  if (anisotropic && tensor.llt().info() != Eigen::Success) {
-    oddities.note("a displacement tensor that is not positive definite", site, "");
-  }
-  if (!anisotropic && atom.b_iso < 0)
-    oddities.note("a negative B factor", site, fmt::format(" with {:g}", atom.b_iso));
-  return {{atom.pos.x, atom.pos.y, atom.pos.z},
-          atom.occ,
-          atom.b_iso,
-          {u.u11, u.u22, u.u33, u.u12, u.u13, u.u23},
-          model.species_for(element, atom.charge),
-          anisotropic ? 1U : 0U};
+  return atom;
 }
 
-Matrix3d to_matrix(const gemmi::Mat33& matrix) { return Matrix3d(&matrix.a[0][0]).transpose(); }
+// SCALE records may put the axes or the origin elsewhere than the convention does.
+void move_to_standard_frame(Coordinates& found, const Matrix3d& fractionalise,
+                            const std::string& name) {
+  if (!found.to_fractional) return;
+  const Eigen::Affine3d& stated = *found.to_fractional;
+  const bool is_placeholder = stated.linear().isIdentity(0) || stated.linear().isZero(0);
+  const bool has_standard_axes = stated.linear().isApprox(fractionalise, 2e-3);
+  if (is_placeholder || (has_standard_axes && stated.translation().norm() < 1e-4)) return;
 
-AtomicModel model_of_cell(const gemmi::Structure& parsed, const std::string& name,
-                          const std::string& space_group, InputContext& context) {
-  const gemmi::UnitCell& cell = parsed.cell;
-  if (cell.a == 1 && cell.b == 1 && cell.c == 1) {
-    if (parsed.spacegroup_hm.empty()) reject("{} has no unit cell (CRYST1 or _cell)", name);
-    context.warn(
-        "{} has the placeholder 1 A cell, or none: it is no crystal. Taking the cell as it stands",
+  Eigen::Affine3d motion = fractionalise.inverse() * stated;
+  if (!motion.linear().isUnitary(1e-2) || !(motion.translation().norm() < 1e6)) {
+    reject(
+        "{}: its SCALE matrix (in mmCIF, _atom_sites) is of another cell. If the cell is right, "
+        "remove that matrix",
         name);
   }
-  AtomicModel model =
-      empty_model(cell_in_radians({cell.a, cell.b, cell.c, cell.alpha, cell.beta, cell.gamma}),
-                  space_group.empty() ? parsed.spacegroup_hm : space_group, name, context);
-  if (cell.explicit_matrices &&
-      (!to_matrix(cell.frac.mat).isApprox(fractionalising_matrix(model.structure), 2e-3) ||
-       cell.frac.vec.length() > 1e-4)) {
-    context.warn("{}: its SCALE matrix disagrees with its cell and is ignored", name);
+  // The matrix has few digits. Each of Newton's steps squares its distance from a rotation.
+  Matrix3d turn = has_standard_axes ? Matrix3d::Identity() : Matrix3d(motion.linear());
+  for (int step = 0; step < 4; ++step) turn = (turn + turn.inverse().transpose()).eval() / 2;
+  motion.linear() = turn;
+  for (Site& site : found.sites) {
+    site.position_A = motion * site.position_A;
+    if (site.u_A2) site.u_A2 = turn * *site.u_A2 * turn.transpose();
   }
-  return model;
+  for (auto& [id, copy] : found.copies) copy = motion * copy * motion.inverse();
 }
 
-void add_copies(const gemmi::Structure& parsed, const std::string& name, Structure& structure,
-                InputContext& context) {
-  for (const gemmi::NcsOp& ncs : parsed.ncs) {
-    if (ncs.given || ncs.tr.is_identity()) continue;
-    const Vector3d shift_A(ncs.tr.vec.x, ncs.tr.vec.y, ncs.tr.vec.z);
-    const Matrix3d matrix = to_matrix(ncs.tr.mat);
-    if (!(matrix.norm() < 10 && shift_A.norm() < 1e6))
-      reject("{}: the NCS operator {} is not a motion", name, ncs.id);
-    if (!matrix.isUnitary(1e-2))
-      context.warn("{}: the NCS operator {} is not a rotation", name, ncs.id);
+// How many of a site's symmetry images are the site itself. Coordinates are rounded, so near is
+// enough. Images a little further apart are a split site, unless they would overfill it.
+double symmetry_order_of(const Site& site, const Structure& structure) {
+  constexpr double kSameA = 0.1;
+  constexpr double kOverlappingA = 0.5;
+  const Matrix3d fractionalise = fractionalising_matrix(structure);
+  const Matrix3d to_cartesian = fractionalise.inverse();
+  const Vector3d x = fractionalise * site.position_A;
+  double same = 0;
+  double overlapping = 0;
+  for (const bb_operator& operation : structure.symmetry) {
+    const Eigen::Array3d offset = matrix_of(operation) * x + Vector3d(operation.shift) - x;
+    const double distance_A = (to_cartesian * (offset - offset.round()).matrix()).norm();
+    same += distance_A < kSameA ? 1 : 0;
+    overlapping += distance_A < kOverlappingA ? 1 : 0;
+  }
+  return site.occupancy.value_or(1) * overlapping / same > 1.05 ? overlapping : same;
+}
+
+void add_copies(const Coordinates& found, const std::string& name, Structure& structure) {
+  for (const auto& [id, motion] : found.copies) {
+    if (motion.linear().isIdentity(1e-4) && motion.translation().norm() < 1e-3) continue;
+    if (!motion.linear().isUnitary(5e-2) || !(motion.translation().norm() < 1e6))
+      reject("{}: the NCS operator {} is not a rotation", name,
+             id.substr(std::min(id.find_first_not_of(' '), id.size())));
     bb_operator& copy = structure.copies.emplace_back();
-    store_rows(matrix, copy.matrix);
-    store(shift_A, copy.shift);
+    store_rows(motion.linear(), copy.matrix);
+    store(motion.translation(), copy.shift);
   }
 }
 
@@ -261,22 +159,26 @@ void add_copies(const gemmi::Structure& parsed, const std::string& name, Structu
 AtomicModel read_model(const InputFile& file, const std::string& space_group,
                        InputContext& context) {
   const std::string name = file.path.string();
-  const gemmi::Structure parsed = parse(file, context);
-  if (parsed.models.empty() || parsed.models.front().chains.empty())
-    reject("{} has no models or no atoms", name);
-  if (parsed.models.size() > 1)
-    context.warn("{} has {} models; only the first counts", name, parsed.models.size());
+  Coordinates found = coordinates_in(file);
+  if (!found.cell) reject("{} has no unit cell (CRYST1 or _cell)", name);
+  AtomicModel model =
+      empty_model(*found.cell, space_group.empty() ? found.symmetry : StatedSymmetry{space_group},
+                  name, context);
+  move_to_standard_frame(found, fractionalising_matrix(model.structure), name);
+  warn_of_gaps(found, name, context);
 
-  AtomicModel model = model_of_cell(parsed, name, space_group, context);
   Oddities oddities;
   bool any_occupied = false;
-  for (const gemmi::const_CRA& site : parsed.models.front().all()) {
-    model.structure.atoms.push_back(convert(site, name, model, oddities));
-    any_occupied = any_occupied || site.atom->occ != 0;
+  for (const Site& site : found.sites) {
+    bb_atom& atom = model.structure.atoms.emplace_back(atom_of(site, name, model, oddities));
+    any_occupied = any_occupied || atom.occupancy != 0;
+    if (!found.has_chemical_occupancies) continue;
+    const double stated_order = space_group.empty() ? site.symmetry_order.value_or(0) : 0;
+    atom.occupancy /= stated_order >= 1 ? stated_order : symmetry_order_of(site, model.structure);
   }
   if (!any_occupied) reject("{} has no atoms with an occupancy other than 0", name);
   oddities.report(name, context);
-  add_copies(parsed, name, model.structure, context);
+  add_copies(found, name, model.structure);
   return model;
 }
 

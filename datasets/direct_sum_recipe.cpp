@@ -17,8 +17,9 @@
 namespace braggbench {
 namespace {
 
-std::vector<std::array<double, 3>> read_triples(const InputFile& file, const std::string& layout) {
-  TextTable table(file, layout, TextTable::RowStart::indices);
+std::vector<std::array<double, 3>> read_triples(const InputFile& file, const std::string& layout,
+                                                const std::vector<TableColumn>& named) {
+  TextTable table(file, layout, named, TextTable::RowStart::indices);
   std::vector<std::array<double, 3>> triples;
   // Further columns, such as an earlier F, are passed over; but every row must have as many.
   std::size_t columns = 0;
@@ -124,6 +125,14 @@ double largest_s_per_A(const DirectSum& sum) {
   return largest;
 }
 
+void require_lone_molecule(const std::string& file, const DirectSum& sum, InputContext& context) {
+  if (sum.block != std::array<std::uint32_t, 3>{1, 1, 1})
+    reject("{} has the placeholder 1 A cell, so it is no crystal, and has no block of cells", file);
+  context.warn(
+      "{} has the placeholder 1 A cell; F is the lone molecule's transform, with indices in 1/A",
+      file);
+}
+
 }  // namespace
 
 void require_within_limits(const DirectSum& sum) {
@@ -174,9 +183,10 @@ DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& con
   sum.block = recipe.block.value_or(sum.block);
   if (!recipe.cell_shifts.empty()) sum.cell_shifts = recipe.cell_shifts;
   if (!recipe.cell_shift_file.empty())
-    sum.cell_shifts = read_triples(context.read(recipe.cell_shift_file), "u v w");
+    sum.cell_shifts = read_triples(context.read(recipe.cell_shift_file), "u v w",
+                                   {{{"u", "x"}}, {{"v", "y"}}, {{"w", "z"}}});
   if (!recipe.index_file.empty())
-    sum.indices = read_triples(context.read(recipe.index_file), "h k l");
+    sum.indices = read_triples(context.read(recipe.index_file), "h k l", index_columns());
   if (recipe.dmin_A) {
     AtomicModel unit = model;
     if (!keeps_symmetry(sum)) unit.space_group = "P 1";
@@ -184,15 +194,12 @@ DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& con
   }
   if (recipe.generated_indices) sum.indices = generate_indices(*recipe.generated_indices);
   if (recipe.detector_flags) input.fringes = lay_out_detector(recipe, input, context);
+  if (model.has_placeholder_cell()) require_lone_molecule(recipe.structure.file, sum, context);
   if (sum.indices.empty()) reject("no reflection lies within that resolution");
   sum.structure = std::move(model.structure);
 
   require_within_limits(sum);
-  if (const double s_per_A = largest_s_per_A(sum); s_per_A > 2) {
-    context.warn(
-        "sin(theta)/lambda reaches {:.3g} / A, but the form factors are fitted only up to 2",
-        s_per_A);
-  }
+  if (!recipe.generated_model) require_fitted_range(largest_s_per_A(sum));
   return input;
 }
 

@@ -12,6 +12,7 @@
 #include "datasets/mosaic.hpp"
 #include "datasets/peer_faults.hpp"
 #include "datasets/sensor.hpp"
+#include "datasets/shortcuts.hpp"
 #include "datasets/sources.hpp"
 #include "datasets/step_grids.hpp"
 #include "datasets/unit_cell.hpp"
@@ -166,7 +167,7 @@ Simulation build_spots(Recipe recipe, const DetectorFrame& frame,
   }
   assign_amplitudes(recipe, sources, std::move(amplitudes), simulation, context);
   set_interpolation(recipe.flags, simulation.crystal, context);
-  warn_of_peer_faults(recipe, sources, simulation, context);
+  warn_of_peer_faults(recipe, simulation, context);
   return simulation;
 }
 
@@ -248,6 +249,7 @@ Exposure build_exposure(Recipe recipe, InputContext& context) {
       exposure.background->scatterers.push_back(build_scatterer(layer, flags.beam.size_m, context));
     }
   }
+  exposure.shortcuts = shortcuts_taken(recipe, sources, exposure);
   return exposure;
 }
 

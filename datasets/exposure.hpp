@@ -3,6 +3,8 @@
 
 #include <array>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "datasets/recipe.hpp"
 #include "model/background.hpp"
@@ -31,6 +33,7 @@ struct Exposure {
   Detector detector;
   std::optional<Simulation> spots;
   std::optional<Background> background;
+  std::vector<std::string> shortcuts;  // of its model that change the image, as sentences
 };
 
 Exposure build_exposure(Recipe recipe, InputContext& context);

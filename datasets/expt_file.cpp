@@ -109,6 +109,7 @@ class ExperimentReader {
       scan.sigma_m_rad = *widths_.sigma_m_deg / kDegreesPerRadian;
     } else if (entry.has("profile")) {
       read_rocking_width(model(entry, "profile"), range->count, scan);
+      scan.has_profile = !std::isnan(scan.sigma_m_rad);
     }
     return experiment;
   }

@@ -60,7 +60,9 @@ struct Scan {
   std::int64_t first_image = 1;  // the number of frame 0
   // The width of the rocking curve, or its mean. NaN if the list has none, until it is estimated.
   double sigma_m_rad = NAN;
-  std::optional<WidthByResolution> width_by_resolution{};  // if estimated so; it replaces sigma_m
+  // If estimated, it replaces sigma_m. A profile's sigma_m is replaced only where it is smaller.
+  std::optional<WidthByResolution> width_by_resolution{};
+  bool has_profile = false;
   // Each of these is empty unless the list has it.
   std::vector<double> sigma_m_by_frame_rad{};
   std::vector<Pose> points{};  // where each frame starts and the last ends, with the scan axis at 0

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "datasets/file_guard.hpp"
 #include "datasets/input_error.hpp"
 
 namespace braggbench::expt {
@@ -61,7 +62,9 @@ std::vector<Image> read_images(const JsonNode& imageset, std::optional<ImageRang
     } else if (has_template) {  // one file holds all images, whose numbers start at 1 or 0
       image.frame = number - std::min<std::int64_t>(range.first, 1);
     }
+    note_input(image.file);  // also one that is excluded, or of a lattice that is not used
   }
+  for (const fs::path& path : pixel_files.paths()) note_input(path);
   return images;
 }
 

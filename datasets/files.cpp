@@ -12,6 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "datasets/file_guard.hpp"
 #include "datasets/limits.hpp"
 #include "datasets/unfinished_files.hpp"
 
@@ -53,6 +54,7 @@ bool write_and_close(std::FILE* file, std::string_view content) {
 }  // namespace
 
 InputFile read_file(const fs::path& path) {
+  note_input(path);
   const auto close = [](std::FILE* open_file) { std::fclose(open_file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
   if (!file) reject_file("read", path);
@@ -90,6 +92,7 @@ fs::path identity_of(const fs::path& path) {
 void require_writable(const fs::path& path) {
   if (path.empty()) reject("the name of an output file is empty");
   if (is_stream(path)) return;
+  refuse_to_replace_input(path);
   const fs::path target = target_of(path);
   if (fs::is_directory(target)) reject("cannot write {}: it is a folder", path.string());
   if (access((target.parent_path() / ".").c_str(), W_OK) != 0) reject_file("write", path);

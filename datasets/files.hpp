@@ -25,7 +25,7 @@ std::filesystem::path program_path();
 // Equal for two names of one file, whether or not it exists yet.
 std::filesystem::path identity_of(const std::filesystem::path& path);
 
-// Refuses a path that cannot be written, so that this is known before any long work.
+// Refuses a path that cannot be written, or that is an input, before any long work.
 void require_writable(const std::filesystem::path& path);
 
 // Files that appear together. Until `commit`, and if anything fails, existing files are untouched.

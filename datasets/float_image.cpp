@@ -1,6 +1,7 @@
 #include "datasets/float_image.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -80,6 +81,14 @@ StoredImage read_hdf5(const std::filesystem::path& path, const Detector& detecto
 }
 
 }  // namespace
+
+void require_float32_range(std::span<const double> photons, const std::string& file) {
+  const double peak = *std::max_element(photons.begin(), photons.end());
+  if (peak <= FLT_MAX) return;
+  reject(
+      "{} cannot hold a pixel of {:.3g} photons, which is past float32's range; lower the fluence",
+      file, peak);
+}
 
 std::string encode_float_image(std::span<const double> photons) {
   return std::string(bytes_of(std::vector<float>(photons.begin(), photons.end())));

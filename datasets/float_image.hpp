@@ -10,6 +10,9 @@
 
 namespace braggbench {
 
+// Refuses an image that would hold infinities in that file.
+void require_float32_range(std::span<const double> photons, const std::string& file);
+
 std::string encode_float_image(std::span<const double> photons);
 
 struct StoredImage {

@@ -6,43 +6,49 @@
 #include <sstream>
 #include <utility>
 
-#include <gemmi/fprime.hpp>
 #include <gemmi/it92.hpp>
 
+#include "datasets/dispersion.hpp"
+#include "datasets/element_names.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/text_table.hpp"
 
 namespace braggbench {
 namespace {
 
-using Ion = std::pair<int, int>;  // atomic number and charge
 using Coefficients = std::array<double, 9>;
+using AnomalousTerms = std::map<int, std::complex<double>>;  // by atomic number
 
-int atomic_number_of(const std::string& symbol) {
-  return symbol.size() > 2 ? 0 : gemmi::Element(symbol).atomic_number();
+Ion ion_of(const bb_species& species) {
+  return {static_cast<int>(species.atomic_number), species.charge};
 }
 
-std::string label_of(const bb_species& species) {
-  std::string element = gemmi::Element(static_cast<int>(species.atomic_number)).name();
-  if (species.charge == 0) return element;
-  return fmt::format("{}{}{}", element, std::abs(species.charge), species.charge > 0 ? '+' : '-');
+// 0 unless the whole symbol is that of an element.
+int atomic_number_of(const std::string& symbol) {
+  return symbol.find_first_of("0123456789+-") == std::string::npos
+             ? ion_of_symbol(symbol).atomic_number
+             : 0;
 }
 
 // Ca2+, O1-, Cl- or, for other coefficients of a neutral atom, C.
 std::optional<Ion> parse_ion(const std::string& label) {
-  const std::size_t letters = std::min(label.find_first_of("123456789+-"), label.size());
-  const int element = atomic_number_of(label.substr(0, letters));
-  const std::string charge = label.substr(letters);
-  if (element == 0) return std::nullopt;
-  if (charge.empty()) return Ion{element, 0};
-  const int sign = charge.back() == '+' ? 1 : charge.back() == '-' ? -1 : 0;
-  if (sign == 0 || charge.size() > 2 || (charge.size() == 2 && charge[0] < '1'))
-    return std::nullopt;
-  return Ion{element, sign * (charge.size() == 2 ? charge[0] - '0' : 1)};
+  const Ion ion = ion_of_symbol(label);
+  const bool is_whole = ion.charge != 0 || atomic_number_of(label) != 0;
+  return ion.atomic_number != 0 && is_whole ? std::optional(ion) : std::nullopt;
 }
 
 std::map<Ion, Coefficients> read_ions(const InputFile& file) {
-  TextTable table(file, "an ion such as Ca2+, a1 ... a4, b1 ... b4, c");
+  TextTable table(file, "an ion such as Ca2+, a1 ... a4, b1 ... b4, c",
+                  {{{"ion", "label", "symbol", "element", "atom", "name"}},
+                   {{"a1"}},
+                   {{"a2"}},
+                   {{"a3"}},
+                   {{"a4"}},
+                   {{"b1"}},
+                   {{"b2"}},
+                   {{"b3"}},
+                   {{"b4"}},
+                   {{"c"}}});
   std::map<Ion, Coefficients> ions;
   std::string label;
   for (auto row = table.next_labelled_row(label, 9); !row.empty();
@@ -56,12 +62,12 @@ std::map<Ion, Coefficients> read_ions(const InputFile& file) {
 
 void set_coefficients(const std::map<Ion, Coefficients>& ions, bb_species& species,
                       InputContext& context) {
-  auto found = ions.find({species.atomic_number, species.charge});
+  auto found = ions.find(ion_of(species));
   if (found == ions.end()) {
     if (!ions.empty() && species.charge != 0)
-      context.warn("{} is not among the ions given, and stays neutral", label_of(species));
+      context.warn("{} is not among the ions given, and stays neutral", symbol_of(ion_of(species)));
     species.charge = 0;
-    found = ions.find({species.atomic_number, 0});
+    found = ions.find(ion_of(species));
   }
   const auto& neutral = gemmi::IT92<double>::data[species.atomic_number];
   for (int n = 0; n < 4; ++n) {
@@ -71,8 +77,8 @@ void set_coefficients(const std::map<Ion, Coefficients>& ions, bb_species& speci
   species.c = found == ions.end() ? neutral.c() : found->second[8];
 }
 
-std::map<int, std::array<double, 2>> parse_anomalous(const std::vector<std::string>& entries) {
-  std::map<int, std::array<double, 2>> terms;
+AnomalousTerms parse_anomalous(const std::vector<std::string>& entries) {
+  AnomalousTerms terms;
   for (const std::string& entry : entries) {
     std::istringstream parts(entry);
     std::array<std::string, 3> words;
@@ -83,16 +89,34 @@ std::map<int, std::array<double, 2>> parse_anomalous(const std::vector<std::stri
       reject("anomalous terms are ELEMENT:F_PRIME:F_DOUBLE_PRIME, such as Se:-8.2:3.8, not '{}'",
              entry);
     }
-    terms[atomic_number_of(words[0])] = values;
+    terms[atomic_number_of(words[0])] = {values[0], values[1]};
   }
   return terms;
 }
 
-// Where gemmi's interpolation of cross-sections has poles, or overshoots above soft L and M edges.
-bool is_dispersion_doubtful(int element, double energy_eV) {
-  return (element >= 30 && energy_eV < 4500) || (element >= 79 && energy_eV > 80000) ||
-         (element == 58 && std::abs(energy_eV - 19200) < 700) ||
-         (element == 83 && std::abs(energy_eV - 8150) < 250);
+std::complex<double> tabulated_term(int element, double energy_eV) {
+  if (!(energy_eV >= kLeastDispersionEnergyEv && energy_eV <= kMostDispersionEnergyEv)) {
+    reject(
+        "f' and f'' are tabulated from {:.0f} to {:.0f} eV, not for {:g} eV; --anomalous gives "
+        "them",
+        kLeastDispersionEnergyEv, kMostDispersionEnergyEv, energy_eV);
+  }
+  if (element > kLastDispersiveElement) {
+    reject("f' and f'' are tabulated up to U; give them for {0}, as in --anomalous {0}:-5:10",
+           symbol_of({element, 0}));
+  }
+  return dispersion_of(element, energy_eV);
+}
+
+void note_terms(const AnomalousTerms& used, std::optional<double> energy_eV,
+                InputContext& context) {
+  if (used.empty()) return;
+  std::string note =
+      energy_eV ? fmt::format("f' and f'' at {:.7g} eV:", *energy_eV) : "f' and f'':";
+  for (const auto& [element, term] : used)
+    note += fmt::format(" {} {:.3f} {:.3f},", symbol_of({element, 0}), term.real(), term.imag());
+  note.pop_back();
+  context.note(note);
 }
 
 }  // namespace
@@ -102,37 +126,35 @@ void assign_form_factors(const FormFactorRecipe& recipe, Structure& structure,
   const std::map<Ion, Coefficients> ions = recipe.ion_file.empty()
                                                ? std::map<Ion, Coefficients>()
                                                : read_ions(context.read(recipe.ion_file));
-  const std::map<int, std::array<double, 2>> given = parse_anomalous(recipe.anomalous);
-  if (recipe.energy_eV && !(*recipe.energy_eV >= 1000 && *recipe.energy_eV <= 1e5)) {
-    reject("f' and f'' can be computed from 1,000 to 100,000 eV, not for {:g} eV",
-           *recipe.energy_eV);
-  }
+  const AnomalousTerms given = parse_anomalous(recipe.anomalous);
+  AnomalousTerms used;
   for (bb_species& species : structure.species) {
     set_coefficients(ions, species, context);
-    const auto element = static_cast<int>(species.atomic_number);
-    if (const auto terms = given.find(element); terms != given.end()) {
-      species.f_prime = terms->second[0];
-      species.f_double_prime = terms->second[1];
+    const int element = ion_of(species).atomic_number;
+    if (given.contains(element)) {
+      used[element] = given.at(element);
     } else if (recipe.energy_eV) {
-      if (element > 92) {
-        context.warn("f' and f'' of {} cannot be computed, and are 0", label_of(species));
-      } else if (is_dispersion_doubtful(element, *recipe.energy_eV)) {
-        context.warn(
-            "the computed f' and f'' of {} may be far off at this energy; --anomalous sets them",
-            label_of(species));
-      }
-      species.f_prime = gemmi::cromer_liberman(element, *recipe.energy_eV, &species.f_double_prime);
+      used[element] = tabulated_term(element, *recipe.energy_eV);
+    } else {
+      continue;
     }
+    species.f_prime = used[element].real();
+    species.f_double_prime = used[element].imag();
   }
-  for (const auto& entry : given) {
-    const auto is_it = [&](const bb_species& species) {
-      return static_cast<int>(species.atomic_number) == entry.first;
-    };
-    if (std::none_of(structure.species.begin(), structure.species.end(), is_it)) {
+  for (const auto& [element, term] : given) {
+    if (!used.contains(element))
       context.warn("the model has no {}, so its f' and f'' have no effect",
-                   gemmi::Element(entry.first).name());
-    }
+                   symbol_of({element, 0}));
   }
+  note_terms(used, recipe.energy_eV, context);
+}
+
+void require_fitted_range(double s_per_A) {
+  if (s_per_A <= 2 * (1 + 1e-9)) return;
+  reject(
+      "sin(theta)/lambda reaches {:.3g} / A, but the form factors are fitted only up to 2, which "
+      "is d = 0.25 A",
+      s_per_A);
 }
 
 }  // namespace braggbench

@@ -1,12 +1,14 @@
 #include "datasets/hdf5.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <type_traits>
 
 #include <hdf5.h>
 
+#include "datasets/file_guard.hpp"
 #include "datasets/input_error.hpp"
 
 namespace braggbench::hdf5 {
@@ -94,7 +96,11 @@ bool is_hdf5_file(const std::filesystem::path& path) {
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
+// Unlike a file's access property, the variable also reaches the files behind its links.
+void do_without_locks() { setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); }
+
 Handle open_file(const std::filesystem::path& path) {
+  note_input(path);
   const auto lock = hold_library();
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   if (file >= 0) return Handle(file);

@@ -7,6 +7,7 @@
 
 #include "datasets/frame_file.hpp"
 #include "datasets/hdf5_crash.hpp"
+#include "datasets/hdf5_links.hpp"
 #include "datasets/input_error.hpp"
 #include "model/frames.h"
 
@@ -75,16 +76,13 @@ std::vector<Piece> virtual_pieces(const PixelDataset& dataset) {
   checked(H5Pget_virtual_count(creation.id(), &count));
   std::vector<Piece> pieces;
   for (std::size_t n = 0; n < count; ++n) {
-    const auto text_from = [&](auto get) {
-      std::string text(checked(get(creation.id(), n, nullptr, 0)), '\0');
-      checked(get(creation.id(), n, text.data(), text.size() + 1));
-      return text;
-    };
-    pieces.push_back({selection_of(Handle(H5Pget_virtual_vspace(creation.id(), n)), dataset)
-                          .value_or(all_of(dataset.size())),
-                      {source_file(dataset.address().file, text_from(H5Pget_virtual_filename)),
-                       text_from(H5Pget_virtual_dsetname)},
-                      selection_of(Handle(H5Pget_virtual_srcspace(creation.id(), n)), dataset)});
+    std::string source(checked(H5Pget_virtual_dsetname(creation.id(), n, nullptr, 0)), '\0');
+    checked(H5Pget_virtual_dsetname(creation.id(), n, source.data(), source.size() + 1));
+    pieces.push_back(
+        {selection_of(Handle(H5Pget_virtual_vspace(creation.id(), n)), dataset)
+             .value_or(all_of(dataset.size())),
+         {source_file(dataset.address().file, virtual_source_file(creation, n)), source},
+         selection_of(Handle(H5Pget_virtual_srcspace(creation.id(), n)), dataset)});
     if (!pieces.back().place.box.lies_within(dataset.size().pixels)) throw Failure();
   }
   if (pieces.empty()) reject("{} is virtual, and has no sources", dataset.name());

@@ -7,6 +7,7 @@
 
 #include <hdf5.h>
 
+#include "datasets/hdf5_links.hpp"
 #include "datasets/input_error.hpp"
 
 namespace braggbench::hdf5 {
@@ -14,20 +15,6 @@ namespace {
 
 // Deflate cannot shrink anything by more, nor can LZ4.
 constexpr double kBestCompression = 1032;
-
-// Empty unless `path` is an external link.
-std::string linked_file(const Handle& file, const std::string& path) {
-  H5L_info_t link;
-  if (H5Lget_info(file.id(), path.c_str(), &link, H5P_DEFAULT) < 0 ||
-      link.type != H5L_TYPE_EXTERNAL) {
-    return {};
-  }
-  std::vector<char> value(link.u.val_size);
-  const char* name = nullptr;
-  checked(H5Lget_val(file.id(), path.c_str(), value.data(), value.size(), H5P_DEFAULT));
-  checked(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &name, nullptr));
-  return name;
-}
 
 Handle open_dataset(const Address& address) {
   const auto lock = hold_library();

@@ -42,7 +42,6 @@ void InputContext::report_missing(const std::string& what) const {
 
 InputFile InputContext::read(const std::string& name) {
   InputFile file = read_file(resolve(name));
-  paths_.push_back(file.path);
   add_content(file.content);
   return file;
 }

@@ -34,8 +34,11 @@ class InputContext {
     add_warning(fmt::format(message, std::forward<Arguments>(arguments)...));
   }
 
+  // What a working command tells its user, though nothing is in doubt.
+  void note(std::string text) { notes_.push_back(std::move(text)); }
+
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-  [[nodiscard]] const std::vector<std::filesystem::path>& paths_read() const { return paths_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   // The hashes of all files read, in order.
   [[nodiscard]] const std::string& content_hashes() const { return hashes_; }
 
@@ -47,7 +50,7 @@ class InputContext {
 
   std::string data_origin_;
   std::vector<std::string> warnings_;
-  std::vector<std::filesystem::path> paths_;
+  std::vector<std::string> notes_;
   std::string hashes_;
 };
 

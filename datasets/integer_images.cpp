@@ -12,6 +12,8 @@
 namespace braggbench {
 namespace {
 
+constexpr double kMostSmvValue = 65535;
+
 // Unlike std::clamp, it turns NaN into 0.
 double clamped(double value, double most) { return value > 0 ? std::min(value, most) : 0; }
 
@@ -95,7 +97,7 @@ std::string IntegerImages::smv_of(ValueOf value_of) const {
   SmvImage image{
       stack.width(), stack.height(), smv_header(facts_, detector_.panels.front()),
       stack.of<std::uint16_t>([&](std::size_t element, std::uint32_t i, std::uint32_t j) {
-        return is_in_region(flags_.detector, i, j) ? clamped(value_of(element), 65535) : 0;
+        return is_in_region(flags_.detector, i, j) ? clamped(value_of(element), kMostSmvValue) : 0;
       })};
   add_dials_origin_if_it_fits(detector_.panels.front(), image);
   return encode_smv(image);
@@ -105,13 +107,26 @@ std::string IntegerImages::smv() const {
   const double scale = smv_scale();
   return smv_of([&](std::size_t element) {
     // nanoBragg.c rounds to float before it rounds down.
-    return static_cast<float>(clamped(rounded(element) * scale + flags_.output.adc_offset, 65535) +
-                              0.5);
+    return static_cast<float>(
+        clamped(rounded(element) * scale + flags_.output.adc_offset, kMostSmvValue) + 0.5);
   });
 }
 
 std::string IntegerImages::noise_smv(std::span<const std::uint32_t> counts) const {
   return smv_of([&](std::size_t element) { return counts[element] + flags_.output.adc_offset; });
+}
+
+Clipping IntegerImages::smv_clipping() const {
+  const double most_photons = std::max(kMostSmvValue - flags_.output.adc_offset, 0.0) / smv_scale();
+  Clipping lost;
+  for (const double photons : photons_) lost.add_pixel(photons, most_photons);
+  return lost;
+}
+
+Clipping IntegerImages::noise_smv_clipping(std::span<const std::uint32_t> counts) const {
+  Clipping lost;
+  lost.add_counts(counts, photons_, std::max(kMostSmvValue - flags_.output.adc_offset, 0.0));
+  return lost;
 }
 
 std::string IntegerImages::pgm() const {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "datasets/clipping.hpp"
 #include "datasets/exposure.hpp"
 
 namespace braggbench {
@@ -17,6 +18,8 @@ class IntegerImages {
 
   [[nodiscard]] std::string smv() const;
   [[nodiscard]] std::string noise_smv(std::span<const std::uint32_t> counts) const;
+  [[nodiscard]] Clipping smv_clipping() const;
+  [[nodiscard]] Clipping noise_smv_clipping(std::span<const std::uint32_t> counts) const;
   [[nodiscard]] std::string pgm() const;
   // Dark on white, on a logarithmic scale that shows weak fringes beside peaks.
   [[nodiscard]] std::string png() const;

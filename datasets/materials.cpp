@@ -72,7 +72,11 @@ ScatteringCurve sampled(double (*intensity)(double)) {
 }
 
 ScatteringCurve read_curve(const InputFile& file, double column_divisor) {
-  TextTable table(file, "sin(theta)/lambda and F");
+  TableColumn angles{{"stol", "sinlambda", "sinthetalambda", "sinthetaoverlambda"},
+                     {"2theta", "twotheta", "d"}};
+  (column_divisor == 1 ? angles.other_quantities : angles.names).emplace_back("q");
+  TextTable table(file, "sin(theta)/lambda and F",
+                  {angles, {{"f", "fbg", "amplitude"}, {"i", "intensity", "f2"}}});
   ScatteringCurve curve;
   for (auto row = table.next_row(2, 2); !row.empty(); row = table.next_row(2, 2)) {
     const double node = row[0] / column_divisor;
@@ -89,6 +93,18 @@ ScatteringCurve read_curve(const InputFile& file, double column_divisor) {
   return curve;
 }
 
+// A measured table of water is within 5% of ours. Other materials differ by a factor.
+bool resembles_water(const ScatteringCurve& curve) {
+  double differences = 0;
+  double squares = 0;
+  for (std::size_t n = 0; n < curve.nodes_per_A.size(); ++n) {
+    const double water = std::sqrt(water_intensity(curve.nodes_per_A[n]));
+    differences += squared(curve.amplitudes[n] - water);
+    squares += squared(water);
+  }
+  return differences <= squared(0.2) * squares;
+}
+
 }  // namespace
 
 ScatteringCurve water_curve() { return sampled(water_intensity); }
@@ -102,9 +118,12 @@ Scatterer build_scatterer(const Layer& layer, double beam_size_m, InputContext& 
     scatterer.curve = is_air ? air_curve() : water_curve();
   } else {
     scatterer.curve = read_curve(context.read(layer.material), layer.column_divisor);
-    if (!layer.density_g_per_cm3 || !layer.molecular_weight) {
-      context.warn("{}: taking water's density and molecular weight where none is given",
-                   layer.material);
+    if ((!layer.density_g_per_cm3 || !layer.molecular_weight) &&
+        !resembles_water(scatterer.curve)) {
+      reject(
+          "{0} is not water's table, so it needs its material's density and molecular weight, "
+          "as in --background {0}:0.1:0.87:226",
+          layer.material);
     }
   }
   const double volume_m3 = layer.volume_m3 + layer.thickness_m * beam_size_m * beam_size_m;

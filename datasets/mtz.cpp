@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
 #include <sstream>
 #include <string_view>
 
@@ -24,51 +26,93 @@ struct FriedelColumns {
 
 bool holds_intensities(const Column& column) { return column.type == 'J' || column.type == 'K'; }
 
-std::vector<std::string> labels_of(const gemmi::Mtz& mtz, std::string_view types) {
+constexpr std::string_view kUsableTypes = "GFKJ";
+
+std::vector<std::string> usable_labels(const gemmi::Mtz& mtz) {
   std::vector<std::string> labels;
   for (const Column& column : mtz.columns) {
-    if (types.find(column.type) != std::string_view::npos) labels.push_back(column.label);
+    if (kUsableTypes.find(column.type) != std::string_view::npos) labels.push_back(column.label);
   }
   return labels;
 }
 
-// MTZ column types: G and K are anomalous amplitudes and intensities, F and J their means.
-std::vector<std::string> default_labels(const gemmi::Mtz& mtz) {
-  for (const std::string_view type : {"G", "F", "K", "J"}) {
-    std::vector<std::string> labels = labels_of(mtz, type);
-    const std::size_t wanted = type == "G" || type == "K" ? 2 : 1;
-    if (labels.size() < wanted) continue;
-    labels.resize(wanted);
-    if (labels.back().find('+') != std::string::npos) std::swap(labels.front(), labels.back());
-    return labels;
+// The column whose label has (-) or "minus" where this one has (+) or "plus".
+const Column* friedel_mate_of(const Column& plus) {
+  for (const auto& [own, other] : {std::pair{"+", "-"}, {"plus", "minus"}, {"PLUS", "MINUS"}}) {
+    const std::size_t place = plus.label.rfind(own);
+    if (place == std::string::npos) continue;
+    const std::string label =
+        std::string(plus.label).replace(place, std::string_view(own).size(), other);
+    for (const Column& column : plus.parent->columns) {
+      if (column.label == label && column.type == plus.type && column.dataset_id == plus.dataset_id)
+        return &column;
+    }
   }
-  return {};
+  return nullptr;
 }
 
-FriedelColumns choose_columns(const gemmi::Mtz& mtz, std::vector<std::string> labels,
+// Types G and K are anomalous amplitudes and intensities, and F and J their means. Some programs
+// give a pair the type of a mean, and some label a pair without its signs.
+std::optional<FriedelColumns> default_columns(const gemmi::Mtz& mtz) {
+  for (const std::string_view types : {"GF", "KJ"}) {
+    std::vector<const Column*> anomalous;
+    const Column* mean = nullptr;
+    for (const Column& column : mtz.columns) {
+      if (types.find(column.type) == std::string_view::npos) continue;
+      if (const Column* minus = friedel_mate_of(column)) return FriedelColumns{&column, minus};
+      if (column.type == types[0]) anomalous.push_back(&column);
+      if (column.type == types[1] && mean == nullptr) mean = &column;
+    }
+    if (anomalous.size() == 2) return FriedelColumns{anomalous[0], anomalous[1]};
+    if (mean != nullptr) return FriedelColumns{mean, mean};
+  }
+  return std::nullopt;
+}
+
+const Column* column_labelled(const gemmi::Mtz& mtz, const std::string& label,
+                              const std::string& name) {
+  for (const Column& column : mtz.columns) {
+    if (column.label == label && kUsableTypes.find(column.type) != std::string_view::npos)
+      return &column;
+  }
+  reject("{} has no amplitudes or intensities labelled {}, only {}", name, label,
+         fmt::join(usable_labels(mtz), ", "));
+}
+
+FriedelColumns choose_columns(const gemmi::Mtz& mtz, const std::vector<std::string>& labels,
                               const std::string& name, InputContext& context) {
-  const std::vector<std::string> usable = labels_of(mtz, "GFKJ");
-  if (labels.empty()) {
-    labels = default_labels(mtz);
-    if (labels.empty()) reject("{} has no column of amplitudes or intensities", name);
-    if (usable.size() > labels.size()) {
-      context.warn("{}: using {} of the columns {}; --mtz-columns chooses", name,
-                   fmt::join(labels, ","), fmt::join(usable, ", "));
-    }
-  }
   if (labels.size() > 2) reject("--mtz-columns takes one label, or those of F(+) and F(-)");
-  for (const std::string& label : labels) {
-    if (std::find(usable.begin(), usable.end(), label) == usable.end()) {
-      reject("{} has no amplitudes or intensities labelled {}, only {}", name, label,
-             fmt::join(usable, ", "));
-    }
+  std::optional<FriedelColumns> chosen =
+      labels.empty() ? default_columns(mtz)
+                     : FriedelColumns{column_labelled(mtz, labels.front(), name),
+                                      column_labelled(mtz, labels.back(), name)};
+  if (!chosen) reject("{} has no column of amplitudes or intensities", name);
+  auto& [plus, minus] = *chosen;
+  if (friedel_mate_of(*minus) == plus) std::swap(plus, minus);
+  const std::vector<std::string> usable = usable_labels(mtz);
+  if (labels.empty() && usable.size() > (plus == minus ? 1U : 2U)) {
+    context.warn("{}: using {}{} of the columns {}; --mtz-columns chooses", name, plus->label,
+                 plus == minus ? "" : "," + minus->label, fmt::join(usable, ", "));
   }
-  const FriedelColumns columns{mtz.column_with_label(labels.front()),
-                               mtz.column_with_label(labels.back())};
-  if (holds_intensities(*columns.plus)) {
+  if (holds_intensities(*plus))
     context.warn("{}: taking F = sqrt(I), and 0 where I is negative", name);
+  return *chosen;
+}
+
+// By their labels, or else the only three of their type.
+std::array<const Column*, 3> index_columns_of(const gemmi::Mtz& mtz, const std::string& name) {
+  std::vector<const Column*> of_type;
+  for (const Column& column : mtz.columns) {
+    if (column.type == 'H') of_type.push_back(&column);
   }
-  return columns;
+  std::array<const Column*, 3> found{};
+  for (const Column* column : of_type) {
+    const std::size_t axis = std::string_view("hkl").find(gemmi::to_lower(column->label));
+    if (column->label.size() == 1 && axis < 3 && found.at(axis) == nullptr) found.at(axis) = column;
+  }
+  if (std::count(found.begin(), found.end(), nullptr) == 0) return found;
+  if (of_type.size() != 3) reject("{} lacks the columns H, K and L", name);
+  return {of_type[0], of_type[1], of_type[2]};
 }
 
 // NaN where the value is missing.
@@ -96,47 +140,84 @@ void require_room_for_claims(const std::string& name, const std::string& content
   }
 }
 
-gemmi::Mtz load(const std::string& name) {
+gemmi::Mtz load(const std::string& name, const std::string& content) {
   gemmi::Mtz mtz;
   try {
-    mtz = gemmi::read_mtz_file(name);
+    gemmi::MemoryStream start(content.data(), content.size());
+    mtz.read_first_bytes(start);
+    if (mtz.header_offset < 1 || mtz.header_offset > std::ssize(content) / 4)
+      gemmi::fail("its header lies outside it");
+    gemmi::MemoryStream whole(content.data(), content.size());
+    mtz.read_stream(whole, true);
   } catch (const std::exception& error) {
     reject("{} is not a readable MTZ file: {}", name, error.what());
   }
-  if (!mtz.batches.empty()) reject("{} is unmerged; merge it first", name);
-  if (mtz.spacegroup == nullptr) reject("{} has no known space group", name);
+  if (!mtz.batches.empty() || mtz.column_with_label("M/ISYM") != nullptr)
+    reject("{} is unmerged; merge it first", name);
   if (mtz.columns.size() < 4) reject("{} has no data columns", name);
   return mtz;
 }
+
+// One operator for each rotation: of the SYMM records, or else of the group's name.
+std::vector<gemmi::Op> rotations_of(const gemmi::Mtz& mtz, const std::string& name) {
+  if (!mtz.symops.empty()) return gemmi::split_centering_vectors(mtz.symops).sym_ops;
+  if (mtz.spacegroup == nullptr) reject("{} has no known space group", name);
+  return mtz.spacegroup->operations().sym_ops;
+}
+
+// In merged data, the rows of equivalent indices agree, if there are any.
+class RepeatFinder {
+ public:
+  explicit RepeatFinder(std::string file_name) : file_name_(std::move(file_name)) {}
+
+  void add(const std::vector<Miller>& equivalents, double amplitude) {
+    if (std::isnan(amplitude)) return;
+    const Miller index = *std::max_element(equivalents.begin(), equivalents.end());
+    const double earlier = amplitudes_.try_emplace(index, amplitude).first->second;
+    if (std::abs(amplitude - earlier) <= 1e-3 * (1 + std::abs(earlier))) return;
+    reject("{} is unmerged: it has ({}) more than once, with other values; merge it first",
+           file_name_, fmt::join(index, ", "));
+  }
+
+ private:
+  std::string file_name_;
+  std::map<Miller, double> amplitudes_;
+};
 
 }  // namespace
 
 MtzAmplitudes read_mtz(const InputFile& file, const std::vector<std::string>& labels,
                        InputContext& context) {
   const std::string name = file.path.string();
-  // gemmi opens it again, and a pipe's bytes are gone by then.
-  if (!std::filesystem::is_regular_file(file.path))
-    reject("{} is a pipe or a device, and MTZ can be read only from a file", name);
   // The header comes last, and gemmi takes as much of it as there is.
   if (file.content.rfind(fmt::format("{:80}", "END")) == std::string::npos) {
     reject("{} is cut short: its MTZ header has no end", name);
   }
   require_room_for_claims(name, file.content);
-  const gemmi::Mtz mtz = load(name);
+  const gemmi::Mtz mtz = load(name, file.content);
   const FriedelColumns columns = choose_columns(mtz, labels, name, context);
-  const gemmi::GroupOps group = mtz.spacegroup->operations();
+  const std::array<const Column*, 3> axes = index_columns_of(mtz, name);
+  const std::vector<gemmi::Op> rotations = rotations_of(mtz, name);
+  RepeatFinder repeats(name);
 
   // Amplitudes inferred by Friedel's law go first, so that any that the file states replace them.
   std::vector<Reflection> inferred;
   std::vector<Reflection> stated;
   for (std::size_t row = 0; row < static_cast<std::size_t>(mtz.nreflections); ++row) {
+    Miller listed{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      limits::require(std::abs(mtz.columns[axis][row]), limits::kIndex, name + ": an index");
+      const double value = (*axes.at(axis))[row];
+      limits::require(std::abs(value), limits::kIndex, name + ": an index");
+      listed.at(axis) = static_cast<int>(std::lround(value));
     }
+    std::vector<Miller> equivalents;
+    equivalents.reserve(rotations.size());
+    for (const gemmi::Op& rotation : rotations)
+      equivalents.push_back(rotation.apply_to_hkl(listed));
     const double plus = amplitude_in(*columns.plus, row);
     const double minus = columns.minus == columns.plus ? NAN : amplitude_in(*columns.minus, row);
-    for (const gemmi::Op& operation : group.sym_ops) {
-      const Miller index = operation.apply_to_hkl(mtz.get_hkl(row * mtz.columns.size()));
+    repeats.add(equivalents, plus);
+    for (const Miller& index : equivalents) {
       const auto add = [&](const Miller& own, const Miller& mate, double amplitude) {
         if (std::isnan(amplitude)) return;
         stated.push_back({own, amplitude});

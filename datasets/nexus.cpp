@@ -126,6 +126,11 @@ std::string encode(const ExposureFacts& facts, const Detector& detector,
 
 }  // namespace
 
+void require_flat_for_nexus(const Detector& detector) {
+  if (detector.settings.curvature != BB_FLAT)
+    reject("a NeXus file cannot describe a curved detector (-curved_det), only flat panels");
+}
+
 Matrix3d laboratory_to_nexus(const ExposureFacts& facts) {
   const Vector3d z = to_vector(facts.beam);
   const Vector3d up = to_vector(facts.polar_axis).cross(z);

@@ -13,6 +13,9 @@ inline constexpr std::int32_t kNexusFormatVersion = 1;
 inline constexpr const char* kNexusVersionAttribute = "braggbench_format_version";
 inline constexpr const char* kNexusImagePath = "/entry/data/data";
 
+// NXmx has only flat modules, so a reader would misplace the pixels of a curved detector.
+void require_flat_for_nexus(const Detector& detector);
+
 std::string encode_nexus(const ExposureFacts& facts, const Detector& detector,
                          std::span<const double> photons);
 std::string encode_nexus(const ExposureFacts& facts, const Detector& detector,

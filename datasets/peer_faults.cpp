@@ -28,8 +28,8 @@ bool has_stale_rotation(const bb_crystal& crystal) {
 
 }  // namespace
 
-void warn_of_peer_faults(const Recipe& recipe, const std::vector<ListedSource>& sources,
-                         const Simulation& simulation, InputContext& context) {
+void warn_of_peer_faults(const Recipe& recipe, const Simulation& simulation,
+                         InputContext& context) {
   if (recipe.model == Model::physical) return;
   const std::string_view peer = recipe.model == Model::nanobragg ? "nanoBragg.c" : "simtbx";
   if (recipe.model == Model::nanobragg) {
@@ -39,14 +39,6 @@ void warn_of_peer_faults(const Recipe& recipe, const std::vector<ListedSource>& 
           "{} takes its factor at every sample; nanoBragg.c multiplies its running sum "
           "instead, so its image differs",
           flag);
-    }
-    const auto other_weight = [&](const ListedSource& source) {
-      return source.weight != sources.front().weight;
-    };
-    if (std::any_of(sources.begin(), sources.end(), other_weight)) {
-      context.warn(
-          "the sources' weights have no effect on spots in the nanobragg model; "
-          "--model physical uses them");
     }
   }
   if (simulation.crystal.settings.tricubic != 0 && leaves_interpolation_range(simulation)) {

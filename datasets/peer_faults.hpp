@@ -2,14 +2,11 @@
 // describes the three faults that depend on loop order, which no model copies.
 #pragma once
 
-#include <vector>
-
 #include "datasets/recipe.hpp"
 #include "model/simulation.hpp"
 
 namespace braggbench {
 
-void warn_of_peer_faults(const Recipe& recipe, const std::vector<ListedSource>& sources,
-                         const Simulation& simulation, InputContext& context);
+void warn_of_peer_faults(const Recipe& recipe, const Simulation& simulation, InputContext& context);
 
 }  // namespace braggbench

@@ -259,8 +259,11 @@ class Predictor {
     prediction.lorentz_polarisation *= std::abs(s1.normalized().dot(axis.cross(s0.normalized())));
 
     double zeta = prediction.zeta;  // a curve that is wider than sigma_m acts as a smaller zeta
-    if (scan.width_by_resolution)
-      zeta *= scan.sigma_m_rad / scan.width_by_resolution->sigma_rad(prediction.d_A);
+    if (scan.width_by_resolution) {
+      const double ratio =
+          scan.sigma_m_rad_at(z) / scan.width_by_resolution->sigma_rad(prediction.d_A);
+      zeta *= scan.has_profile ? std::min(ratio, 1.0) : ratio;
+    }
     const double half_width = rocking_frames(scan, scan.sigma_m_rad_at(z), zeta);
     const FrameRange valid =
         valid_range_round(static_cast<std::uint32_t>(std::clamp(z, 0.0, frames - 1)));

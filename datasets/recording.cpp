@@ -91,6 +91,13 @@ std::vector<Image> images_to_read(const Recording& recording) {
   return images;
 }
 
+void require_images_exist(const std::string& expt_file, const Recording& recording) {
+  for (const Image& image : images_to_read(recording)) {
+    if (!std::filesystem::exists(image.file))
+      reject("{} names the image {}, which does not exist", expt_file, image.file.string());
+  }
+}
+
 Predictions predict(const Recording& recording, std::optional<double> dmin_A) {
   std::vector<std::vector<Prediction>> by_lattice;
   std::vector<std::pair<bb_prediction, const Prediction*>> placed;

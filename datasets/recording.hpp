@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "datasets/prediction.hpp"
@@ -34,6 +35,7 @@ std::vector<Recording> group_by_images(const std::vector<Experiment>& experiment
 // For each frame, whether every lattice excludes it. Such an image is never opened.
 std::vector<bool> excluded_frames(const Recording& recording);
 std::vector<Image> images_to_read(const Recording& recording);
+void require_images_exist(const std::string& expt_file, const Recording& recording);
 
 struct Predictions {
   std::vector<Prediction> reflections;

@@ -91,6 +91,7 @@ RockingProfiles::RockingProfiles(const Experiment& sweep, std::uint32_t first_fr
     : sweep_(sweep), first_frame_(first_frame), search_(search) {
   Experiment sharp = sweep;  // the width decides no position
   sharp.scan->sigma_m_rad = 1e-9;
+  sharp.scan->sigma_m_by_frame_rad.clear();
   predictions_ = predict(sharp, {});
   std::sort(predictions_.begin(), predictions_.end(), has_lower_index);
 }

@@ -197,9 +197,9 @@ std::optional<WidthByResolution> fit_by_resolution(std::span<const RockingProfil
 RockingWidth estimate_rocking_width(const Experiment& sweep, std::uint32_t first_frame,
                                     const SpotSearch& search) {
   const auto refuse = [&](std::string_view cause) {
-    reject(
+    throw NoRockingWidth(fmt::format(
         "lattice {} has no profile, and its rocking width cannot be estimated: {}; give --sigma-m",
-        sweep.lattice, cause);
+        sweep.lattice, cause));
   };
   const auto require_spots = [&](std::size_t count) {
     if (count >= kLeastSpotsOfSweep) return;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "datasets/input_error.hpp"
 #include "datasets/spot_search.hpp"
 
 namespace braggbench::expt {
@@ -16,7 +17,11 @@ struct RockingWidth {
   std::size_t spot_count = 0;                      // that it rests on
 };
 
-// The sweep's frame 0 is the search's `first_frame`. Too few spots are an InputError.
+struct NoRockingWidth : InputError {
+  using InputError::InputError;
+};
+
+// The sweep's frame 0 is the search's `first_frame`. With too few spots it throws NoRockingWidth.
 RockingWidth estimate_rocking_width(const Experiment& sweep, std::uint32_t first_frame,
                                     const SpotSearch& search);
 

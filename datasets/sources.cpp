@@ -10,7 +10,13 @@ namespace {
 Triple as_triple(const Vector3d& vector) { return {vector.x(), vector.y(), vector.z()}; }
 
 std::vector<ListedSource> read_sources(const InputFile& file, double wavelength_A) {
-  TextTable table(file, "X Y Z [weight [wavelength]]");
+  TextTable table(
+      file, "X Y Z [weight [wavelength]]",
+      {{{"x"}},
+       {{"y"}},
+       {{"z"}},
+       {{"weight", "w", "intensity", "i", "flux"}, {"energy", "energyev", "e", "ev"}, "1"},
+       {{"wavelength", "wavelengthm", "lambda", "wave"}, {"energy", "energyev", "e", "ev"}, ""}});
   std::vector<ListedSource> sources;
   for (auto row = table.next_row(3, 5); !row.empty(); row = table.next_row(3, 5)) {
     const Vector3d position(row.data());
@@ -36,9 +42,12 @@ bool is_outside_ellipse(const Grid& across, std::uint32_t i, const Grid& up, std
   return across.range > 0 && up.range > 0 && 4 * (measure(across, i) + measure(up, j)) > 1.1;
 }
 
-Grid divergence_grid(const GridFlags& given, InputContext& context) {
+Grid divergence_grid(const GridFlags& given, Model model, InputContext& context) {
   if (given.count && !given.range && given.step.value_or(0) == 0) {
-    context.warn("divergence steps without a range span a whole radian; give -divergence");
+    if (model == Model::physical) return {};
+    context.warn(
+        "in the {} model divergence steps without a range span a whole radian; give -divergence",
+        name_of(model));
   }
   return source_grid(given);
 }
@@ -66,13 +75,14 @@ void warn_of_unused_grid_flags(const Flags& flags, const Grid& spectrum, const G
   }
 }
 
-std::vector<ListedSource> generate_sources(const Flags& flags, const DetectorFrame& frame,
+std::vector<ListedSource> generate_sources(const Recipe& recipe, const DetectorFrame& frame,
                                            InputContext& context) {
+  const Flags& flags = recipe.flags;
   GridFlags dispersion = flags.beam.dispersion;
   dispersion.range = dispersion.range.value_or(0);
   const Grid spectrum = source_grid(dispersion);
-  const Grid across = divergence_grid(flags.beam.horizontal_divergence_rad, context);
-  const Grid up = divergence_grid(flags.beam.vertical_divergence_rad, context);
+  const Grid across = divergence_grid(flags.beam.horizontal_divergence_rad, recipe.model, context);
+  const Grid up = divergence_grid(flags.beam.vertical_divergence_rad, recipe.model, context);
   warn_of_unused_grid_flags(flags, spectrum, across, up, context);
   if (spectrum.range >= 2) reject("-dispersion must be under 200%, or wavelengths reach 0");
   limits::require(1.0 * across.count * up.count * spectrum.count, limits::kSources,
@@ -120,7 +130,7 @@ std::vector<ListedSource> list_sources(const Recipe& recipe, const DetectorFrame
       frame.beam.cross(frame.polar_axis).norm() == 0) {
     flags.warn_unused(context, {"-polar"}, "with a polar axis along the beam; give -polar_vector");
   }
-  if (is_generated(recipe)) return generate_sources(flags, frame, context);
+  if (is_generated(recipe)) return generate_sources(recipe, frame, context);
 
   flags.warn_unused(
       context,

@@ -18,7 +18,8 @@ std::string describe(const std::array<double, 6>& cell) {
   return fmt::format("{:g}", fmt::join(cell_in_degrees(cell), " "));
 }
 
-// Columns a, b, c, with a along x and b in the xy plane.
+}  // namespace
+
 Matrix3d orthogonalising_matrix(const std::array<double, 6>& cell, const std::string& source) {
   const Eigen::Array3d edges(cell.data());
   const Eigen::Array3d angles(cell.data() + 3);
@@ -35,57 +36,25 @@ Matrix3d orthogonalising_matrix(const std::array<double, 6>& cell, const std::st
   return directions * edges.matrix().asDiagonal();
 }
 
-const gemmi::SpaceGroup& find_group(const std::string& symbol, const std::array<double, 6>& cell,
-                                    const std::string& source, InputContext& context) {
-  if (symbol.empty()) reject("{} names no space group; give one with --space-group", source);
-  // The angles tell rhombohedral axes from hexagonal ones.
-  const gemmi::SpaceGroup* group = gemmi::find_spacegroup_by_name(symbol, cell[3], cell[5]);
-  if (group == nullptr) reject("{}: the space group '{}' is unknown", source, symbol);
-  if (group->ext != '1' || symbol.find(':') != std::string::npos) return *group;
-  context.warn(
-      "{}: the origin choice of {} is ambiguous; taking 2, as cctbx does (gemmi takes 1). "
-      "--space-group '{}:1' or ':2' decides",
-      source, symbol, group->hm);
-  return *gemmi::find_spacegroup_by_name(std::string(group->hm) + ":2");
-}
-
-bb_operator as_operator(const gemmi::Op& op) {
-  bb_operator operation{};
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column)
-      operation.matrix[row][column] = 1.0 * op.rot[row][column] / gemmi::Op::DEN;
-    operation.shift[row] =
-        1.0 * ((op.tran[row] % gemmi::Op::DEN + gemmi::Op::DEN) % gemmi::Op::DEN) / gemmi::Op::DEN;
-  }
-  return operation;
-}
-
-}  // namespace
-
-AtomicModel empty_model(const std::array<double, 6>& cell, const std::string& symbol,
+AtomicModel empty_model(const std::array<double, 6>& cell, const StatedSymmetry& stated,
                         const std::string& source, InputContext& context) {
   const Matrix3d to_cartesian = orthogonalising_matrix(cell, source);
   const Matrix3d fractionalise = to_cartesian.inverse();
-  const gemmi::SpaceGroup& group = find_group(symbol, cell, source, context);
-  AtomicModel model{cell, group.xhm(), {}};
+  const auto [symbol, operators] = resolve_symmetry(stated, cell, source);
+  for (const bb_operator& operation : operators) {
+    // In a cell that fits, each operator is a rigid motion, to the few digits that files give.
+    if ((to_cartesian * matrix_of(operation) * fractionalise).isUnitary(2e-3)) continue;
+    reject("{}: the cell {} contradicts the space group {}", source, describe(cell),
+           symbol.empty() ? "of its operators" : symbol);
+  }
+  if (symbol.empty())
+    context.note(source +
+                 ": its operators are in no tabulated setting, so indices are listed as for P 1");
+  AtomicModel model{cell, symbol.empty() ? "P 1" : symbol, {}};
   std::copy_n(Matrix3d(fractionalise.transpose()).data(), 9,
               model.structure.fractionalise_per_A.begin());
-  model.structure.symmetry.clear();
-  for (const gemmi::Op& op : group.operations()) {
-    const bb_operator& operation = model.structure.symmetry.emplace_back(as_operator(op));
-    // In a cell that fits, each operator is a rigid motion, to the few digits that files give.
-    if (!(to_cartesian * matrix_of(operation) * fractionalise).isUnitary(2e-3)) {
-      reject("{}: the cell {} contradicts the space group {}", source, describe(cell), group.xhm());
-    }
-  }
+  model.structure.symmetry = operators;
   return model;
-}
-
-std::vector<bb_operator> operators_of_group(int number) {
-  std::vector<bb_operator> operators;
-  for (const gemmi::Op& op : gemmi::get_spacegroup_by_number(number).operations())
-    operators.push_back(as_operator(op));
-  return operators;
 }
 
 bool obeys_friedel(const Structure& structure) {

@@ -7,15 +7,17 @@
 
 #include "datasets/atomic_model.hpp"
 #include "datasets/hkl.hpp"
+#include "datasets/stated_symmetry.hpp"
 
 namespace braggbench {
 
-// A cell with its symmetry and no atoms. `source` is named if the two contradict each other.
-AtomicModel empty_model(const std::array<double, 6>& cell, const std::string& symbol,
-                        const std::string& source, InputContext& context);
+// Columns a, b, c, with a along x and b in the xy plane. `source` is named if the cell is
+// impossible.
+Matrix3d orthogonalising_matrix(const std::array<double, 6>& cell, const std::string& source);
 
-// By its number in the International Tables, from 1 to 230.
-std::vector<bb_operator> operators_of_group(int number);
+// A cell with its symmetry and no atoms. `source` is named if the two contradict each other.
+AtomicModel empty_model(const std::array<double, 6>& cell, const StatedSymmetry& stated,
+                        const std::string& source, InputContext& context);
 
 // Whether Friedel's law holds: no atom has an f''.
 bool obeys_friedel(const Structure& structure);

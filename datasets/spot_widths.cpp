@@ -1,6 +1,5 @@
 #include "datasets/spot_widths.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "datasets/flags.hpp"
@@ -17,6 +16,11 @@ bool lacks_width(const Lattice& lattice) {
                                     : crystal.half_mosaicity_rad + crystal.domain_size_A);
 }
 
+std::string formula_of(const WidthByResolution& width) {
+  return fmt::format("sqrt({:.4g}^2 + ({:.4g} d)^2)", width.mosaic_rad * kDegreesPerRadian,
+                     width.node_per_A * kDegreesPerRadian);
+}
+
 std::string fill_in_sweep(Experiment& sweep, std::uint32_t first_frame, const SpotSearch& search) {
   const RockingWidth width = estimate_rocking_width(sweep, first_frame, search);
   sweep.scan->sigma_m_rad = width.sigma_m_rad;
@@ -24,11 +28,8 @@ std::string fill_in_sweep(Experiment& sweep, std::uint32_t first_frame, const Sp
   std::string message =
       fmt::format("lattice {}: sigma_m is {:.4g} degrees, estimated from {} strong spots",
                   sweep.lattice, width.sigma_m_rad * kDegreesPerRadian, width.spot_count);
-  if (width.by_resolution) {
-    message += fmt::format("; it grows with d, so sqrt({:.4g}^2 + ({:.4g} d)^2) is used",
-                           width.by_resolution->mosaic_rad * kDegreesPerRadian,
-                           width.by_resolution->node_per_A * kDegreesPerRadian);
-  }
+  if (width.by_resolution)
+    message += fmt::format("; it grows with d, so {} is used", formula_of(*width.by_resolution));
   return message;
 }
 
@@ -60,8 +61,24 @@ std::vector<std::string> estimate_spot_widths(const Recording& recording, const 
   return messages;
 }
 
-bool lacks_spot_widths(const Recording& recording) {
-  return std::any_of(recording.lattices.begin(), recording.lattices.end(), lacks_width);
+std::vector<std::string> widen_profiles(const Recording& recording, const SpotSearch& search,
+                                        std::span<Experiment> experiments) {
+  std::vector<std::string> messages;
+  for (const Lattice& lattice : recording.lattices) {
+    Experiment& sweep = experiments[lattice.experiment - experiments.data()];
+    if (!sweep.scan || !sweep.scan->has_profile) continue;
+    std::optional<WidthByResolution>& width = sweep.scan->width_by_resolution;
+    try {
+      width = estimate_rocking_width(sweep, lattice.first_frame, search).by_resolution;
+    } catch (const NoRockingWidth&) {
+      continue;  // nothing speaks against the profile
+    }
+    if (!width) continue;
+    messages.push_back(fmt::format(
+        "lattice {}: sigma_m grows with d, so {} degrees is used where the profile's is less",
+        sweep.lattice, formula_of(*width)));
+  }
+  return messages;
 }
 
 }  // namespace braggbench::expt

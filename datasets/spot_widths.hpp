@@ -1,4 +1,4 @@
-// Estimates what a list that has only been indexed or refined lacks: how far its spots reach.
+// Estimates how far spots reach, where a list does not say so, or says too little.
 #pragma once
 
 #include <span>
@@ -15,6 +15,9 @@ namespace braggbench::expt {
 std::vector<std::string> estimate_spot_widths(const Recording& recording, const SpotSearch& search,
                                               std::span<Experiment> experiments);
 
-bool lacks_spot_widths(const Recording& recording);
+// A profile has one rocking width for all resolutions. Where a sweep's spots are seen to widen with
+// d, this gives them the room that they need. It returns a message for each such lattice.
+std::vector<std::string> widen_profiles(const Recording& recording, const SpotSearch& search,
+                                        std::span<Experiment> experiments);
 
 }  // namespace braggbench::expt

@@ -12,6 +12,7 @@
 #include <hdf5.h>
 #include <unistd.h>
 
+#include "datasets/file_guard.hpp"
 #include "datasets/input_error.hpp"
 #include "datasets/unfinished_files.hpp"
 
@@ -46,6 +47,7 @@ hdf5::Handle options_for(Packing packing, const hdf5::Shape& shape) {
 }  // namespace
 
 StagedHdf5::StagedHdf5(std::filesystem::path name) : path_(std::move(name += kUnfinishedEnding)) {
+  refuse_to_replace_input(path_);
   const auto lock = hdf5::hold_library();
   const hdf5::Handle access = access_with_small_cache();
   UnfinishedFiles unfinished;
@@ -75,6 +77,7 @@ void StagedHdf5::close() {
 
 void StagedHdf5::commit(const std::filesystem::path& target) {
   close();
+  refuse_to_replace_input(target);
   if (std::rename(path_.c_str(), target.c_str()) != 0) reject_writing();
 }
 

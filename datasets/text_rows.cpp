@@ -42,6 +42,25 @@ std::size_t start_of_fortran_comment(std::string_view line) {
   return last == mark || is_blank(line[last - 1]) ? last : kAbsent;  // 1!2!3!x is mistyped
 }
 
+// Spreadsheets write #N/A, #NV, #VALUE! or #NAME? for a missing value, and #### in a narrow column.
+bool starts_with_spreadsheet_error(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of(" \t,;\""), text.size());
+  const std::string_view word = text.substr(0, end);
+  if (word.find_first_not_of('#') == kAbsent)
+    return word.size() > 2 && end < text.size() && text[end] != ' ';
+  const bool is_capitals = std::none_of(word.begin(), word.end(),
+                                        [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  return is_capitals && (word.starts_with("#N/") || word == "#NV" ||
+                         (word.size() > 3 && (word.ends_with('!') || word.ends_with('?'))));
+}
+
+std::size_t start_of_hash_comment(std::string_view line) {
+  std::size_t mark = line.find('#');
+  while (mark != kAbsent && starts_with_spreadsheet_error(line.substr(mark)))
+    mark = line.find('#', line.find_first_not_of('#', mark));
+  return mark;
+}
+
 // Right-justified, as Fortran's I4 writes it.
 bool is_integer_column(std::string_view column) {
   column.remove_prefix(std::min(column.find_first_not_of(' '), column.size()));
@@ -82,10 +101,15 @@ std::vector<std::size_t> commas_within_cells(std::string_view row) {
 
 }  // namespace
 
+bool marks_missing_value(std::string_view word) {
+  return word.starts_with('#') || word == "NA" || word == "N/A" || word == "n/a" ||
+         word == "null" || word == "NULL" || word == "None";
+}
+
 std::string_view take_line(std::string_view& text) {
   std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
-  line = line.substr(0, line.find('#'));
+  line = line.substr(0, start_of_hash_comment(line));
   for (const std::string_view mark : {"%", "//"}) {
     const std::size_t start = line.find(mark);
     if (start == 0 || (start != kAbsent && is_blank(line[start - 1]))) line = line.substr(0, start);
@@ -179,6 +203,7 @@ bool is_title(const std::vector<std::string_view>& words, std::size_t least_in_r
   const auto count = [&](auto property) {
     return std::count_if(words.begin(), words.end(), property);
   };
+  if (count(marks_missing_value) > 0) return false;
   const auto numbers = count(is_number);
   const auto plain_words =
       count([](std::string_view word) { return !is_number(word) && !resembles_number(word); });

@@ -7,6 +7,9 @@
 
 namespace braggbench::text_rows {
 
+// As a spreadsheet, R or pandas writes it: #N/A, #DIV/0!, NA, null.
+bool marks_missing_value(std::string_view word);
+
 // Takes a line off the front of `text`, and returns it without its comment.
 std::string_view take_line(std::string_view& text);
 

@@ -27,7 +27,8 @@ std::optional<double> parse_number(std::string_view word) {
   return parse_number(with_e);
 }
 
-TextTable::TextTable(const InputFile& file, std::string layout, RowStart start)
+TextTable::TextTable(const InputFile& file, std::string layout,
+                     const std::vector<TableColumn>& columns, RowStart start)
     : name_(file.path),
       layout_(std::move(layout)),
       start_(start),
@@ -38,6 +39,12 @@ TextTable::TextTable(const InputFile& file, std::string layout, RowStart start)
         "{} is not plain text (it is binary, compressed, or UTF-16 without a byte-order mark); "
         "expected rows of {}",
         name_, layout_);
+  }
+  if (columns.empty()) return;
+  if (std::optional<std::string> selected = select_named_columns(text_, columns, name_)) {
+    text_ = std::move(*selected);
+    rest_ = text_;
+    has_header_ = true;
   }
 }
 
@@ -75,6 +82,25 @@ void TextTable::read_decimal_commas(std::size_t most, std::string* label) {
   split_row(label);
 }
 
+// A tab too many may also indent a row or align it. It is an empty cell if a number seems missing.
+void TextTable::refuse_empty_cells(std::size_t least, std::size_t most) {
+  const bool may_lack_a_number =
+      most == SIZE_MAX ? words_.size() > least : least < most && words_.size() < most;
+  const std::size_t first = row_.find_first_not_of(" \t");
+  const std::size_t last = row_.find_last_not_of(" \t");
+  const bool starts_empty = row_[first] == ',' || row_[first] == ';';
+  const bool has_inner_tab_gap = row_.find("\t\t", first) < last;
+  const bool has_tab_gap = has_inner_tab_gap || row_.front() == '\t';
+  const bool differs_from_last = last_count_ != 0 && last_count_ != words_.size();
+  if (text_rows::has_empty_cell(row_) ||
+      (may_lack_a_number && (starts_empty || has_inner_tab_gap)) ||
+      (least < most && differs_from_last && (has_tab_gap || last_had_tab_gap_))) {
+    reject_row("a cell is empty, and the next number would take its place");
+  }
+  last_count_ = words_.size();
+  last_had_tab_gap_ = has_tab_gap;
+}
+
 std::span<const double> TextTable::read_row(std::size_t least, std::size_t most,
                                             std::string* label) {
   numbers_.clear();
@@ -83,12 +109,11 @@ std::span<const double> TextTable::read_row(std::size_t least, std::size_t most,
     ++line_number_;
     if (start_ == RowStart::indices) text_rows::part_index_columns(row_);
     split_row(label);
-    if (words_.empty() || (!seen_a_row_ && text_rows::is_title(words_, least))) continue;
+    if (words_.empty() || (!seen_a_row_ && !has_header_ && text_rows::is_title(words_, least)))
+      continue;
     seen_a_row_ = true;
     if (text_rows::may_have_decimal_commas(row_, least)) read_decimal_commas(most, label);
-    const bool has_optional_columns = least < most && most != SIZE_MAX;
-    if (has_optional_columns && text_rows::has_empty_cell(row_))
-      reject_row("a cell is empty, and the next number would take its place");
+    refuse_empty_cells(least, most);
     for (const std::string_view word : words_) {
       const std::optional<double> number = parse_number(word);
       if (!number || !(std::abs(*number) <= limits::kMagnitude)) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "datasets/files.hpp"
+#include "datasets/table_header.hpp"
 #include "datasets/text_rows.hpp"
 
 namespace braggbench {
@@ -20,8 +21,10 @@ class TextTable {
   // Indices may stand in Fortran's columns 3I4, with nothing between them.
   enum class RowStart { numbers, indices };
 
-  // `layout` describes a row, for error messages: "h k l F".
-  TextTable(const InputFile& file, std::string layout, RowStart start = RowStart::numbers);
+  // `layout` describes a row, for error messages: "h k l F". If the table has a header, its rows
+  // come as the `columns`, in their order.
+  TextTable(const InputFile& file, std::string layout, const std::vector<TableColumn>& columns = {},
+            RowStart start = RowStart::numbers);
   TextTable(const TextTable&) = delete;
   TextTable& operator=(const TextTable&) = delete;
 
@@ -37,6 +40,7 @@ class TextTable {
  private:
   std::span<const double> read_row(std::size_t least, std::size_t most, std::string* label);
   void split_row(std::string* label);
+  void refuse_empty_cells(std::size_t least, std::size_t most);
   void read_decimal_commas(std::size_t most, std::string* label);
 
   std::string name_;
@@ -45,7 +49,10 @@ class TextTable {
   std::string text_;
   std::string_view rest_;  // of text_
   std::size_t line_number_ = 0;
+  bool has_header_ = false;
   bool seen_a_row_ = false;
+  std::size_t last_count_ = 0;  // of the numbers in the row before
+  bool last_had_tab_gap_ = false;
   std::optional<text_rows::DecimalMarks> marks_;  // looked for at the first comma in doubt
   std::string row_;
   std::vector<std::string_view> words_;  // of row_

@@ -103,12 +103,10 @@ BuiltCase build_case(const Case& source, std::optional<Model> model) {
   lend_direct_sum_solver(context, SolverChoice::cpu);
   std::unique_ptr<Problem> problem =
       source.ready ? source.ready(context) : build(source, model, context);
-  std::vector<std::filesystem::path> files_read = context.paths_read();
-  files_read.push_back(source.file.path());
   return {std::move(problem),
           hash_of(fmt::format("{}{}{}", source.settings_text(), context.content_hashes(),
                               model ? name_of(*model) : "")),
-          context.warnings(), std::move(files_read)};
+          context.warnings()};
 }
 
 }  // namespace braggbench

@@ -27,7 +27,6 @@ struct BuiltCase {
   // Of the case's settings and the files that it reads, but not of its name or description.
   std::string input_hash;
   std::vector<std::string> warnings;
-  std::vector<std::filesystem::path> files_read;  // with the case's own
 };
 
 // `model`, if given, replaces the case's own.

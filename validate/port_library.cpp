@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 
+#include "datasets/file_guard.hpp"
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
 #include "validate/faults/faults.hpp"
@@ -78,6 +79,7 @@ std::vector<PortFile> ports_in(const std::vector<fs::path>& folders) {
       }
     }
   }
+  for (const auto& [name, path] : found) note_input(path);
   std::vector<PortFile> ports;
   ports.reserve(found.size());
   for (const auto& [name, path] : found) ports.push_back({name, path});
@@ -112,6 +114,7 @@ std::vector<PortFile> PortRequest::files() const {
   if (built_in_ports().contains(port)) return {{port, {}}};
   if (is_path(port)) {
     if (!fs::is_regular_file(port)) return {};
+    note_input(port);
     return {{fs::path(port).stem(), fs::absolute(port).lexically_normal()}};
   }
   std::vector<PortFile> files = installed_ports();

@@ -81,12 +81,16 @@ void add_min_effect(CLI::App& command, double& percent) {
 void add_recipe(CLI::App& command, RecipeArguments& to) {
   command.add_option("--case", to.case_name, "A built-in case or a TOML file; flags override it")
       ->type_name("NAME_OR_FILE");
-  command.add_option("--model", to.model,
-                     "nanobragg (default), physical (default in a case) or cctbx");
-  command
-      .add_option("--structure", to.structure_file,
-                  "A PDB or mmCIF file, in place of -hkl and -cell")
-      ->type_name("FILE");
+  command.add_option("--model", to.model, "physical, nanobragg or cctbx (docs/nanobragg.md)");
+  CLI::Option* structure = command
+                               .add_option("--structure", to.structure.file,
+                                           "A PDB or CIF file, in place of -hkl and -cell")
+                               ->type_name("FILE");
+  command.add_option("--space-group", to.structure.space_group, "Replaces the structure's")
+      ->needs(structure);
+  add_repeatable(command, "--anomalous", to.structure.form_factors.anomalous, "ELEMENT:FP:FPP",
+                 "Give f' and f'' of one of its elements")
+      ->needs(structure);
   add_repeatable(command, "--background", to.layers, "MATERIAL:MM[:DENSITY:MW]",
                  "Adds a thickness of water, air or a .stol file's material");
   add_repeatable(command, "--mtz-columns", to.mtz_columns, "LABEL[,LABEL]",

@@ -112,7 +112,9 @@ void add_sfcalc(CommandLine& line) {
                });
   DirectSumRecipe& to = arguments.recipe;
   FormFactorRecipe& form_factors = to.structure.form_factors;
-  command.add_option("model", to.structure.file, "PDB or mmCIF, gzipped or not")->required();
+  command
+      .add_option("model", to.structure.file, "PDB, mmCIF or small-molecule CIF, gzipped or not")
+      ->required();
   command.add_option("--indices", to.index_file, "h k l on each line; fractions are allowed")
       ->type_name("FILE");
   add_positive(command, "--dmin", to.dmin_A,
@@ -127,7 +129,7 @@ void add_sfcalc(CommandLine& line) {
       ->type_name("FILE");
   command.add_flag("--pack", to.pack, "Move each symmetry copy's centroid into the cell");
   command.add_option("--space-group", to.structure.space_group, "Replaces the file's");
-  add_positive(command, "--energy", form_factors.energy_eV, "Compute f' and f'' for so many eV");
+  add_positive(command, "--energy", form_factors.energy_eV, "Include f' and f'' for so many eV");
   add_repeatable(command, "--anomalous", form_factors.anomalous, "ELEMENT:FP:FPP",
                  "Give f' and f'' of an element");
   command.add_option("--ions", form_factors.ion_file, "Honour charges, with these coefficients")

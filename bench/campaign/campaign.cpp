@@ -10,15 +10,13 @@
 #include "bench/harness.hpp"
 #include "datasets/campaign/folder.hpp"
 #include "datasets/campaign/master_file.hpp"
+#include "datasets/campaign/part_joining.hpp"
 #include "datasets/limits.hpp"
 #include "validate/child_process.hpp"
 #include "validate/direct_sum_solver.hpp"
 
 namespace braggbench {
 namespace {
-
-// A reader holds every part open, and most shells allow 1,024 open files.
-constexpr std::size_t kPartsWithinUsualFileLimit = 900;
 
 struct RankReport {
   RankTotals totals;
@@ -57,22 +55,26 @@ class Campaign {
     port_ = open_rank_port(options_.port, ranks_);
     RankWork work(options_, *experiment_, *port_.working, ranks_.cores());
     add_blank_result(work.precisions(), run);
-    const ImageRanges missing = plan();
+    claim_folder();
+    const Plan plan = make_plan();
     const double setup_s = timer.lap();
 
     std::vector<RankReport> reports;
     try {
-      reports = make_images(work, share_of(missing, ranks_.own(), ranks_.count()));
+      reports = make_images(work, plan);
     } catch (const PortError& error) {
       run.results.front().verdict = verdict_of(error);
-      events_.on_result(run, folder_.result_file());
+      // A port that only declined has no verdict to put in place of an earlier one.
+      if (is_failure(error.status) || !std::filesystem::exists(folder_.result_file()))
+        events_.on_result(run, folder_.result_file());
       throw;
     }
+    join_surplus_parts();
     if (ranks_.own() != 0) return;
 
     const double images_s = timer.lap();
     write_master();
-    if (missing.empty()) return;
+    if (plan.images.empty()) return;
     Result& result = run.results.front();
     add_reports(reports, result);
     CampaignFigures& figures = *result.campaign;
@@ -84,6 +86,13 @@ class Campaign {
   }
 
  private:
+  struct Plan {
+    ImageRanges images;
+    // A job that was killed after its last part left no result. A few images are then made and
+    // validated again, and not kept.
+    bool is_for_result_only = false;
+  };
+
   void note_once(const std::string& text) const {
     if (ranks_.own() == 0) events_.on_note(text);
   }
@@ -96,8 +105,6 @@ class Campaign {
     InputContext context(source_.data_origin);
     lend_direct_sum_solver(context, SolverChoice::cpu);
     experiment_.emplace(source_, context);
-    if (experiment_->spots->view().detector->curvature != BB_FLAT)
-      context.warn("the master file describes the detector as flat, although -curved_det is given");
     for (const std::string& warning : context.warnings()) note_once("warning: " + warning);
     // An image is one chunk, and those of HDF5 end at 4 GB.
     if (!options_.statistics_only) {
@@ -108,23 +115,35 @@ class Campaign {
 
   [[nodiscard]] CampaignIdentity identity() const {
     const PortFacts& port = port_.facts;
-    return {{"case hash", experiment_->input_hash},
-            {"output", options_.statistics_only ? "statistics only" : "images"},
-            {"port", port.name + ":" + variant()},
-            {"port's library hash", port.library_hash},
-            {"seed", std::to_string(options_.seed)}};
+    return {{{"case hash", experiment_->input_hash},
+             {"output", options_.statistics_only ? "statistics only" : "images"},
+             {"port", port.name + ":" + variant()},
+             {kLibraryHashKey, port.library_hash},
+             {"seed", std::to_string(options_.seed)}}};
   }
 
-  // The images that no part holds yet. All ranks leave it together.
-  ImageRanges plan() {
+  // What rank 0 has, for all.
+  template <class Make>
+  [[nodiscard]] auto from_first_rank(Make make) const {
+    return ranks_.exchange(ranks_.own() == 0 ? make() : decltype(make())()).front();
+  }
+
+  void wait_for_all(double own_seconds, const std::string& activity) {
+    watchdog_.allow(options_.timeout_s + own_seconds, "waiting for the other ranks to " + activity);
+    static_cast<void>(ranks_.exchange(""));
+  }
+
+  void claim_folder() {
     watchdog_.allow(options_.timeout_s, "waiting for the other ranks to start");
-    for (const auto& [what, own] : identity()) {
+    standard_ = {folder_.path(), identity(),
+                 options_.statistics_only ? nullptr : &experiment_->detector()};
+    for (const auto& [what, own] : standard_.identity.values) {
       const std::string first = ranks_.exchange(own).front();
       if (own != first) reject("its {} is {}, and that of rank 0 is {}", what, own, first);
     }
-    ImageRanges missing;
-    if (ranks_.own() == 0) missing = folder_.claim(identity(), options_.image_count);
-    missing = ranks_.exchange(missing).front();
+    const std::string stored =
+        from_first_rank([&] { return folder_.claim(standard_, options_.image_count).json(); });
+    standard_.identity.format_version = parse_identity(stored, folder_.path()).format_version;
     folder_.join();
 
     note_once(fmt::format("using {}:{} on {} rank{}", port_.facts.name, variant(), ranks_.count(),
@@ -133,13 +152,47 @@ class Campaign {
       if (port_.working->variant_for(kernel) == nullptr)
         note_once(fmt::format("it has no {} kernel, so the reference stands in", kernel));
     }
-    if (const std::uint32_t done = options_.image_count - count_images(missing); done > 0)
-      note_once(fmt::format("{} of {} images are there already", done, options_.image_count));
-    return missing;
+  }
+
+  // The ranks share the parts, so that damage shows before the work.
+  void check_parts(const ImageRanges& parts) {
+    const LapTimer timer;
+    for (std::size_t n = ranks_.own(); n < parts.size(); n += ranks_.count()) {
+      const auto stay_alive = [&](auto&&...) {
+        watchdog_.allow(options_.timeout_s, "checking " + part_name(parts[n]));
+      };
+      stay_alive();
+      read_images(standard_, parts[n], stay_alive);
+    }
+    wait_for_all(timer.seconds(), "check their parts");
+  }
+
+  // All ranks leave it together.
+  Plan make_plan() {
+    const ImageRanges done = from_first_rank([&] { return folder_.parts(); });
+    check_parts(done);
+    if (!done.empty())
+      note_once(fmt::format("{} of {} images are there already", count_images(done),
+                            options_.image_count));
+    const ImageRanges missing = gaps_between(done, options_.image_count);
+    if (!missing.empty()) {
+      if (ranks_.own() == 0) std::filesystem::remove(folder_.master_file());  // it means "finished"
+      return {missing};
+    }
+    return {from_first_rank([&] {
+              if (folder_.has_result_for(options_.image_count)) return ImageRanges();
+              return ImageRanges{
+                  {0, std::min<std::uint32_t>(2 * ranks_.count(), options_.image_count)}};
+            }),
+            true};
   }
 
   // Returns every rank's report.
-  std::vector<RankReport> make_images(RankWork& work, const ImageRanges& share) {
+  std::vector<RankReport> make_images(RankWork& work, const Plan& plan) {
+    const ImageRanges share = share_of(plan.images, ranks_.own(), ranks_.count());
+    PartStandard parts = standard_;
+    std::optional<TemporaryFolder> scratch;
+    if (plan.is_for_result_only && !share.empty()) parts.folder = scratch.emplace().path();
     const LapTimer timer;
     const StopRequest stop;
     const std::uint32_t count = count_images(share);
@@ -147,7 +200,7 @@ class Campaign {
     for (const ImageRange& range : share) {
       for (std::uint32_t image = range.first; image < range.end && stop.signal() == 0; ++image) {
         watchdog_.allow(options_.timeout_s, fmt::format("on image {}", image));
-        work.make(image);
+        work.make(image, parts);
         if (ranks_.own() != 0 || since_shown.seconds() < 0.2) continue;
         since_shown.lap();
         events_.on_progress(fmt::format("{} of {} images", work.totals().images, count));
@@ -172,22 +225,33 @@ class Campaign {
     return reports;
   }
 
-  void write_master() {
-    watchdog_.allow(options_.timeout_s, "on the master file");
-    const ImageRanges parts = folder_.parts();
+  [[nodiscard]] ImageRanges all_parts() const {
+    ImageRanges parts = folder_.parts();
     if (const ImageRanges gaps = gaps_between(parts, options_.image_count); !gaps.empty()) {
       reject("no file in {} holds image {}; all ranks must see that same folder",
              folder_.path().string(), gaps.front().first);
     }
-    write_master_file(folder_.master_file(),
-                      {*experiment_, options_.seed, parts, !options_.statistics_only});
+    return parts;
+  }
+
+  void join_surplus_parts() {
+    if (options_.statistics_only) return;  // the master file then needs none of them
+    const LapTimer timer;
+    const std::vector<ImageRanges> runs = parts_to_join(from_first_rank([&] {
+      ImageRanges parts = all_parts();
+      if (parts.size() > kMostParts)
+        std::filesystem::remove(folder_.master_file());  // it names the pieces
+      return parts;
+    }));
+    for (std::size_t n = ranks_.own(); n < runs.size(); n += ranks_.count())
+      join_parts(standard_, runs[n], [&] { watchdog_.allow(options_.timeout_s, "joining parts"); });
+    wait_for_all(timer.seconds(), "join their parts");
+  }
+
+  void write_master() {
+    watchdog_.allow(options_.timeout_s, "on the master file");
+    write_master_file(folder_.master_file(), {*experiment_, options_.seed, all_parts(), standard_});
     note_once(fmt::format("the campaign is in {}", folder_.master_file().string()));
-    if (!options_.statistics_only && parts.size() > kPartsWithinUsualFileLimit) {
-      note_once(
-          fmt::format("warning: to read its {} parts, first run `ulimit -n {}`, or HDF5 "
-                      "gives -1 for the images of those that it cannot open",
-                      parts.size(), parts.size() + 1024));
-    }
   }
 
   void add_blank_result(ImagePrecisions precisions, Run& run) const {
@@ -210,9 +274,11 @@ class Campaign {
   void add_reports(const std::vector<RankReport>& reports, Result& result) const {
     CampaignFigures& figures = result.campaign.emplace();
     CheckTotals checks;
+    Clipping clipped;
     for (const RankReport& report : reports) {
       const RankTotals& totals = report.totals;
       checks.add(totals.checks);
+      clipped.add(totals.clipped);
       figures.images += totals.images;
       figures.image_bytes += totals.image_bytes;
       figures.peak_memory_bytes = std::max(figures.peak_memory_bytes, report.peak_memory_bytes);
@@ -222,6 +288,7 @@ class Campaign {
       figures.rank_seconds.push_back(report.seconds);
       if (port_.facts.is_gpu) figures.rank_devices.push_back(report.device);
     }
+    if (clipped.pixels > 0) note_once(clipped.warning(folder_.master_file().string()));
     for (double& seconds : figures.stage_seconds.values)
       seconds /= static_cast<double>(figures.images);
     figures.peak_memory_bytes = std::max(figures.peak_memory_bytes, peak_memory_bytes());
@@ -256,6 +323,7 @@ class Campaign {
   CampaignFolder folder_;
   std::optional<SerialExperiment> experiment_;
   RankPort port_;
+  PartStandard standard_;
 };
 
 }  // namespace

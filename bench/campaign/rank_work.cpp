@@ -27,13 +27,11 @@ RankWork::RankWork(const CampaignOptions& options, const SerialExperiment& exper
   check_.counts.resize(pixel_count);
 }
 
-void RankWork::make(std::uint32_t image) {
+void RankWork::make(std::uint32_t image, const PartStandard& parts) {
   StageSeconds& seconds = totals_.stage_seconds;
   if (!part_) {
     part_age_.lap();
-    part_.emplace(options_.folder, image,
-                  options_.statistics_only ? std::nullopt
-                                           : std::optional(PanelStack(experiment_.detector())));
+    part_.emplace(parts, image);
     seconds[Stage::write] += part_age_.seconds();
   }
   const auto pulse = std::make_shared<const Pulse>(experiment_, NoiseStream{options_.seed, image});
@@ -74,6 +72,9 @@ void RankWork::start_summing(Frame& frame) const {
     frame.record = record_of(frame.counts);
     frame.sum_s = timer.lap();
     if (!compress) return;
+    frame.clipped = {};
+    if (frame.record.brightest_counts > INT32_MAX)
+      frame.clipped.add_counts(frame.counts, {}, INT32_MAX);
     frame.encoder.encode(frame.counts);
     frame.compress_s = timer.lap();
   });
@@ -91,6 +92,7 @@ void RankWork::store(Frame& frame) {
   seconds[Stage::write] += timer.lap();
   seconds[Stage::sum] += frame.sum_s;
   seconds[Stage::compress] += frame.compress_s;
+  totals_.clipped.add(frame.clipped);
   totals_.image_bytes += frame.encoder.chunk().size();
 }
 

@@ -10,6 +10,7 @@
 #include "bench/campaign/image_check.hpp"
 #include "bench/campaign/options.hpp"
 #include "datasets/campaign/part_file.hpp"
+#include "datasets/clipping.hpp"
 #include "validate/lap_timer.hpp"
 
 namespace braggbench {
@@ -19,6 +20,7 @@ struct RankTotals {
   std::uint64_t image_bytes = 0;
   StageSeconds stage_seconds;
   CheckTotals checks;
+  Clipping clipped;
 };
 
 class RankWork {
@@ -29,7 +31,7 @@ class RankWork {
 
   // Within a part, each image must be the one after the last. A part ends by itself at a
   // checkpoint.
-  void make(std::uint32_t image);
+  void make(std::uint32_t image, const PartStandard& parts);
   void end_part();
 
   [[nodiscard]] const RankTotals& totals() const { return totals_; }
@@ -42,6 +44,7 @@ class RankWork {
     ImageEncoder encoder;
     bool is_validated = false;
     ImageRecord record{};
+    Clipping clipped{};
     double sum_s = 0;
     double compress_s = 0;
     std::future<void> work{};  // last, so that it is waited for before the rest goes

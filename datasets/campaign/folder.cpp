@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <tuple>
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "datasets/campaign/part_file.hpp"
+#include "datasets/campaign/part_joining.hpp"
+#include "datasets/file_guard.hpp"
 #include "datasets/files.hpp"
 #include "datasets/input_error.hpp"
 
@@ -17,22 +19,6 @@ namespace braggbench {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string identity_text(const CampaignIdentity& identity) {
-  const nlohmann::json json{{"format_version", kCampaignFormatVersion}, {"identity", identity}};
-  return json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
-}
-
-CampaignIdentity identity_in(const InputFile& file) {
-  try {
-    const nlohmann::json json = nlohmann::json::parse(file.content);
-    if (json.at("format_version").get<int>() > kCampaignFormatVersion)
-      reject("{} was written by a later braggbench", file.path.string());
-    return json.at("identity");
-  } catch (const nlohmann::json::exception& error) {
-    reject("{} is damaged: {}", file.path.string(), error.what());
-  }
-}
 
 void remove_unfinished_parts(const fs::path& folder) {
   for (const fs::path& path : fs::directory_iterator(folder)) {
@@ -43,11 +29,18 @@ void remove_unfinished_parts(const fs::path& folder) {
 
 }  // namespace
 
+bool belongs_to_campaign(const fs::path& file) {
+  const std::string name = file.filename();
+  const bool has_its_name = name == "master.h5" || name == "result.json" || name == "campaign.id" ||
+                            images_named_by(name);
+  return has_its_name && fs::exists(file.parent_path() / "campaign.id");
+}
+
 CampaignFolder::~CampaignFolder() {
   if (lock_file_ >= 0) close(lock_file_);
 }
 
-ImageRanges CampaignFolder::claim(const CampaignIdentity& identity, std::uint32_t image_count) {
+CampaignIdentity CampaignFolder::claim(const PartStandard& wanted, std::uint32_t image_count) {
   if (path_.empty()) reject("--out: the name is empty");
   std::error_code error;
   fs::create_directories(path_, error);
@@ -59,22 +52,38 @@ ImageRanges CampaignFolder::claim(const CampaignIdentity& identity, std::uint32_
   }
   lock(LOCK_EX);
 
-  const ImageRanges done = parts();
-  if (done.empty() && !fs::exists(master_file())) {
-    write_file(identity_file(), identity_text(identity));
+  PartStandard standard = wanted;
+  if (parts_even_if_overlapping().empty() && !fs::exists(master_file())) {
+    write_file(identity_file(), wanted.identity.json());
   } else {
-    require_identity(identity);
+    standard.identity = parse_identity(read_file(identity_file()).content, identity_file());
+    if (const auto difference = standard.identity.difference_from(wanted.identity))
+      reject("--out: {} holds a campaign whose {}; give another folder", path_.string(),
+             *difference);
   }
-  if (!done.empty() && done.back().end > image_count) {
+  remove_joined_pieces(standard, parts_even_if_overlapping());
+  if (const ImageRanges done = parts(); !done.empty() && done.back().end > image_count) {
     reject("--images {}: {} already holds image number {}", image_count, path_.string(),
            done.back().end - 1);
   }
-  for (const ImageRange& part : done) read_columns(path_, part);  // damage shows before the work
   remove_unfinished_parts(path_);
-  ImageRanges missing = gaps_between(done, image_count);
-  if (!missing.empty()) fs::remove(master_file());  // it stands for a finished campaign
   join();
-  return missing;
+  return standard.identity;
+}
+
+bool CampaignFolder::has_result_for(std::uint32_t image_count) const {
+  if (!fs::exists(result_file())) return false;
+  const InputFile file = read_file(result_file());
+  forget_input(result_file());
+  try {
+    const nlohmann::json figures =
+        nlohmann::json::parse(file.content).at("results").at(0).at("campaign");
+    return figures.at("images").get<std::uint64_t>() +
+               figures.at("earlier_images").get<std::uint64_t>() ==
+           image_count;
+  } catch (const nlohmann::json::exception&) {
+    return false;
+  }
 }
 
 void CampaignFolder::join() { lock(LOCK_SH); }
@@ -88,23 +97,19 @@ void CampaignFolder::lock(int kind) {
     reject("--out: another campaign is running in {}", path_.string());
 }
 
-void CampaignFolder::require_identity(const CampaignIdentity& identity) const {
-  CampaignIdentity stored = identity_in(read_file(identity_file()));
-  // Through the same text, since that mends bytes that are not UTF-8.
-  for (const auto& [what, value] : identity_in({{}, identity_text(identity)})) {
-    if (stored[what] == value) continue;
-    reject("--out: {} holds a campaign whose {} is {}, not {}; give another folder", path_.string(),
-           what, stored[what], value);
-  }
-}
-
-ImageRanges CampaignFolder::parts() const {
+ImageRanges CampaignFolder::parts_even_if_overlapping() const {
   ImageRanges found;
   for (const fs::path& path : fs::directory_iterator(path_)) {
     if (const auto images = images_named_by(path.filename())) found.push_back(*images);
   }
-  std::sort(found.begin(), found.end(),
-            [](const ImageRange& a, const ImageRange& b) { return a.first < b.first; });
+  std::sort(found.begin(), found.end(), [](const ImageRange& a, const ImageRange& b) {
+    return std::tie(a.first, b.end) < std::tie(b.first, a.end);
+  });
+  return found;
+}
+
+ImageRanges CampaignFolder::parts() const {
+  ImageRanges found = parts_even_if_overlapping();
   for (std::size_t n = 1; n < found.size(); ++n) {
     if (found[n].first >= found[n - 1].end) continue;
     reject("{} and {} in {} hold the same images; remove one", part_name(found[n - 1]),

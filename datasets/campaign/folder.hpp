@@ -3,15 +3,14 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 
-#include "datasets/campaign/image_range.hpp"
+#include "datasets/campaign/part_file.hpp"
 
 namespace braggbench {
 
-// All that decides what the parts hold, by the words that a message uses for it.
-using CampaignIdentity = std::map<std::string, std::string>;
+// Whether that name is one that a campaign uses, in a folder that holds one.
+bool belongs_to_campaign(const std::filesystem::path& file);
 
 class CampaignFolder {
  public:
@@ -20,13 +19,15 @@ class CampaignFolder {
   CampaignFolder& operator=(const CampaignFolder&) = delete;
   ~CampaignFolder();
 
-  // For one rank. It starts or resumes the campaign, and returns the images that are still to make.
-  // It refuses a folder that holds another campaign, or that another job is using.
-  ImageRanges claim(const CampaignIdentity& identity, std::uint32_t image_count);
+  // For one rank. It starts or resumes the campaign, and returns the folder's identity. It refuses
+  // a folder that holds another campaign, or that another job is using.
+  CampaignIdentity claim(const PartStandard& wanted, std::uint32_t image_count);
   // For every rank, after that. It keeps other jobs out for as long as this rank lives.
   void join();
 
   [[nodiscard]] ImageRanges parts() const;
+  // Whether the result file is that of a run which ended with so many images.
+  [[nodiscard]] bool has_result_for(std::uint32_t image_count) const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path master_file() const { return path_ / "master.h5"; }
@@ -35,7 +36,7 @@ class CampaignFolder {
  private:
   [[nodiscard]] std::filesystem::path identity_file() const { return path_ / "campaign.id"; }
   void lock(int kind);
-  void require_identity(const CampaignIdentity& identity) const;
+  [[nodiscard]] ImageRanges parts_even_if_overlapping() const;
 
   std::filesystem::path path_;
   int lock_file_ = -1;

@@ -11,6 +11,11 @@
 
 namespace braggbench {
 
+std::uint64_t checksum_of(std::span<const std::uint8_t> bytes) {
+  return std::stoull(hash_of({reinterpret_cast<const char*>(bytes.data()), bytes.size()}), nullptr,
+                     16);
+}
+
 ImageRecord record_of(const std::vector<std::uint32_t>& counts) {
   std::uint64_t total = 0;
   std::uint32_t brightest = 0;
@@ -18,7 +23,9 @@ ImageRecord record_of(const std::vector<std::uint32_t>& counts) {
     total += count;
     brightest = std::max(brightest, count);
   }
-  return {total, brightest, std::stoull(hash_of(bytes_of(counts)), nullptr, 16)};
+  return {total, brightest,
+          checksum_of({reinterpret_cast<const std::uint8_t*>(counts.data()),
+                       counts.size() * sizeof(std::uint32_t)})};
 }
 
 void ImageEncoder::encode(std::span<const std::uint32_t> counts) {

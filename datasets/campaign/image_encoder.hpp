@@ -12,9 +12,12 @@ namespace braggbench {
 struct ImageRecord {
   std::uint64_t total_counts = 0;
   std::uint64_t brightest_counts = 0;
-  std::uint64_t checksum = 0;   // XXH3 of the counts
-  std::uint64_t validated = 0;  // 1 if it was compared with the reference
+  std::uint64_t checksum = 0;        // XXH3 of the counts
+  std::uint64_t validated = 0;       // 1 if it was compared with the reference
+  std::uint64_t chunk_checksum = 0;  // XXH3 of the compressed image, once it is in a part
 };
+
+std::uint64_t checksum_of(std::span<const std::uint8_t> bytes);
 
 ImageRecord record_of(const std::vector<std::uint32_t>& counts);
 

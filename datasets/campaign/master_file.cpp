@@ -2,7 +2,7 @@
 
 #include <hdf5.h>
 
-#include "datasets/campaign/part_file.hpp"
+#include "datasets/campaign/part_reader.hpp"
 #include "datasets/nexus.hpp"
 #include "datasets/nexus_experiment.hpp"
 #include "reference/crystal.hpp"
@@ -13,6 +13,8 @@ namespace {
 using hdf5::checked;
 using hdf5::dataspace;
 using hdf5::Handle;
+
+constexpr std::int32_t kMasterFormatVersion = 1;
 
 // A virtual dataset. Where a part has gone missing it reads as -1, and not as a blank image.
 void link_images(const Handle& file, const MasterContents& contents) {
@@ -30,8 +32,7 @@ void link_images(const Handle& file, const MasterContents& contents) {
                                  H5P_DEFAULT, options.id(), H5P_DEFAULT));
 }
 
-void copy_records(const Handle& file, const std::filesystem::path& folder,
-                  const ImageRanges& parts) {
+void copy_records(const Handle& file, const PartStandard& standard, const ImageRanges& parts) {
   std::vector<ImageTable<std::uint64_t>> tables;
   tables.reserve(kRecordColumns.size());
   for (const RecordColumn& column : kRecordColumns) {
@@ -39,8 +40,13 @@ void copy_records(const Handle& file, const std::filesystem::path& folder,
                         hdf5::Shape{count_images(parts)});
   }
   for (const ImageRange& part : parts) {
-    const std::vector<std::vector<std::uint64_t>> columns = read_columns(folder, part);
-    for (std::size_t n = 0; n < tables.size(); ++n) tables[n].write(part.first, columns[n]);
+    const std::vector<ImageRecord> records = read_records(standard, part);
+    std::vector<std::uint64_t> values(records.size());
+    for (std::size_t column = 0; column < tables.size(); ++column) {
+      for (std::size_t n = 0; n < values.size(); ++n)
+        values[n] = records[n].*kRecordColumns.at(column).member;
+      tables[column].write(part.first, values);
+    }
   }
 }
 
@@ -52,7 +58,7 @@ void add_pulses(const Handle& file, const MasterContents& contents) {
   orientations.set_units("1/angstrom");
   wavelengths.set_units("angstrom");
   std::optional<ImageTable<double>> spectra;  // they would dwarf the statistics
-  if (contents.has_images)
+  if (contents.has_images())
     spectra.emplace(file, "/entry/campaign/source_weights", hdf5::Shape{count, source_count});
 
   const Matrix3d frame = laboratory_to_nexus(contents.experiment.facts);
@@ -80,7 +86,7 @@ void add_pulses(const Handle& file, const MasterContents& contents) {
 
 void add_campaign_group(const hdf5::Node& entry, const MasterContents& contents) {
   const hdf5::Node group = entry.add_group("campaign").set("NX_class", "NXcollection");
-  group.set(kCampaignVersionAttribute, &kCampaignFormatVersion, {});
+  group.set(kCampaignVersionAttribute, &kMasterFormatVersion, {});
   group.add("seed", &contents.seed, {});
   std::vector<double> wavelengths_A;
   for (const bb_source& source : contents.experiment.spots->simulation().beam.sources)
@@ -99,8 +105,8 @@ void write_master_file(const std::filesystem::path& path, const MasterContents& 
         add_nexus_experiment(hdf5::Node(file), experiment.facts, experiment.detector()).entry,
         contents);
     add_pulses(file, contents);
-    copy_records(file, path.parent_path(), contents.parts);
-    if (contents.has_images) link_images(file, contents);
+    copy_records(file, contents.standard, contents.parts);
+    if (contents.has_images()) link_images(file, contents);
   });
   master.commit(path);
 }

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "datasets/campaign/image_range.hpp"
+#include "datasets/campaign/part_file.hpp"
 #include "datasets/campaign/pulses.hpp"
 
 namespace braggbench {
@@ -12,7 +12,9 @@ struct MasterContents {
   const SerialExperiment& experiment;
   std::uint64_t seed;
   ImageRanges parts;  // from image 0, without gaps
-  bool has_images;
+  const PartStandard& standard;
+
+  [[nodiscard]] bool has_images() const { return standard.detector != nullptr; }
 };
 
 // The parts lie beside it. Its memory does not grow with the number of images.

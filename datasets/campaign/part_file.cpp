@@ -4,7 +4,6 @@
 
 #include <hdf5.h>
 
-#include "datasets/hdf5_crash.hpp"
 #include "datasets/input_error.hpp"
 
 namespace braggbench {
@@ -53,55 +52,54 @@ std::optional<ImageRange> images_named_by(const std::string& file_name) {
                                                                      : std::nullopt;
 }
 
-PartWriter::PartWriter(std::filesystem::path folder, std::uint32_t first_image,
-                       const std::optional<PanelStack>& stack)
-    : folder_(std::move(folder)),
+void RecordsChecksum::add(const ImageRecord& record) {
+  const std::array words{value_,          record.total_counts, record.brightest_counts,
+                         record.checksum, record.validated,    record.chunk_checksum};
+  value_ = checksum_of({reinterpret_cast<const std::uint8_t*>(words.data()), sizeof words});
+}
+
+PartWriter::PartWriter(const PartStandard& standard, std::uint32_t first_image)
+    : folder_(standard.folder),
       first_image_(first_image),
       file_(folder_ / fmt::format("{}{:07}", kPartPrefix, first_image)) {
   file_.write([&](const Handle& file) {
-    hdf5::Node(file).set(kCampaignVersionAttribute, &kCampaignFormatVersion, {});
-    if (stack) images_ = create_images(file, *stack);
+    const hdf5::Node root(file);
+    root.set(kCampaignVersionAttribute, &kCampaignFormatVersion, {});
+    root.add_fixed_text(kPartIdentityName, CampaignIdentity{standard.identity.values}.json());
+    const hdf5::Node written = root.add(kPartFirstImageName, &first_image_, {});
+    checked(H5Fflush(file.id(), H5F_SCOPE_GLOBAL));
+    if (standard.detector != nullptr) images_ = create_images(file, PanelStack(*standard.detector));
   });
 }
 
 void PartWriter::add(const ImageRecord& record, std::span<const std::uint8_t> chunk) {
   if (images_) file_.write([&](const Handle&) { append_chunk(*images_, chunk); });
-  records_.push_back(record);
+  records_.emplace_back(record).chunk_checksum = checksum_of(chunk);
 }
 
 void PartWriter::commit() {
   file_.write([&](const Handle& file) {
-    std::vector<std::uint64_t> values(records_.size());
-    for (const RecordColumn& column : kRecordColumns) {
-      for (std::size_t n = 0; n < values.size(); ++n) values[n] = records_[n].*column.member;
-      const hdf5::Node written = hdf5::Node(file).add(column.name, values.data(), {values.size()});
+    const auto write = [&](const char* name, const std::uint64_t* values,
+                           const hdf5::Shape& shape) {
+      const hdf5::Node written = hdf5::Node(file).add(name, values, shape);
       // Closing would write it too, but could not say that this failed.
       checked(H5Fflush(file.id(), H5F_SCOPE_GLOBAL));
-    }
+    };
+    std::vector<std::uint64_t> values(records_.size());
+    const auto write_column = [&](const RecordColumn& column) {
+      for (std::size_t n = 0; n < values.size(); ++n) values[n] = records_[n].*column.member;
+      write(column.name, values.data(), {values.size()});
+    };
+    for (const RecordColumn& column : kRecordColumns) write_column(column);
+    write_column(kChunkChecksumColumn);
+    RecordsChecksum checksum;
+    for (const ImageRecord& record : records_) checksum.add(record);
+    const std::uint64_t value = checksum.value();
+    write(kPartChecksumName, &value, {});
   });
   images_.reset();
   const auto count = static_cast<std::uint32_t>(records_.size());
   file_.commit(folder_ / part_name({first_image_, first_image_ + count}));
-}
-
-std::vector<std::vector<std::uint64_t>> read_columns(const std::filesystem::path& folder,
-                                                     ImageRange images) {
-  const std::filesystem::path path = folder / part_name(images);
-  const hdf5::CrashRefusal refusal(path);
-  try {
-    const Handle file = hdf5::open_file(path);
-    std::vector<std::vector<std::uint64_t>> columns;
-    for (const RecordColumn& column : kRecordColumns) {
-      const Handle dataset(H5Dopen2(file.id(), column.name, H5P_DEFAULT));
-      if (hdf5::shape_of(dataset) != hdf5::Shape{images.size()}) throw hdf5::Failure();
-      checked(H5Dread(dataset.id(), H5T_NATIVE_UINT64, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                      columns.emplace_back(images.size()).data()));
-    }
-    return columns;
-  } catch (const std::runtime_error&) {
-    reject("{} is damaged or unreadable; if you remove it, its images are made again",
-           path.string());
-  }
 }
 
 }  // namespace braggbench

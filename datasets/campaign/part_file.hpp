@@ -10,36 +10,57 @@
 #include <string>
 #include <vector>
 
+#include "datasets/campaign/identity.hpp"
 #include "datasets/campaign/image_encoder.hpp"
 #include "datasets/campaign/image_range.hpp"
 #include "datasets/staged_hdf5.hpp"
 
 namespace braggbench {
 
-inline constexpr std::int32_t kCampaignFormatVersion = 1;
 inline constexpr const char* kCampaignVersionAttribute = "braggbench_campaign_version";
 inline constexpr std::string_view kPartPrefix = "images_";
 inline constexpr const char* kPartImagePath = "/data";
+inline constexpr const char* kPartIdentityName = "identity";
+inline constexpr const char* kPartFirstImageName = "first_image";
+inline constexpr const char* kPartChecksumName = "records_checksum";
 
 struct RecordColumn {
   const char* name;
   std::uint64_t ImageRecord::*member;
 };
 
+// The master file has these too.
 inline constexpr std::array<RecordColumn, 4> kRecordColumns{
     {{"total_counts", &ImageRecord::total_counts},
      {"brightest_counts", &ImageRecord::brightest_counts},
      {"checksum", &ImageRecord::checksum},
      {"validated", &ImageRecord::validated}}};
 
+inline constexpr RecordColumn kChunkChecksumColumn{"chunk_checksum", &ImageRecord::chunk_checksum};
+
+// Over all records of a part, in their order.
+class RecordsChecksum {
+ public:
+  void add(const ImageRecord& record);
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0;
+};
+
+// What all parts of one folder must be.
+struct PartStandard {
+  std::filesystem::path folder;
+  CampaignIdentity identity;           // the folder's
+  const Detector* detector = nullptr;  // null if they hold statistics only
+};
+
 std::string part_name(ImageRange images);
 std::optional<ImageRange> images_named_by(const std::string& file_name);
 
 class PartWriter {
  public:
-  // Without a stack it holds statistics only.
-  PartWriter(std::filesystem::path folder, std::uint32_t first_image,
-             const std::optional<PanelStack>& stack);
+  PartWriter(const PartStandard& standard, std::uint32_t first_image);
 
   void add(const ImageRecord& record, std::span<const std::uint8_t> chunk);
   void commit();
@@ -51,9 +72,5 @@ class PartWriter {
   std::optional<hdf5::Handle> images_;
   std::deque<ImageRecord> records_;  // a growing vector would take up to three times the memory
 };
-
-// In the order of kRecordColumns. Refuses a damaged part.
-std::vector<std::vector<std::uint64_t>> read_columns(const std::filesystem::path& folder,
-                                                     ImageRange images);
 
 }  // namespace braggbench

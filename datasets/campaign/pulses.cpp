@@ -6,8 +6,10 @@
 #include <numbers>
 
 #include "datasets/amplitudes.hpp"
+#include "datasets/background_range.hpp"
 #include "datasets/case_problems.hpp"
 #include "datasets/case_recipe.hpp"
+#include "datasets/nexus.hpp"
 #include "datasets/seeded.hpp"
 #include "reference/crystal.hpp"
 
@@ -77,12 +79,14 @@ SerialExperiment::SerialExperiment(const Case& source, InputContext& context) {
   }
   Exposure exposure = for_case(source, [&] {
     widen_generated_amplitudes(recipe, context);
-    return build_exposure(std::move(recipe), context);
+    return build_exposure(recipe, context);
   });
   if (!exposure.spots) reject("{} has no crystal, which a campaign needs", source.name);
   const bb_crystal& crystal = exposure.spots->crystal.settings;
   if (exposure.facts.oscillation_rad != 0 || (crystal.phi_count > 1 && crystal.phi_step_rad != 0))
     reject("{} rotates its crystal (-osc, -phistep), and a campaign makes stills", source.name);
+  require_flat_for_nexus(exposure.detector);
+  if (exposure.background) require_covering_tables(*exposure.background, recipe.background);
 
   facts = exposure.facts;
   exposure.spots->crystal.settings.first_phi_rad = 0;  // so that the cell is the true orientation

@@ -45,17 +45,25 @@ class Check : public testing::Test {
 
   Workspace workspace;
   std::vector<float> image;
-
- private:
   Words flags_ = split_on_blanks(
       "-cell 23 29 34 81 97 106 -default_F 40 -N 6 -misset 21 -33 48 -detpixels_f 40 "
       "-detpixels_s 30 -pixel 0.5 -oversample 2");
 };
 
-TEST_F(Check, PassesARightImageInTheMixedClassAndNanoBraggModelByDefault) {
-  expect_image(0, "pass (mixed class, nanobragg model)");
+TEST_F(Check, PassesARightImageInTheMixedClassByDefault) {
+  expect_image(0, "pass (mixed class, physical model)");
   expect_check("floatimage.bin --precision fp64", 0, "1200 of 1200 pixels checked");
-  expect_check("floatimage.bin --model physical", 1, "out of bounds");
+  expect_check("floatimage.bin --model nanobragg", 1, "out of bounds");
+}
+
+TEST_F(Check, WithoutAModelNamesTheOneThatFitsOrTheClosest) {
+  for (const std::string model : {"nanobragg", "cctbx"}) {
+    ASSERT_EQ(workspace.run("simulate --model " + model, flags_).status, 0);
+    image = read_array<float>(workspace.path("floatimage.bin"));
+    expect_image(0, "pass (mixed class, " + model + " model)");
+    image.at(7) *= 2;
+    expect_image(1, "fail (mixed class, " + model + " model, the closest of the three)");
+  }
 }
 
 TEST_F(Check, FailsANaN) {

@@ -93,7 +93,7 @@ TEST_F(BadInput, InOutputPathsIsFoundBeforeAnyWork) {
   expect_refusal("run --case one-pixel --out file", "not a folder");
   expect_refusal("run --case one-pixel --out file/folder", "file/folder");
   expect_refusal("validate --case one-pixel --json absent/result.json", "absent/result.json");
-  expect_refusal("validate --case one-pixel --json same --junit ./same", "the same file");
+  expect_refusal("validate --case one-pixel --json same --junit ./same", "another output");
 }
 
 TEST_F(BadInput, InAnOutputPathThatWouldReplaceTheCase) {

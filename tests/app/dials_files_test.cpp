@@ -63,8 +63,8 @@ class DialsFiles : public DrawnExperiment {
 
   [[nodiscard]] ReflTable refl() const { return ReflTable(workspace.read("out/r.refl")); }
 
-  void expect_same_table_from_written_list() const {
-    const Outcome outcome = workspace.run("integrate out/r.expt --out again.tsv");
+  void expect_same_table_from_written_list(const std::string& options = "") const {
+    const Outcome outcome = workspace.run("integrate out/r.expt --out again.tsv " + options);
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(workspace.read("again.tsv"), workspace.read("r.tsv"));
   }
@@ -126,7 +126,7 @@ TEST_F(DialsFiles, TheListOfASweepRepeatsTheRunWithoutItsOptions) {
   // Near the beam, a pixel is 0.5 mm wide at 100 mm.
   const double radius_px = 3 * profile["sigma_b"].get<double>() / kDegreesPerRadian * 200;
   EXPECT_NEAR(3.14 * radius_px * radius_px / rows.at(0)["mask_pixels"], 1, 0.4);
-  expect_same_table_from_written_list();
+  expect_same_table_from_written_list(kProfileAlone);
 }
 
 TEST_F(DialsFiles, TheListHasTheEstimatedOrVaryingRockingWidth) {

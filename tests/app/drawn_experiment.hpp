@@ -25,6 +25,8 @@ class DrawnExperiment : public testing::Test {
   static constexpr std::uint32_t kHeight = 160;
   static constexpr int kFrames = 24;
   static constexpr int kBackground = 10;
+  // The drawn spots widen with d. With this option none is strong, so the profile is not widened.
+  static constexpr const char* kProfileAlone = "--threshold 5000";
 
   // Each sets `list` and `frames`, and writes the frames as f_001.img and so on.
   void draw_sweep();

@@ -59,15 +59,15 @@ TEST_F(ExperimentList, GoniometersOfBothFormsTurnTheCrystal) {
 TEST_F(ExperimentList, ScansAndImagesMayBeWrittenInEveryWay) {
   draw_sweep();
   write_hdf5();
-  const NamedRows expected = table();
+  const NamedRows expected = table(kProfileAlone);
   list["scan"][0] = {{"image_range", {1, kFrames}}, {"oscillation", {20, 0.5}}};
-  expect_same(table(), expected);
+  expect_same(table(kProfileAlone), expected);
   list["scan"][0]["oscillation"] = {-20, -0.5};
   list["goniometer"][0]["axes"][0][0] = -1;
-  expect_same(table(), expected);
+  expect_same(table(kProfileAlone), expected);
 
   list["imageset"][0] = {{"template", "frames.h5"}, {"mask", ""}, {"dx", nullptr}};
-  expect_same(table(), expected);
+  expect_same(table(kProfileAlone), expected);
   list["imageset"][0].erase("template");
   for (int number = 1; number <= kFrames; ++number)
     list["imageset"][0]["images"].push_back(fmt::format("f_{:03}.img", number));

@@ -98,7 +98,7 @@ TEST_F(ExperimentModels, ScanPointsAreFollowed) {
 }
 
 TEST_F(ExperimentModels, EachReflectionHasTheRockingWidthOfItsFrame) {
-  const NamedRows wide = inner_rows();
+  const NamedRows wide = inner_rows(kProfileAlone);
   NamedRows expected = inner_rows("--sigma-m 0.2");
   for (std::size_t n = 0; n < wide.size(); ++n) {
     if (wide[n]["z"] >= 10) expected.at(n) = wide[n];
@@ -106,7 +106,25 @@ TEST_F(ExperimentModels, EachReflectionHasTheRockingWidthOfItsFrame) {
   std::vector<double> widths_deg(10, 0.2);
   widths_deg.resize(kFrames, 0.6);
   list["profile"][0]["sigma_m"] = widths_deg;
-  expect_columns(inner_rows(), expected, {"z0", "z1", "partiality"});
+  expect_columns(inner_rows(kProfileAlone), expected, {"z0", "z1", "partiality"});
+}
+
+TEST_F(ExperimentModels, AProfileThatIsTooNarrowForTheInnerSpotsLosesNoneOfTheirCounts) {
+  list["profile"][0]["sigma_m"] = 0.2;
+  const auto least_share_summed = [&](const std::string& options) {
+    double least = 1;
+    for (const NamedRow& row : inner_rows(options)) {
+      if (!row.is_ok() || row["partiality"] < 0.99 || !drawn.contains(row.lattice_and_index()))
+        continue;
+      double all = 0;
+      for (const auto& [frame, counts] : drawn.at(row.lattice_and_index())) all += counts;
+      least = std::min(least, drawn_counts(row) / all);
+    }
+    return least;
+  };
+  EXPECT_LT(least_share_summed(kProfileAlone), 0.9);
+  EXPECT_GT(least_share_summed(""), 0.99);
+  EXPECT_THAT(run().err, testing::HasSubstr("sigma_m grows with d"));
 }
 
 TEST_F(ExperimentModels, WithoutAProfileTheSpotsGiveTheWidth) {
@@ -125,15 +143,16 @@ TEST_F(ExperimentModels, WithoutAProfileTheSpotsGiveTheWidth) {
 }
 
 TEST_F(ExperimentModels, ExcludedImagesAreNeitherOpenedNorCounted) {
-  const NamedRows whole = inner_rows();
+  const NamedRows whole = inner_rows(kProfileAlone);
   list["experiment"][0]["identifier"] = "mine";
   list["scan"][0]["valid_image_ranges"] = {{"other", {{1, 2}}}};
-  expect_columns(inner_rows(), whole, {"z0", "z1"});
+  expect_columns(inner_rows(kProfileAlone), whole, {"z0", "z1"});
 
   list["scan"][0]["valid_image_ranges"]["mine"] = {{14, 30}, {1, 6}, {7, 10}};
   std::filesystem::remove(workspace.path("f_011.img"));
   workspace.write("f_012.img", "damaged");
-  const NamedRows rows = inner_rows();
+  EXPECT_EQ(run().status, 0);
+  const NamedRows rows = inner_rows(kProfileAlone);
   ASSERT_EQ(rows.size(), whole.size());
   int cut = 0;
   for (std::size_t n = 0; n < rows.size(); ++n) {

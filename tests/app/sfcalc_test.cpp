@@ -88,7 +88,12 @@ TEST_F(Sfcalc, RefusesWhatWouldGiveAWrongAnswerAndWritesNothing) {
            {cell + atom("C", 1).replace(60, 6, "******"), "overflowed"},
            {cell + atom("C", 1).substr(0, 50), "cut short"},
            {mmcif("full 12"), "not a number"},
-           {"data_bare\n_atom_site.id 1\n_atom_site.Cartn_x 1\n", "_atom_site.type_symbol"},
+           {"data_bare\n_atom_site.id 1\n_atom_site.Cartn_x 1\n", "atom 1 has no position"},
+           {cryst1({20, 30, 40, 90, 90, 90}, "P n n n") + kAtoms, "'P n n n:1' or 'P n n n:2'"},
+           {cell + atom("C", 1, 11), "occupancy 11"},
+           {cell + atom("C", 1).substr(0, 63), "cut short"},
+           {"HEADER\n" + cell + kAtoms, "cut short"},
+           {cell + kAtoms + "END\n" + atom("N", 3), "after END"},
            {kAtoms, "no unit cell"},
            {cryst1({20, 30, 40, 90, 90, 90}, "") + kAtoms, "no space group"},
            {cryst1({20, 30, 40, 90, 90, 90}, "P 7") + kAtoms, "'P 7' is unknown"},
@@ -109,13 +114,9 @@ TEST_F(Sfcalc, WarnsOfWhatIsDoubtful) {
       "ANISOU    1  C   LIG A   1      100    100    100    900      0      0       C  \n";
   for (const auto& [model, cause] : std::vector<std::pair<std::string, std::string>>{
            {cryst1({1, 1, 1, 90, 90, 90}, "P 1") + kAtoms, "placeholder"},
-           {cryst1({20, 30, 40, 90, 90, 90}, "P n n n") + kAtoms, "origin choice"},
-           {cell + atom("C", 1, 100), "occupancy"},
+           {cell + atom("C", 1, 1.5), "occupancy"},
            {cell + atom("C", 1).substr(0, 66) + "\n", "no element"},
-           {cell + atom("C", 1).substr(0, 63), "cut short"},
-           {"HEADER\n" + cell + kAtoms, "cut short"},
-           {cell + kAtoms + "END\n" + kAtoms, "after END"},
-           {mmcif("1 12") + "_atom_site_anisotrop.B[1][1] 12\n", "tensors"},
+           {cell + kAtoms + "END\n" + kAtoms, "has 2 models"},
            {cell + atom("C", 1) + tensor, "not positive definite"}}) {
     const Outcome outcome = run_on(model);
     EXPECT_EQ(outcome.status, 0) << outcome;
@@ -124,11 +125,54 @@ TEST_F(Sfcalc, WarnsOfWhatIsDoubtful) {
   expect_no_warning(cell + kAtoms);
 }
 
-TEST_F(Sfcalc, WarnsWhereComputedDispersionIsUnreliable) {
-  const std::string model = cryst1({20, 30, 40, 90, 90, 90}, "P 1") + atom("CE", 1);
-  EXPECT_THAT(run_on(model, "--energy 19214").err, HasSubstr("of Ce may be far off"));
-  for (const char* options : {"--energy 12000", "--energy 19214 --anomalous Ce:-0.7:2.3"})
-    expect_no_warning(model, options);
+TEST_F(Sfcalc, PrintsTheDispersionThatItUsesAndRefusesToGuess) {
+  const std::string cell = cryst1({20, 30, 40, 90, 90, 90}, "P 1");
+  EXPECT_THAT(
+      run_on(cell + atom("GD", 1) + atom("C", 2), "--energy 16753 --anomalous C:0.5:0.25").err,
+      testing::ContainsRegex("at 16753 eV: C 0.500 0.250, Gd -0.[0-9]+ 4.1"));
+  EXPECT_NEAR(factors().front().factor.imag(), 4.13 + 0.25, 0.02);
+  EXPECT_THAT(run_on(cell + atom("PU", 1), "--energy 12000").err, HasSubstr("give them for Pu"));
+  expect_no_warning(cell + atom("PU", 1), "--energy 12000 --anomalous Pu:-6:7");
+  EXPECT_THAT(run_on(cell + kAtoms, "--energy 12.4").err, HasSubstr("not for 12.4 eV"));
+}
+
+TEST_F(Sfcalc, RefusesAnglesPastTheFormFactorsAndACrystalWithoutACell) {
+  workspace.write("indices.txt", "81 0 0\n");
+  EXPECT_THAT(run_on(cryst1({20, 30, 40, 90, 90, 90}, "P 1") + kAtoms).err,
+              HasSubstr("fitted only up to 2"));
+  EXPECT_FALSE(std::filesystem::exists(workspace.path("F.tsv")));
+  workspace.write("indices.txt", "0.1 0 0\n");
+  EXPECT_EQ(run_on(cryst1({1, 1, 1, 90, 90, 90}, "P 1") + kAtoms, "--block 2,2,2").status, 2);
+  EXPECT_THAT(workspace.run("simulate --structure other.pdb -detpixels 4").err,
+              HasSubstr("it is no crystal"));
+}
+
+// Selenium's edge lies between the two energies.
+TEST_F(Sfcalc, ASimulationHasTheDispersionOfEachOfItsWavelengths) {
+  const std::string flags =
+      " -N 4 -misset 5 9 20 -detpixels 24 -pixel 2 -oversample 1 -nointerpolate";
+  std::vector<double> mean(24 * 24);
+  std::string sources;
+  for (const double energy_eV : {12600, 12700}) {
+    ASSERT_EQ(
+        workspace.run(fmt::format("sfcalc model.pdb --dmin 2 --energy {} --out F.hkl", energy_eV))
+            .status,
+        0);
+    const std::vector<float> one =
+        image_of(fmt::format("simulate -hkl F.hkl -cell 21 21 30 -energy {}", energy_eV) + flags);
+    for (std::size_t n = 0; n < mean.size(); ++n) mean[n] += one.at(n) / 2;
+    sources += fmt::format("-10 0 0 1 {}\n", 12398.42e-10 / energy_eV);
+  }
+  workspace.write("sources.txt", sources);
+  const std::vector<float> both =
+      image_of("simulate --structure model.pdb -sourcefile sources.txt" + flags);
+  int compared = 0;
+  for (std::size_t n = 0; n < mean.size(); ++n) {
+    if (mean[n] == 0) continue;  // the hkl file has no F(000)
+    EXPECT_NEAR(both.at(n), mean[n], 1e-5 * mean[n]) << n;
+    ++compared;
+  }
+  EXPECT_GT(compared, 500);
 }
 
 TEST_F(Sfcalc, FillsGapsAlikeInBothFormats) {
@@ -231,14 +275,15 @@ TEST_F(Sfcalc, AgreesWithTheSimulationAtABraggPeak) {
       " -Na 9 -Nb 10 -Nc 11 -lambda {} -denzo -detpixels 5 -pixel 0.02 -Xbeam 0.05 -Ybeam {} "
       "-oversample 1 -polar 0.8",
       wavelength_A, 0.05 - offset_mm);
-  const std::vector<float> summed =
-      image_of("sfcalc model.pdb --out floatimage.bin --out F.tsv --out F.png --" + flags);
+  const std::string energy = fmt::format(" --energy {}", 12398.42 / wavelength_A);
+  const std::vector<float> summed = image_of(
+      "sfcalc model.pdb --out floatimage.bin --out F.tsv --out F.png" + energy + " --" + flags);
   const FractionalIndex middle = factors()[12].index;
   ASSERT_THAT(middle, testing::Pointwise(testing::DoubleNear(1e-9), FractionalIndex{-1, 0, 7}));
 
   const std::vector<float> from_model =
       image_of("simulate --model physical --structure model.pdb" + flags);
-  ASSERT_EQ(workspace.run("sfcalc model.pdb --dmin 3 --out F.hkl").status, 0);
+  ASSERT_EQ(workspace.run("sfcalc model.pdb --dmin 3 --out F.hkl" + energy).status, 0);
   const std::vector<float> from_file =
       image_of("simulate --model physical -hkl F.hkl -cell 21 25 30" + flags);
   ASSERT_GT(summed[12], 0);

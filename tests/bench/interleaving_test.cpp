@@ -99,8 +99,8 @@ TEST_F(Interleaving, RefusesWhatItCannotPair) {
         {"--base openmp:tuned", "choose the variant with --port"},
         {"--base openmp --base ./slowed.so", "has two"},
         {"--base-json base.json", "requires --base"},
-        {"--base openmp --json a.json --base-json ./a.json", "the same file"},
-        {"--base ./slowed.so --base-json slowed.so", "would replace the port"}}) {
+        {"--base openmp --json a.json --base-json ./a.json", "another output"},
+        {"--base ./slowed.so --base-json slowed.so", "cannot write .so files"}}) {
     const Outcome outcome = workspace.run(std::string("bench --case one-pixel ") + words);
     EXPECT_EQ(outcome.status, 2) << words;
     EXPECT_THAT(outcome.err, HasSubstr(cause));

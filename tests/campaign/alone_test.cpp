@@ -225,6 +225,8 @@ TEST_F(Alone, BadInputIsNamedAndChangesNothing) {
                   "flags = '-cell 9 9 9 90 90 90 -default_F 5'\n[pulses]\njiter_eV = 1");
   workspace.write("steps.toml",
                   "flags = '-cell 9 9 9 90 90 90 -default_F 5 -osc 0 -phisteps 3 -phistep 5'");
+  workspace.write("curved.toml",
+                  "flags = '-cell 9 9 9 90 90 90 -default_F 5 -detpixels 2 -curved_det'");
   workspace.write("result.json", "of a run");
   const Words files = workspace.file_names();
   const std::vector<std::pair<std::string, std::string>> mistakes{
@@ -237,6 +239,7 @@ TEST_F(Alone, BadInputIsNamedAndChangesNothing) {
       {"--out .", "holds files that a campaign would replace"},
       {"--out small.toml", "cannot make the folder small.toml"},
       {"--case typo.toml", "line 3: jiter_eV is not a known key"},
+      {"--case curved.toml", "cannot describe a curved detector"},
       {"--case rotation", "a campaign makes stills"},
       {"--case steps.toml", "a campaign makes stills"},
       {"--case water-and-air", "has no crystal"},
@@ -255,14 +258,6 @@ TEST_F(Alone, AMasterFileWithoutItsPartsIsNotReplacedByAnotherCampaign) {
   for (const std::string& part : parts_in("out")) std::filesystem::remove(workspace.path(part));
   EXPECT_EQ(alone("out", "--statistics-only --seed 2").status, 2);
   EXPECT_EQ(stored<std::uint64_t>("out", "campaign/total_counts").size(), 11);
-}
-
-TEST_F(Alone, WarnsOfWhatAReaderWouldGetWrong) {
-  workspace.write("curved.toml",
-                  "flags = '-cell 9 9 9 90 90 90 -default_F 5 -detpixels 2 -curved_det'");
-  const Outcome outcome = alone("out", "--case curved.toml --images 901 --checkpoint 0");
-  EXPECT_THAT(outcome.err, HasSubstr("describes the detector as flat"));
-  EXPECT_THAT(outcome.err, HasSubstr("901 parts, first run `ulimit -n 1925`"));
 }
 
 TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {

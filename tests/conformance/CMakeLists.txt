@@ -8,5 +8,6 @@ braggbench_add_tests(conformance
   nanobragg_test.cpp
   shadows_test.cpp
   refined_models_test.cpp
+  released_files_test.cpp
   structure_factor_test.cpp)
 target_link_libraries(test-conformance PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)

@@ -25,15 +25,19 @@ Words flags_of(const fs::path& golden_case) {
 
 class NanoBraggImages : public OnPortWithGoldenData {
  protected:
-  static void expect_all_cases(const std::string& model, const std::string& preferred_image) {
+  static void expect_all_cases(const std::string& program_name,
+                               const std::string& preferred_image) {
     const std::vector<fs::path> cases = golden_cases("simulation");
     ASSERT_EQ(cases.size(), kCaseCount);
     for (const fs::path& golden_case : cases) {
       SCOPED_TRACE(golden_case.filename().string());
-      const Workspace workspace;
-      const Outcome outcome = workspace.run(
-          fmt::format("simulate --port {} --model {} -nonoise -nopgm", GetParam(), model),
-          flags_of(golden_case));
+      Workspace workspace;
+      workspace.link(program_name, braggbench_path());
+      workspace.program = workspace.path(program_name);
+      const Outcome outcome =
+          workspace.run(fmt::format("{} --port {} -nonoise -nopgm",
+                                    program_name == "nanoBragg" ? "" : "simulate", GetParam()),
+                        flags_of(golden_case));
       EXPECT_EQ(outcome.status, 0) << outcome;
       if (outcome.status != 0) continue;
       const fs::path expected =
@@ -44,11 +48,13 @@ class NanoBraggImages : public OnPortWithGoldenData {
   }
 };
 
-TEST_P(NanoBraggImages, MatchInTheNanoBraggModel) {
-  expect_all_cases("nanobragg", "corrected.bin");
+TEST_P(NanoBraggImages, MatchUnderTheNameNanoBragg) {
+  expect_all_cases("nanoBragg", "corrected.bin");
 }
 
-TEST_P(NanoBraggImages, MatchInThePhysicalModel) { expect_all_cases("physical", "physical.bin"); }
+TEST_P(NanoBraggImages, MatchInThePhysicalModelByDefault) {
+  expect_all_cases("braggbench", "physical.bin");
+}
 
 INSTANTIATE_TEST_SUITE_P(Ports, NanoBraggImages, fp64_ports(), port_label);
 
@@ -110,7 +116,9 @@ TEST_F(CheckOfNanoBragg, FailsEachImageWithOneWeakPixelOffByOnePercent) {
 TEST_F(CheckOfNanoBragg, TellsTheModelsApart) {
   const fs::path golden_case = conformance_folder() / "simulation/30_thickness";
   const std::vector<float> physical = read_array<float>(golden_case / "physical.bin");
-  EXPECT_EQ(check(golden_case, physical).status, 1);
+  EXPECT_THAT(check(golden_case, physical).out,
+              testing::HasSubstr("pass (mixed class, physical model)"));
+  EXPECT_EQ(check(golden_case, physical, "--model nanobragg").status, 1);
   EXPECT_EQ(check(golden_case, physical, "--model physical").status, 0);
 }
 

@@ -18,7 +18,7 @@ Words outputs_of_commands(const Workspace& space, const std::string& folder) {
   const std::vector<std::pair<std::string, Words>> commands{
       {"simulate -detpixels 4 -distance 50.5 -nonoise -nopgm -intfile /dev/null",
        {"--case", in_folder(".toml"), "-sourcefile", in_folder("sources"), "--background",
-        in_folder("stol") + ":0.5", "-floatfile", in_folder(".bin")}},
+        in_folder("stol") + ":0.5:1:18", "-floatfile", in_folder(".bin")}},
       {"sfcalc",
        {in_folder("pdb"), "--indices", in_folder("indices"), "--ions", in_folder("ions"), "--out",
         in_folder(".txt")}},

@@ -48,6 +48,16 @@ TEST(Materials, BadLayersAreRefused) {
               HasSubstr("line 3: the first column must increase"));
 }
 
+TEST(Materials, OnlyWatersTableMayLackItsDensityAndWeight) {
+  const Workspace space;
+  space.write("water.stol", "0 2.57\n0.16 8.0\n0.4 3.3\n");
+  space.write("oil.stol", "0 20\n0.11 45\n0.4 15\n");
+  EXPECT_EQ(scatterer_of(space.path("water.stol").string() + ":1").molecules,
+            scatterer_of("water:1").molecules);
+  EXPECT_THAT(refusal_of([&] { scatterer_of(space.path("oil.stol").string() + ":1"); }),
+              HasSubstr("needs its material's density"));
+}
+
 TEST(Materials, AirScattersForwardsWithAllItsElectrons) {
   // The form factors' fits give Z to about 0.1 %.
   EXPECT_NEAR(air_curve().amplitudes.front(), std::sqrt(0.79 * 14 * 14 + 0.21 * 16 * 16), 0.02);
@@ -64,7 +74,7 @@ TEST(Materials, BuiltInCurvesAreNearHoltons) {
   const std::filesystem::path folder = folder_named_by("BRAGGBENCH_DATA");
   if (folder.empty()) GTEST_SKIP() << "set BRAGGBENCH_DATA to compare with measured curves";
   const auto holtons = [&](const char* name) {
-    return scatterer_of((folder / "backgrounds" / name).string() + ":1").curve;
+    return scatterer_of((folder / "backgrounds" / name).string() + ":1:1:18").curve;
   };
   expect_amplitudes_within(0.10, water_curve(), holtons("water.stol"));
   expect_amplitudes_within(0.04, air_curve(), holtons("air.stol"));

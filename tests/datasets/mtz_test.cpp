@@ -20,7 +20,9 @@ struct Column {
 
 // In P 1 2 1, where h k l and -h k -l are alike, and reflections with k = 0 are centric.
 std::string mtz_with(std::vector<Column> columns, const std::vector<float>& values) {
-  columns.insert(columns.begin(), {{"H", 'H'}, {"K", 'H'}, {"L", 'H'}});
+  if (std::none_of(columns.begin(), columns.end(),
+                   [](const Column& column) { return column.type == 'H'; }))
+    columns.insert(columns.begin(), {{"H", 'H'}, {"K", 'H'}, {"L", 'H'}});
   const std::vector<std::int32_t> header_word{21 + static_cast<std::int32_t>(values.size())};
   std::string bytes = "MTZ " + std::string(bytes_of(header_word)) + "DA";  // little-endian
   bytes.resize(80);
@@ -111,11 +113,48 @@ TEST_F(Mtz, AHeaderThatClaimsMoreThanTheFileHoldsIsRefused) {
   }
 }
 
-TEST_F(Mtz, APipeIsRefused) {
-  space.write("data.mtz", mtz_with({{"F", 'F'}}, {1, 2, 3, 50}));
-  InputFile piped = read_file(space.path("data.mtz"));
-  piped.path = "/dev/null";
-  EXPECT_THAT(refusal_of([&] { read_mtz(piped, {}, context); }), HasSubstr("only from a file"));
+TEST_F(Mtz, ColumnsAreFoundByLabelAndType) {
+  read(mtz_with({{"F", 'F'}, {"L", 'H'}, {"K", 'H'}, {"H", 'H'}}, {50, 3, 2, 1}));
+  EXPECT_EQ(amplitude({1, 2, 3}), 50);
+  read(mtz_with({{"FA(+)", 'G'}, {"FB(+)", 'G'}, {"FB(-)", 'G'}, {"FA(-)", 'G'}},
+                {1, 2, 3, 10, 20, 30, 40}));
+  EXPECT_EQ(amplitude({-1, -2, -3}), 40);
+  read(mtz_with({{"F(+)", 'F'}, {"F(-)", 'F'}}, {1, 2, 3, 10, 20}));
+  EXPECT_EQ(amplitude({-1, -2, -3}), 20);
+  read(mtz_with({{"X", 'Q'}, {"X", 'F'}}, {1, 2, 3, 10, 20}), {"X"});
+  EXPECT_EQ(amplitude({1, 2, 3}), 20);
+}
+
+TEST_F(Mtz, TheOperatorsCountAndNotTheName) {
+  for (const char* name : {"'No.3   '", "'P 1 1 2'"}) {
+    std::string bytes = mtz_with({{"F", 'F'}}, {1, 2, 3, 50});
+    read(bytes.replace(bytes.find("'P 1 2 1'"), 9, name));
+    EXPECT_EQ(amplitude({-1, 2, -3}), 50) << name;
+    EXPECT_EQ(amplitude({-1, -2, 3}), kDefault) << name;
+  }
+}
+
+TEST_F(Mtz, UnmergedDataAreRefusedEvenWithoutBatches) {
+  for (const std::string& bytes : {mtz_with({{"M/ISYM", 'Y'}, {"I", 'J'}}, {1, 2, 3, 1, 50}),
+                                   mtz_with({{"I", 'J'}}, {1, 2, 3, 50, 1, 2, 3, 60}),
+                                   mtz_with({{"I", 'J'}}, {1, 2, 3, 50, -1, 2, -3, 60})}) {
+    EXPECT_THAT(refusal_of([&] { read(bytes); }), HasSubstr("data.mtz is unmerged"));
+  }
+  read(mtz_with({{"F", 'F'}}, {1, 2, 3, 50, -1, 2, -3, 50, -1, -2, -3, 60}));
+  EXPECT_EQ(amplitude({1, -2, 3}), 60);
+}
+
+TEST_F(Mtz, AGzippedFileGivesTheSameImage) {
+  space.write("data.mtz", mtz_with({{"F", 'F'}}, {1, 0, 0, 50, 0, 1, 1, 70}));
+  const std::string command = "simulate -detpixels 4 -pixel 5 -nointerpolate -hkl data.mtz";
+  ASSERT_EQ(space.run(command).status, 0);
+  const std::string expected = space.read("floatimage.bin");
+  ASSERT_EQ(Process({"/bin/sh", "-c", "gzip data.mtz && rm floatimage.bin"}, space.path(""), {})
+                .wait()
+                .status,
+            0);
+  ASSERT_EQ(space.run(command + ".gz").status, 0);
+  EXPECT_EQ(space.read("floatimage.bin"), expected);
 }
 
 }  // namespace

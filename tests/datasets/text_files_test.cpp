@@ -18,7 +18,7 @@ std::vector<Reflection> reflections_in(const std::string& text) {
 
 TEST(TextTables, OrdinaryFormsGiveTheSameNumbers) {
   for (const char* text : {"-1 2 -3 45.5\n0 0 1 7\n", "\xEF\xBB\xBF-1 2 -3 45.5\r\n0 0 1 7",
-                           "-1\t2\t-3\t45.5\r0\t0\t1\t7\r", "h,k,l,I\n-1,2,-3,45.5\n,,,\n0,0,1,7\n",
+                           "-1\t2\t-3\t45.5\r0\t0\t1\t7\r", "h,k,l,F\n-1,2,-3,45.5\n,,,\n0,0,1,7\n",
                            "\"-1\";\"2\";\"-3\";\"45.5\"\n0;0;1;7\n",
                            "Lysozyme at 100 K\n\n# comment\n-1 2 -3 45.5 # strong\n0 0 +1 7.\n",
                            "  -1   2-3 4.55D+01\n0.0 0.0 1.0 7e0\n"}) {

@@ -1,4 +1,4 @@
-// Cases, experiment lists, result files and PDB.
+// Cases, experiment lists, result files, PDB and CIF.
 #include <fmt/ranges.h>
 
 #include "datasets/case_recipe.hpp"
@@ -105,6 +105,49 @@ HETATM    2 CA    CA A   2     125.000   2.500   1.250  0.50 22.25          CA2+
 END
 )";
 
+constexpr const char* kSmallMoleculeCif = R"(data_salt
+_cell_length_a 5.64(1)
+_cell_length_b 6.5
+_cell_length_c 7.25
+_cell_angle_beta 100.5
+loop_
+_symmetry_equiv_pos_as_xyz
+x,y,z
+'-x, 0.5+y, 1/2-z'
+loop_
+_atom_site_label
+_atom_site_fract_x
+_atom_site_fract_y
+_atom_site_fract_z
+_atom_site_U_iso_or_equiv
+Na1 0 0 0 0.025(2)
+Cl1 0.5 0.25 0.125 1.5e-02
+)";
+
+constexpr const char* kMmcifFile = R"(data_one
+_cell.length_a 20.5
+_cell.length_b 30
+_cell.length_c 40
+_space_group.name_Hall 'P 2yb'
+loop_
+_atom_site.id
+_atom_site.type_symbol
+_atom_site.Cartn_x
+_atom_site.Cartn_y
+_atom_site.Cartn_z
+_atom_site.occupancy
+1 Fe3+ 1.5 2.5 -3.25 0.5
+loop_
+_atom_site_anisotrop.id
+_atom_site_anisotrop.B[1][1]
+_atom_site_anisotrop.B[2][2]
+_atom_site_anisotrop.B[3][3]
+_atom_site_anisotrop.B[1][2]
+_atom_site_anisotrop.B[1][3]
+_atom_site_anisotrop.B[2][3]
+1 12 13 14 1 2 -1
+)";
+
 // The problem is not built, since a short case may ask for much work.
 std::string case_values(const std::filesystem::path& path) {
   const Case source = read_case(path);
@@ -154,7 +197,8 @@ std::vector<Parser> document_parsers() {
   return {{"case", kDocument, {kSimulationCase, kDirectSumCase, kFramesCase}, case_values},
           {"expt", kDocument, {kExperimentList}, expt_values},
           {"result", kDocument, {kResultFile}, result_values},
-          {"pdb", kDocument, {kPdbFile}, pdb_values}};
+          {"pdb", kDocument, {kPdbFile}, pdb_values},
+          {"cif", kDocument, {kSmallMoleculeCif, kMmcifFile}, pdb_values}};
 }
 
 }  // namespace braggbench::test

@@ -16,7 +16,7 @@ constexpr std::uint32_t kRoundTrips = 500;
 using Rows = std::vector<std::vector<double>>;
 
 Rows rows_in(const std::string& text, std::size_t least, std::size_t most) {
-  TextTable table({"table", text}, "numbers", TextTable::RowStart::indices);
+  TextTable table({"table", text}, "numbers", {}, TextTable::RowStart::indices);
   Rows rows;
   for (auto row = table.next_row(least, most); !row.empty(); row = table.next_row(least, most))
     rows.emplace_back(row.begin(), row.end());

@@ -47,6 +47,7 @@ std::string source_values(const std::filesystem::path& path) {
 std::string stol_values(const std::filesystem::path& path) {
   Layer layer;
   layer.material = path;
+  layer.density_g_per_cm3 = layer.molecular_weight = 1;
   InputContext context;
   const ScatteringCurve curve = build_scatterer(layer, 1e-4, context).curve;
   return fmt::format("{} {}", curve.nodes_per_A, curve.amplitudes);
@@ -69,11 +70,11 @@ std::vector<Parser> table_parsers() {
            kTable,
            {"-1 2 -3 45.5\n10 -100 12 1.25e+02\n",
             "h;k;l;F\n1;2;3;4,5 ! weak\n% none\n\"1\",\"2\",\"4\",\"1,250\"\n",
-            "   1-100100012345.67\n"},
+            "   1-100100012345.67\n", ",L,note,K,H,Fobs\n0,3,\"a, b\",2,1,4.5\n1,4,#N/A,2,1,7\n"},
            hkl_values},
           {"indices",
            kTable,
-           {"0.5 -2.25 3.5\n10 -100 1.25e+02\n", "   1-100  1212345.6712345.67\n"},
+           {"0.5 -2.25 3.5\n10 -50 1.25e+02\n", "   1-100  1212345.6712345.67\n"},
            index_values},
           {"matrix",
            kTable,

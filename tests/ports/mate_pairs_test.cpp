@@ -23,7 +23,7 @@ std::vector<bb_operator> operators_of(const std::string& symbol) {
   constexpr double kRight = std::numbers::pi / 2;
   const double gamma = symbol[2] == '3' || symbol[2] == '6' ? kRight * 4 / 3 : kRight;
   InputContext context;
-  return empty_model({50, 50, 50, kRight, kRight, gamma}, symbol, "test", context)
+  return empty_model({50, 50, 50, kRight, kRight, gamma}, {symbol}, "test", context)
       .structure.symmetry;
 }
 

@@ -174,7 +174,7 @@ TEST(Report, NeverReplacesAResultFile) {
     const std::string before = workspace.read(name);
     const Outcome refusal = workspace.run("report a.json --out", {name});
     EXPECT_EQ(refusal.status, 2) << name;
-    EXPECT_THAT(refusal.err, HasSubstr("would replace"));
+    EXPECT_THAT(refusal.err, testing::ContainsRegex("would (replace|overwrite)"));
     EXPECT_EQ(workspace.read(name), before);
   }
 }
