@@ -55,6 +55,9 @@ class Integrator : public IntegrationResults {
     shadows.relabel({problem.view().predictions, sums.size()}, sums);
     for (std::size_t n = 0; n < sums.size(); ++n) {
       const expt::Lattice& lattice = recording.lattices[problem.view().predictions[n].lattice];
+      if (static_cast<int>(sums[n].status) == BB_SUMMED && recording.is_sweep() &&
+          expt::is_near_axis(predictions.reflections[n]))
+        sums[n].status = kNearAxisStatus;
       reflections.push_back(
           {lattice.experiment, predictions.reflections[n], sums[n], frames.unit.gain});
     }

@@ -129,7 +129,8 @@ std::optional<AmplitudeFile> read_own_amplitudes(const Recipe& recipe, InputCont
   if (!flags.crystal.hkl_file.empty())
     return read_amplitudes(flags.crystal.hkl_file, recipe, context);
   if (recipe.amplitudes || !flags.given.contains("-dump") ||
-      (flags.given.contains("-default_F") && !std::filesystem::exists(flags.crystal.dump_file))) {
+      (flags.given.contains("-default_F") && (flags.crystal.dump_file == "/dev/null" ||
+                                              !std::filesystem::exists(flags.crystal.dump_file)))) {
     return std::nullopt;
   }
   return AmplitudeFile{read_dump(context.read(flags.crystal.dump_file)), std::nullopt};

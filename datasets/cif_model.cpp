@@ -182,6 +182,9 @@ class CifReader {
       if (!id_tag.empty() && (ids.text(row).empty() || site_of_id_.contains("")))
         reject("{}: a displacement tensor has no id that leads to its atom", file_name_);
       const auto by_id = site_of_id_.find(ids.text(row));
+      if (found_.has_chemical_occupancies && !id_tag.empty() && by_id == site_of_id_.end())
+        reject("{} has a displacement tensor for {:.40}, but no atom of that label", file_name_,
+               ids.text(row));
       if (id_tag.empty() ? !site_of_row_.contains(row) : by_id == site_of_id_.end()) continue;
       Site& site = found_.sites[id_tag.empty() ? site_of_row_.at(row) : by_id->second];
       std::array<double, 6> values{};
@@ -250,9 +253,16 @@ void refuse_cut_cif(const std::string& text, const CifBlock& last_block, std::si
                     const std::string& file_name) {
   const std::size_t last_line = text.rfind('\n', text.find_last_not_of(" \t\n")) + 1;
   if (!last_block.last_tag.starts_with("_atom_site_") || text[last_line] == '#') return;
-  const double stated =
-      CifColumn(last_block, {"_refine_hist_number_atoms_total"}, file_name).number().value_or(0);
-  if (stated > static_cast<double>(atom_count)) {
+  const auto counted = [&](const char* tag) {
+    return CifColumn(last_block, {tag}, file_name).number().value_or(0);
+  };
+  const auto residues = last_block.columns.find("_atom_site_label_comp_id");
+  const bool may_have_lost_its_waters =
+      residues != last_block.columns.end() &&
+      std::find(residues->second.begin(), residues->second.end(), "HOH") == residues->second.end();
+  const double stated = counted("_refine_hist_number_atoms_total");
+  const double spared = may_have_lost_its_waters ? counted("_refine_hist_number_atoms_solvent") : 0;
+  if (stated - spared > static_cast<double>(atom_count)) {
     reject(
         "{} is cut short: it stops after {} of the {} atoms that _refine_hist counts. If it is "
         "whole, add a last line with a #",

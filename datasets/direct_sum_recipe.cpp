@@ -17,6 +17,17 @@
 namespace braggbench {
 namespace {
 
+// In a scan along the first axis, the second and third columns stay the same.
+bool starts_with_row_numbers(const std::vector<std::array<double, 3>>& triples) {
+  const std::array<double, 3>& first = triples.front();
+  bool is_scan = true;
+  for (std::size_t n = 0; n < triples.size(); ++n) {
+    if (triples[n][0] != first[0] + static_cast<double>(n)) return false;
+    is_scan = is_scan && triples[n][1] == first[1] && triples[n][2] == first[2];
+  }
+  return triples.size() >= 3 && (first[0] == 0 || first[0] == 1) && !is_scan;
+}
+
 std::vector<std::array<double, 3>> read_triples(const InputFile& file, const std::string& layout,
                                                 const std::vector<TableColumn>& named) {
   TextTable table(file, layout, named, TextTable::RowStart::indices);
@@ -29,6 +40,12 @@ std::vector<std::array<double, 3>> read_triples(const InputFile& file, const std
     if (!(Vector3d(row.data()).norm() <= limits::kIndex))
       table.reject_row(fmt::format("it is over the limit of {:.0f}", limits::kIndex));
     triples.push_back({row[0], row[1], row[2]});
+  }
+  if (columns > 3 && starts_with_row_numbers(triples)) {
+    reject(
+        "{}: its first column counts the rows, so it may not be part of {}; name the columns in a "
+        "header",
+        file.path.string(), layout);
   }
   return triples;
 }

@@ -12,6 +12,8 @@ namespace {
 
 bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0; }
 
+bool is_small(unsigned char letter) { return std::islower(letter) != 0; }
+
 // The first run of letters.
 std::string_view letters_of(std::string_view text) {
   const auto* first = std::find_if(text.begin(), text.end(), is_letter);
@@ -61,6 +63,7 @@ int element_from_name(std::string_view name, std::string_view residue, bool is_a
   const bool is_lone_ion = letters == letters_of(residue) &&
                            residue.find_first_of("0123456789") == std::string_view::npos;
   if (is_lone_ion) return element_of(letters);
+  if (letters == "Wat") return element_of("O");  // as mineralogists label water
 
   const int first = element_of(letters.substr(0, 1));
   const int pair = element_of(letters.substr(0, 2));
@@ -70,9 +73,11 @@ int element_from_name(std::string_view name, std::string_view residue, bool is_a
   const bool may_be_organic = is_in(first, {1, 6, 7, 8, 15, 16});
   if (pair == 0) return may_be_organic || first == 9 ? first : 0;
   const bool pair_is_likelier = !may_be_organic || is_in(pair, {14, 17, 34}) ||  // Si, Cl, Se
-                                std::islower(static_cast<unsigned char>(letters[1])) != 0;
+                                is_small(letters[1]);
   if (!pair_is_likelier && is_standard_residue(residue)) return first;
-  if (!is_aligned) return pair_is_likelier && letters.size() == 2 ? pair : 0;
+  const bool ends_after_pair =
+      letters.size() == 2 || (is_small(letters[1]) && !is_small(letters[2]));  // FeM1
+  if (!is_aligned) return pair_is_likelier && ends_after_pair ? pair : 0;
   if (!is_letter(name.front())) {  // the columns say one letter
     if (!pair_is_likelier) return first;
     return first == 0 ? pair : 0;

@@ -182,6 +182,9 @@ std::vector<FrameRange> Experiment::valid_ranges() const {
 
 std::vector<Experiment> read_experiments(const InputFile& file, const SpotWidths& widths,
                                          InputContext& context) {
+  const std::string ending = file.path.extension();
+  if (ending == ".refl" || ending == ".h5" || ending == ".nxs" || ending == ".cbf")
+    reject("{} is not a DIALS experiment list; give the .expt file", file.path.string());
   ExperimentReader reader(file, widths, context);
   const std::vector<JsonNode> entries = reader.entries();
   std::vector<Experiment> experiments;

@@ -60,7 +60,7 @@ struct Scan {
   std::int64_t first_image = 1;  // the number of frame 0
   // The width of the rocking curve, or its mean. NaN if the list has none, until it is estimated.
   double sigma_m_rad = NAN;
-  // If estimated, it replaces sigma_m. A profile's sigma_m is replaced only where it is smaller.
+  // If estimated, it replaces sigma_m, but the frames that a profile asks for are still summed.
   std::optional<WidthByResolution> width_by_resolution{};
   bool has_profile = false;
   // Each of these is empty unless the list has it.

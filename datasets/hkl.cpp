@@ -64,9 +64,7 @@ StructureFactors tabulate(const std::vector<Reflection>& reflections, double def
 std::vector<Reflection> read_hkl(const InputFile& file) {
   std::vector<TableColumn> columns = index_columns();
   columns.push_back(
-      {{"f", "fobs", "fo", "fp", "fmeas", "fcalc", "fc", "fmodel", "fhkl", "amplitude"},
-       {"i", "iobs", "imean", "icalc", "intensity", "f2", "fo2", "fc2", "fsq", "sigf", "sigma",
-        "phase", "phi", "phic", "re", "d"}});
+      {{"f", "fobs", "fo", "fp", "fmeas", "fcalc", "fc", "fmodel", "fhkl", "amplitude"}});
   TextTable table(file, "h k l F", columns, TextTable::RowStart::indices);
   constexpr std::size_t kShortRowBytes = 12;
   std::vector<Reflection> reflections;

@@ -114,6 +114,11 @@ class PdbReader {
 
   void read_in_first_model(const PdbRecord& record) {
     const bool has_atoms = !found_.sites.empty();
+    if (has_atoms && found_.cell && record.is("CRYST1")) {  // the next frame of a trajectory
+      is_in_first_model_ = false;
+      has_end_ = is_between_models_ = true;
+      return;
+    }
     if (record.is_atom()) read_atom(record);
     if (record.is("ANISOU") && has_atoms) read_tensor(record);
     if (record.is("HEADER")) entry_code_ = record.field(62, 4);
@@ -137,7 +142,8 @@ class PdbReader {
     if (!record.is("MODEL") && !(record.is_atom() && is_between_models_)) return;
     if (record.is_atom() && record.field(12, 15) != first_atom_) {
       record.refuse(
-          "has an atom after END or ENDMDL that starts no further model. Remove that record to "
+          "has an atom after END, ENDMDL or a second CRYST1 that starts no further model. Remove "
+          "that record to "
           "count such atoms, or remove the atoms");
     }
     ++found_.model_count;
@@ -228,7 +234,7 @@ class PdbReader {
     if (ends_within_chain_ && stated > static_cast<double>(found_.sites.size())) {
       reject(
           "{} is cut short: it stops within a chain, after {} of the {} atoms that its MASTER "
-          "record counts",
+          "record counts. If it is whole, remove that record",
           file_name_, found_.sites.size(), stated);
     }
   }

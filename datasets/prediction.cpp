@@ -259,14 +259,14 @@ class Predictor {
     prediction.lorentz_polarisation *= std::abs(s1.normalized().dot(axis.cross(s0.normalized())));
 
     double zeta = prediction.zeta;  // a curve that is wider than sigma_m acts as a smaller zeta
-    if (scan.width_by_resolution) {
-      const double ratio =
-          scan.sigma_m_rad_at(z) / scan.width_by_resolution->sigma_rad(prediction.d_A);
-      zeta *= scan.has_profile ? std::min(ratio, 1.0) : ratio;
-    }
-    const double half_width = rocking_frames(scan, scan.sigma_m_rad_at(z), zeta);
+    if (scan.width_by_resolution)
+      zeta *= scan.sigma_m_rad_at(z) / scan.width_by_resolution->sigma_rad(prediction.d_A);
+    double half_width = rocking_frames(scan, scan.sigma_m_rad_at(z), zeta);
     const FrameRange valid =
         valid_range_round(static_cast<std::uint32_t>(std::clamp(z, 0.0, frames - 1)));
+    if (scan.has_profile && z + half_width > valid.first && z - half_width < valid.end)
+      half_width =
+          std::max(half_width, rocking_frames(scan, scan.sigma_m_rad_at(z), prediction.zeta));
     const double first = std::clamp<double>(std::floor(z - half_width), valid.first, valid.end);
     const double end = std::clamp<double>(std::ceil(z + half_width), valid.first, valid.end);
     if (first == end && (z < -kMarginFrames || z >= frames + kMarginFrames)) return;
@@ -309,6 +309,8 @@ TurnOntoSphere turn_onto_sphere(const Vector3d& s0_per_A, const Vector3d& r_per_
   return {std::acos(sin_theta) - std::acos(-r_per_A.dot(beam) / length),
           s0_per_A + length * (std::sqrt(1 - sin_theta * sin_theta) * across - sin_theta * beam)};
 }
+
+bool is_near_axis(const Prediction& of_sweep) { return std::abs(of_sweep.zeta) < kLeastZeta; }
 
 // A Gaussian in phi, of width sigma_m / |zeta|.
 double recorded_fraction(const Scan& scan, double zeta, double z, double z0, double z1) {

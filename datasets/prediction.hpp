@@ -46,6 +46,9 @@ struct TurnOntoSphere {
 };
 TurnOntoSphere turn_onto_sphere(const Vector3d& s0_per_A, const Vector3d& r_per_A);
 
+// Such a spot wanders over the detector while it is lit, and its rocking curve is no Gaussian.
+bool is_near_axis(const Prediction& of_sweep);
+
 // The share of a rocking curve, centred on z, that the frames from z0 up to z1 record.
 double recorded_fraction(const Scan& scan, double zeta, double z, double z0, double z1);
 

@@ -46,9 +46,8 @@ void drop_bright_pixels(std::vector<double>& ring, double gain) {
 }
 
 // The counts and their variance. Both are NaN if the box is overloaded or has no background.
-std::pair<double, double> sum_above_ring(const bb_frame_panel& panel, const PixelBox& strong,
+std::pair<double, double> sum_above_ring(const bb_frame_panel& panel, const PixelBox& inner,
                                          std::span<const std::int32_t> frame, double gain) {
-  const PixelBox inner = grown_on(panel, strong, kBoxMarginPx);
   const PixelBox outer = grown_on(panel, inner, kRingPx);
   double sum = 0;
   double pixels = 0;
@@ -84,6 +83,7 @@ struct RockingProfiles::Box {
   const Prediction* prediction = nullptr;
   PixelBox pixels;
   FrameRange frames{UINT32_MAX, 0};
+  double clear_frames = INFINITY;
 };
 
 RockingProfiles::RockingProfiles(const Experiment& sweep, std::uint32_t first_frame,
@@ -102,7 +102,7 @@ std::vector<RockingProfile> RockingProfiles::on(FrameRange wedge) const {
   for (const Box& box : boxes) {
     const std::vector<double> zeros(box.frames.end - box.frames.first);
     profiles.push_back({box.prediction->z, box.prediction->zeta, box.prediction->d_A,
-                        box.frames.first, zeros, zeros});
+                        box.frames.first, zeros, zeros, box.clear_frames});
   }
   if (boxes.empty()) return profiles;
 
@@ -123,6 +123,39 @@ std::vector<RockingProfile> RockingProfiles::on(FrameRange wedge) const {
   };
   in_parallel(frame_count, (frame_count + kMostReaders - 1) / kMostReaders, sum_frame);
   return profiles;
+}
+
+// The predictions on the wedge or within its length of it, in the order of their x.
+std::vector<const Prediction*> RockingProfiles::near_by_column(FrameRange wedge) const {
+  const double length = wedge.end - wedge.first;
+  std::vector<const Prediction*> near;
+  for (const Prediction& one : predictions_) {
+    if (one.z > wedge.first - length && one.z < wedge.end + length) near.push_back(&one);
+  }
+  std::sort(near.begin(), near.end(), [](const Prediction* a, const Prediction* b) {
+    return a->hit.point_px.x() < b->hit.point_px.x();
+  });
+  return near;
+}
+
+// The two share the frames between them as 4 of its own sigmas to 3 of the neighbour's.
+double RockingProfiles::clear_frames(const Box& box, std::span<const Prediction* const> by_column) {
+  constexpr double kReachPx = kRingPx;
+  const Eigen::AlignedBox2d reach(box.pixels.min().cast<double>().array() - kReachPx,
+                                  box.pixels.max().cast<double>().array() + 1 + kReachPx);
+  const Prediction& own = *box.prediction;
+  double frames = INFINITY;
+  auto next = std::partition_point(by_column.begin(), by_column.end(), [&](const Prediction* one) {
+    return one->hit.point_px.x() < reach.min().x();
+  });
+  for (; next != by_column.end() && (*next)->hit.point_px.x() <= reach.max().x(); ++next) {
+    const Prediction& other = **next;
+    if (&other == &own || other.hit.panel != own.hit.panel || !reach.contains(other.hit.point_px))
+      continue;
+    frames =
+        std::min(frames, std::abs(other.z - own.z) / (1 + 0.75 * std::abs(own.zeta / other.zeta)));
+  }
+  return frames;
 }
 
 // Of the crossings of the spot's nearest index that fall on it, the nearest in time.
@@ -168,11 +201,18 @@ std::vector<RockingProfiles::Box> RockingProfiles::boxes_on(FrameRange wedge) co
                   std::max({box.frames.end, frame + 1, centre + 1})};
   }
 
+  const std::vector<const Prediction*> by_column = near_by_column(wedge);
   std::vector<Box> boxes;
   for (auto& [prediction, box] : by_prediction) {
     const std::uint32_t tail = box.frames.end - box.frames.first + 1;
     box.frames = {std::max(box.frames.first, wedge.first + tail) - tail,
                   std::min(box.frames.end + tail, wedge.end)};
+    const bb_frame_panel& panel = search_.layout.panels[prediction->hit.panel];
+    box.pixels = grown_on(panel, box.pixels, kBoxMarginPx);
+    if (clear_frames(box, by_column) < tail) {  // in a crowd, only its core is its own
+      box.pixels = grown_on(panel, PixelBox(prediction->hit.point_px.cast<int>()), 1);
+    }
+    box.clear_frames = clear_frames(box, by_column);
     boxes.push_back(box);
   }
   return boxes;

@@ -1,7 +1,9 @@
 // How the counts of a sweep's strong reflections are spread over its frames.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "datasets/prediction.hpp"
@@ -17,6 +19,8 @@ struct RockingProfile {
   std::uint32_t first_frame = 0;
   std::vector<double> counts;  // by frame
   std::vector<double> variances;
+  // How far from z the box is clear of other reflections, if their curves are as wide as its own.
+  double clear_frames = INFINITY;
 };
 
 class RockingProfiles {
@@ -32,6 +36,9 @@ class RockingProfiles {
 
   [[nodiscard]] const Prediction* prediction_of(const bb_spot& spot, double z) const;
   [[nodiscard]] std::vector<Box> boxes_on(FrameRange wedge) const;
+  [[nodiscard]] std::vector<const Prediction*> near_by_column(FrameRange wedge) const;
+  [[nodiscard]] static double clear_frames(const Box& box,
+                                           std::span<const Prediction* const> by_column);
 
   const Experiment& sweep_;
   std::uint32_t first_frame_;

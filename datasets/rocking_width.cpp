@@ -19,6 +19,7 @@ constexpr std::size_t kLeastWedges = 4;
 constexpr std::size_t kEnoughSpots = 1000;
 constexpr std::size_t kLeastSpotsOfSweep = 5;
 
+constexpr std::size_t kLeastClearSpots = 20;
 constexpr double kWindowSigmas = 4;
 constexpr double kLeastSignalToNoise = 5;
 constexpr double kFullWeightSignalToNoise = 30;
@@ -100,6 +101,20 @@ Spread spread_within(const RockingProfile& profile, double sigma) {
   return spread;
 }
 
+// A neighbour that is lit within the window widens a spread. If few are clear, the clearest stay.
+void drop_crowded(std::vector<Spread>& spreads, double sigma) {
+  const auto clear_sigmas = [&](const Spread& spread) {
+    return spread.profile->clear_frames * std::abs(spread.profile->zeta) / sigma;
+  };
+  if (spreads.size() <= kLeastClearSpots) return;
+  std::vector<double> all(spreads.size());
+  std::transform(spreads.begin(), spreads.end(), all.begin(), clear_sigmas);
+  const auto last_kept = all.end() - kLeastClearSpots;
+  std::nth_element(all.begin(), last_kept, all.end());
+  const double least = std::min(kWindowSigmas, *last_kept);
+  std::erase_if(spreads, [&](const Spread& spread) { return clear_sigmas(spread) < least; });
+}
+
 std::vector<Spread> sound_spreads(std::span<const RockingProfile> profiles, double sigma) {
   std::vector<Spread> spreads;
   for (const RockingProfile& profile : profiles) {
@@ -109,6 +124,7 @@ std::vector<Spread> sound_spreads(std::span<const RockingProfile> profiles, doub
       spreads.push_back(spread);
     }
   }
+  drop_crowded(spreads, sigma);
   return spreads;
 }
 

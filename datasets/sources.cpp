@@ -15,8 +15,8 @@ std::vector<ListedSource> read_sources(const InputFile& file, double wavelength_
       {{{"x"}},
        {{"y"}},
        {{"z"}},
-       {{"weight", "w", "intensity", "i", "flux"}, {"energy", "energyev", "e", "ev"}, "1"},
-       {{"wavelength", "wavelengthm", "lambda", "wave"}, {"energy", "energyev", "e", "ev"}, ""}});
+       {{"weight", "w", "wt", "intensity", "i", "flux"}, {}, "1"},
+       {{"wavelength", "wavelengthm", "lambda", "lambdam", "lam", "wave", "wl"}, {}, ""}});
   std::vector<ListedSource> sources;
   for (auto row = table.next_row(3, 5); !row.empty(); row = table.next_row(3, 5)) {
     const Vector3d position(row.data());

@@ -74,9 +74,9 @@ std::vector<std::string> widen_profiles(const Recording& recording, const SpotSe
       continue;  // nothing speaks against the profile
     }
     if (!width) continue;
-    messages.push_back(fmt::format(
-        "lattice {}: sigma_m grows with d, so {} degrees is used where the profile's is less",
-        sweep.lattice, formula_of(*width)));
+    messages.push_back(
+        fmt::format("lattice {}: sigma_m grows with d, so {} degrees is used beside the profile's",
+                    sweep.lattice, formula_of(*width)));
   }
   return messages;
 }

@@ -57,6 +57,7 @@ std::string plain_name(std::string_view cell) {
   std::string name;
   int depth = 0;
   for (const unsigned char letter : cell) {
+    if (letter == 0xB2) name += '2';  // the last byte of a raised 2
     if (letter == '(' || letter == '[') ++depth;
     if (depth == 0 && std::isalnum(letter) != 0) name += static_cast<char>(std::tolower(letter));
     if ((letter == ')' || letter == ']') && depth > 0) --depth;
@@ -68,10 +69,19 @@ bool is_among(const std::vector<std::string_view>& names, std::string_view name)
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+// Whether a name that is not among a column's own may still mean it: V3 or value may mean anything,
+// and F_native is an F, but F_squared is none.
+bool may_mean(std::string_view name, const TableColumn& column) {
+  const std::string_view letters = stripped(name, "0123456789");
+  if (is_among({"x", "y", "z", "v", "var", "col", "column", "value"}, letters)) return true;
+  return column.names.front() == "f" && name.starts_with('f') && name.find('2') == kNoPlace &&
+         name.find("sq") == kNoPlace;
+}
+
 // A line that may name the columns. NumPy writes it as a comment.
 struct Header {
   Header(std::string_view line, std::size_t number)
-      : line_number(number), is_comment(is_blank_row(line)) {
+      : line_number(number), is_comment(is_blank_row(line)), is_indented(line.starts_with(' ')) {
     line = is_comment ? stripped(line, " \t#%/!") : without_comment(line);
     for (const char mark : {',', ';', '\t'}) {
       if (stripped(line).find(mark) != kNoPlace) separator = mark;
@@ -103,6 +113,17 @@ struct Header {
     return names.size() - std::count(names.begin(), names.end(), "");
   }
 
+  // R starts each row with its name in quotes, and pandas with its number under blanks. Neither
+  // gives that column a cell in the header. True if this first row shows so, and a cell was added.
+  bool add_cell_for_row_names(std::string_view line) {
+    const Cells cells = cells_of(without_comment(line), separator);
+    if (cells.size() != names.size() + 1 || cells.size() < 2) return false;
+    const bool is_from_r = cells[0].starts_with('"') && !cells[1].starts_with('"');
+    if (!is_from_r && !(is_indented && line.starts_with("0 "))) return false;
+    names.insert(names.begin(), "");
+    return true;
+  }
+
   // A cell for each name, if the row has that many. It may have other separators than the header.
   [[nodiscard]] std::optional<Cells> cells_in(std::string_view line) const {
     for (const std::string_view row : {without_comment(line), line}) {
@@ -120,6 +141,7 @@ struct Header {
 
   std::size_t line_number;
   bool is_comment;
+  bool is_indented;
   char separator = kAnyBlanks;
   std::vector<std::string> names;  // empty for a cell without one
 };
@@ -149,6 +171,9 @@ std::optional<Header> find_header(std::string_view& text, std::size_t& line_numb
     Cells words;
     text_rows::split_into_words(without_comment(line), words);
     const bool is_title = words.empty() || text_rows::is_title(words, columns.size());
+    if (named && holds_values(line)) named->add_cell_for_row_names(line);
+    if (!named && !is_title && last_title && last_title->add_cell_for_row_names(line))
+      return last_title;
     if (named && named->cells_in(line) && holds_values(line)) return named;
     if (is_title) {
       last_title = std::move(candidate);
@@ -236,7 +261,7 @@ class ColumnSelector {
     };
     const TableColumn& wanted = columns_[column];
     if (column < named.size() && named.size() <= columns_.size() && !is_taken(named[column]) &&
-        !is_among(wanted.other_quantities, header_.names[named[column]])) {
+        may_mean(header_.names[named[column]], wanted)) {
       return named[column];
     }
     if (wanted.filling && std::all_of(named.begin(), named.end(), is_taken)) return kNoPlace;

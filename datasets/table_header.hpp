@@ -12,7 +12,7 @@ namespace braggbench {
 // Names are in lower case, with only their letters and digits, and without what stands in brackets.
 struct TableColumn {
   std::vector<std::string_view> names;  // the first is the usual one
-  // A column with an unknown name is taken by its place, but not one with such a name.
+  // Names of other quantities that people put in its place. They show that a line is a header.
   std::vector<std::string_view> other_quantities{};
   // Set if the column may be absent: the value that keeps its place when a later one is there.
   std::optional<std::string_view> filling{};

@@ -14,11 +14,12 @@
 namespace braggbench {
 
 // By bb_reflection::status.
-inline constexpr std::array<std::string_view, 10> kReflectionStatuses{
-    "ok",       "outside", "no_reference", "edge",     "gap",
-    "overload", "overlap", "background",   "too_wide", "shadow"};
-// Only the host gives this one. A kernel gives those below it.
+inline constexpr std::array<std::string_view, 11> kReflectionStatuses{
+    "ok",      "outside",    "no_reference", "edge",   "gap",      "overload",
+    "overlap", "background", "too_wide",     "shadow", "near_axis"};
+// Only the host gives these. A kernel gives those below them.
 inline constexpr int kShadowStatus = 9;
+inline constexpr int kNearAxisStatus = 10;
 
 class IntegrationProblem final : public Problem {
  public:

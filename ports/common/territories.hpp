@@ -28,8 +28,8 @@ struct Territory {
   [[nodiscard]] BB_STEP bool holds(int x, int y) const {
     const auto row = static_cast<unsigned>(y + kWindowReach);
     const unsigned read_row = smaller<unsigned>(row, kWindowSize - 1);  // so that no load waits
-    const int left = first[read_row];
-    const int right = last[read_row];
+    const std::int8_t left = first[read_row];
+    const std::int8_t right = last[read_row];
     return row == read_row && x >= left && x <= right;
   }
 };

@@ -31,3 +31,5 @@ add_dependencies(test-app port-without-fft without-locks)
 target_compile_definitions(test-app PRIVATE
   "PORT_WITHOUT_FFT=\"$<TARGET_FILE:port-without-fft>\""
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "C_COMPILER=\"${CMAKE_C_COMPILER}\"")
+# It draws the frames of some forty tests, pixel by pixel.
+set_source_files_properties(drawn_experiment.cpp PROPERTIES COMPILE_OPTIONS -O2)

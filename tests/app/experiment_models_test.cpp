@@ -127,6 +127,32 @@ TEST_F(ExperimentModels, AProfileThatIsTooNarrowForTheInnerSpotsLosesNoneOfTheir
   EXPECT_THAT(run().err, testing::HasSubstr("sigma_m grows with d"));
 }
 
+TEST_F(ExperimentModels, AProfileThatIsTooWideForTheOuterSpotsChangesNoPartiality) {
+  list["profile"][0]["sigma_m"] = 2;
+  const NamedRows with_profile = inner_rows();
+  list["experiment"][0].erase("profile");
+  const NamedRows without = inner_rows();
+  ASSERT_EQ(with_profile.size(), without.size());
+  int partials = 0;
+  for (std::size_t n = 0; n < without.size(); ++n) {
+    EXPECT_NEAR(with_profile[n]["partiality"], without[n]["partiality"], 0.003);
+    partials += without[n]["partiality"] < 0.9 ? 1 : 0;
+  }
+  EXPECT_GE(partials, 3);
+}
+
+// A doubled cell keeps the drawn spots, and predicts more, some of them beside the axis.
+TEST_F(ExperimentModels, NoReflectionNearTheAxisIsOk) {
+  list["crystal"][0] = crystal_of(2 * cell_A(0));
+  int near = 0;
+  for (const NamedRow& row : table("--sigma-m 0.1")) {
+    const bool is_near = std::abs(row["zeta"]) < 0.05;
+    EXPECT_NE(row.words.at("status"), is_near ? "ok" : "near_axis");
+    near += row.words.at("status") == "near_axis" ? 1 : 0;
+  }
+  EXPECT_GT(near, 0);
+}
+
 TEST_F(ExperimentModels, WithoutAProfileTheSpotsGiveTheWidth) {
   list["experiment"][0].erase("profile");
   EXPECT_THAT(run().err, testing::ContainsRegex("sigma_m is [0-9.]+ degrees, estimated from"));

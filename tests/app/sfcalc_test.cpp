@@ -175,6 +175,14 @@ TEST_F(Sfcalc, ASimulationHasTheDispersionOfEachOfItsWavelengths) {
   EXPECT_GT(compared, 500);
 }
 
+TEST_F(Sfcalc, RowNumbersAreNotTakenForAnIndex) {
+  const std::string model = cryst1({20, 30, 40, 90, 90, 90}, "P 1") + kAtoms;
+  workspace.write("indices.txt", "0,1,2,3\n1,4,5,6\n2,0,0,2\n");
+  EXPECT_THAT(run_on(model).err, HasSubstr("its first column counts the rows"));
+  workspace.write("indices.txt", "0 1 2 30.5\n1 1 2 7\n2 1 2 9\n");
+  expect_no_warning(model);
+}
+
 TEST_F(Sfcalc, FillsGapsAlikeInBothFormats) {
   expect_no_warning(mmcif("1 0"));
   const std::string expected = read_file(workspace.path("F.tsv")).content;

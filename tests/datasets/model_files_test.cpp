@@ -103,6 +103,7 @@ TEST(ModelFiles, TheFirstModelHasItsOwnCell) {
   };
   const AtomicModel model = model_in(frame(20) + frame(30));
   EXPECT_EQ(model.cell[0], 20);
+  EXPECT_EQ(elements_in(pdb_cell(20) + pdb_atom(" C") + pdb_cell(30) + pdb_atom(" C")).size(), 1);
   EXPECT_EQ(model.structure.atoms.size(), 1);
   EXPECT_EQ(
       model_in(pdb_cell(20) + pdb_atom(" C") + "END\n" + pdb_cell(30) + pdb_atom(" C")).cell[0],
@@ -151,6 +152,17 @@ Zn1 0.01 0.01 0.03 0.005 0 0
   const auto near = [](double value) { return DoubleNear(value, 1e-12); };
   EXPECT_THAT(structure.atoms[0].u_A2,
               ElementsAre(near(0.01), near(0.01), near(0.03), near(0), near(0), near(0)));
+}
+
+TEST(ModelFiles, ASmallMoleculesLabelsGiveElementsAndTensors) {
+  const std::string text =
+      R"(data_x _cell_length_a 9 _cell_length_b 9 _cell_length_c 9 _space_group_IT_number 1
+loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z
+FeM1 0 0 0 Wat1 .1 .2 .3 C1A .5 .5 .5 CL2 .3 .3 .3
+)";
+  EXPECT_THAT(elements_in(text), ElementsAre(26, 8, 6, 17));
+  EXPECT_THAT(model_refusal(text + "_atom_site_aniso_label C(1A) _atom_site_aniso_U_11 0.1"),
+              HasSubstr("no atom of that label"));
 }
 
 TEST(ModelFiles, NamesGiveElementsOnlyWhereTheyAreClear) {

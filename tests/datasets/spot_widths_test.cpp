@@ -118,6 +118,17 @@ TEST(RockingWidth, TakesInTheErrorsOfThePredictions) {
   EXPECT_NEAR(estimated_width_deg({0.1, 0.2, 1500, 2, 1, 0.5}), 0.125, 0.012);
 }
 
+TEST(RockingWidth, IsNotWidenedByNeighboursInADenseLattice) {
+  Experiment lacking = drawn_crystal();
+  lacking.crystal.direct_A *= 2.6;
+  lacking.scan = {Vector3d::UnitX(), 0, 0.5 / kDegreesPerRadian};
+  lacking.images.resize(20);
+  Experiment truth = lacking;
+  truth.scan->sigma_m_rad = 0.15 / kDegreesPerRadian;
+  EXPECT_NEAR(estimated(truth, lacking, {0.15, 0.5}).scan->sigma_m_rad * kDegreesPerRadian, 0.15,
+              0.015);
+}
+
 TEST(RockingWidth, GrowsWithDWhereDomainsAreSmall) {
   const Experiment sweep = estimated_sweep({0.1, 0.3, 1500, 2, 1, 0, 0.05});
   int inner = 0;

@@ -35,8 +35,10 @@ TEST(TableHeaders, IndicesAreFoundByNameInAnyOrderAndCase) {
         "lattice\th\tk\tl\tintensity\tstatus\n0\t1\t2\t3\tnan\tgap\n0\t4\t5\t6\t\tok\n",
         "My list\n\"note\";\"K\";\"H\";\"L\"\n\"a; #1\";2;1;3\n#N/A;5;4;6\n;;;\n",
         "run,kind,h,k,l\nfirst,weak,1,2,3\n# a remark\nsecond,,4,5,6",
-        "\"\",\"h\",\"k\",\"l\"\n\"1\",1,2,3\n\"2\",4,5,6\n", "k,h,l\n2 1 3\n5 4 6\n",
-        "h k l\n1 2 3 45.5\n4 5 6 7.5\n", "l k h\n--- --- ---\n3 2 1\n6 5 4\n"}) {
+        "\"\",\"h\",\"k\",\"l\"\n\"1\",1,2,3\n\"2\",4,5,6\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 1 2 3\n\"2\" 4 5 6\n", "   l  k  h\n0  3  2  1\n1  6  5  4\n",
+        "k,h,l\n2 1 3\n5 4 6\n", "h k l\n1 2 3 45.5\n4 5 6 7.5\n",
+        "l k h\n--- --- ---\n3 2 1\n6 5 4\n"}) {
     EXPECT_THAT(indices_in(text), ElementsAre(1, 2, 3, 4, 5, 6)) << text;
   }
 }
@@ -67,7 +69,8 @@ TEST(TableHeaders, AnAmplitudeIsNotTakenFromAnotherQuantity) {
                            "F;H;K;L\n45,5;1;2;3\n"})
     EXPECT_THAT(read_hkl({"table", text}), ElementsAre(FieldsAre(Miller{1, 2, 3}, 45.5))) << text;
   for (const char* text :
-       {"h k l I\n1 2 3 49\n", "h\tk\tl\tre\tim\n1\t2\t3\t4\t5\n", "h k l Fo Fc\n1 2 3 4 5\n"})
+       {"h k l I\n1 2 3 49\n", "h,k,l,F_squared_meas\n1,2,3,49\n", "h k l F\u00B2\n1 2 3 49\n",
+        "h k l counts\n1 2 3 49\n", "h\tk\tl\tre\tim\n1\t2\t3\t4\t5\n", "h k l Fo Fc\n1 2 3 4 5\n"})
     EXPECT_THAT(refusal_of([&] {
                   read_hkl({"table", text});
                 }),
@@ -96,7 +99,8 @@ TEST(TableHeaders, ABackgroundsColumnsAreFoundByName) {
   };
   EXPECT_THAT(curve_in("F,sin(theta)/lambda\n2,0\n3,0.5\n"),
               FieldsAre(ElementsAre(0, 0.5), ElementsAre(2, 3)));
-  EXPECT_THAT(refusal_of([&] { curve_in("Q F\n0 2\n6 3\n"); }), HasSubstr("has no column stol"));
+  for (const char* text : {"Q F\n0 2\n6 3\n", "1/d F\n0 2\n1 3\n"})
+    EXPECT_THAT(refusal_of([&] { curve_in(text); }), HasSubstr("has no column stol"));
 }
 
 }  // namespace
