@@ -204,6 +204,8 @@ class ColumnSelector {
   [[nodiscard]] std::string row_from(std::string_view line, std::size_t line_number) {
     const std::optional<Cells> cells = header_.cells_in(line);
     if (!cells) return unnamed_row(line, line_number);
+    if (is_among({"total", "sum", "mean", "average"}, plain_name(cells->front())))
+      refuse(line_number, "it sums up the other rows; remove it");
     std::string row;
     for (std::size_t n = 0; n < places_.size(); ++n) {
       const std::string_view cell = places_[n] == kNoPlace

@@ -52,6 +52,7 @@ TEST(TableHeaders, AHoleNeverShiftsAColumnOrDropsARow) {
                                                 {"h,k,l,F\n1,,3,9\n", 2},
                                                 {"h\tk\tl\tF\n\t2\t3\t9\n", 2},
                                                 {"1,,3,9\n", 1},
+                                                {"id,h,k,l\n1,1,2,3\nTotal,1,2,3\n", 3},
                                                 {",2,3,9,8\n", 1},
                                                 {"1\t\t3\t9\t8\n", 1},
                                                 {"F l k h\n9 3 2\n", 2},
