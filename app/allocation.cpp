@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "datasets/address_sanitizer.hpp"
-#include "datasets/host_memory.hpp"
+#include "support/address_sanitizer.hpp"
+#include "support/host_memory.hpp"
 
 // AddressSanitizer needs its own.
 #if !BRAGGBENCH_ASAN

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "bench/harness.hpp"
-#include "datasets/direct_sum_recipe.hpp"
-#include "datasets/expt_file.hpp"
-#include "datasets/sweep.hpp"
+#include "experiment/structure/direct_sum_recipe.hpp"
+#include "experiment/dials/expt_file.hpp"
+#include "experiment/nanobragg/sweep.hpp"
 #include "model/spot_finding.hpp"
 
 namespace braggbench::app {

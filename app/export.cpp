@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_file.hpp"
 #include "validate/kernels.hpp"
 

@@ -6,8 +6,8 @@
 #include <fmt/ranges.h>
 
 #include "app/console.hpp"
-#include "datasets/hdf5.hpp"
-#include "datasets/input_error.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_file.hpp"
 #include "reports/text.hpp"
 #include "validate/diagnosis/difference_image.hpp"

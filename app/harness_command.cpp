@@ -12,7 +12,7 @@
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
 #include "app/result_commands.hpp"
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "reports/closing_screen.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"

@@ -3,7 +3,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/result_commands.hpp"
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "reports/regression_text.hpp"
 #include "reports/result_reader.hpp"
 

@@ -4,12 +4,12 @@
 
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/file_guard.hpp"
-#include "datasets/float_image.hpp"
-#include "datasets/hkl.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/integer_images.hpp"
-#include "datasets/nexus.hpp"
+#include "support/file_guard.hpp"
+#include "experiment/nanobragg/float_image.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "support/input_error.hpp"
+#include "experiment/nanobragg/integer_images.hpp"
+#include "experiment/nanobragg/nexus.hpp"
 
 namespace braggbench::app {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
-#include "datasets/exposure.hpp"
+#include "experiment/nanobragg/exposure.hpp"
 #include "validate/image_pipeline.hpp"
 
 namespace braggbench::app {

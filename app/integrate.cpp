@@ -4,11 +4,11 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/integration_outputs.hpp"
-#include "app/stopwatch.hpp"
-#include "datasets/frame_picture.hpp"
-#include "datasets/recorded_frames.hpp"
-#include "datasets/shadows/shadows.hpp"
-#include "datasets/spot_widths.hpp"
+#include "support/stopwatch.hpp"
+#include "experiment/dials/outputs/frame_picture.hpp"
+#include "experiment/dials/recorded_frames.hpp"
+#include "experiment/dials/shadows/shadows.hpp"
+#include "experiment/dials/widths/spot_widths.hpp"
 #include "validate/frame_analysis.hpp"
 
 namespace braggbench::app {

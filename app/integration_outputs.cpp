@@ -4,8 +4,8 @@
 
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/refl_file.hpp"
-#include "datasets/unmerged_mtz.hpp"
+#include "experiment/dials/outputs/refl_file.hpp"
+#include "experiment/dials/outputs/unmerged_mtz.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
-#include "datasets/reflection_table.hpp"
+#include "experiment/dials/outputs/reflection_table.hpp"
 
 namespace braggbench::app {
 

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "app/commands.hpp"
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "reports/escape.hpp"
 
 namespace braggbench::app {

@@ -8,10 +8,10 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "datasets/file_guard.hpp"
-#include "datasets/hdf5.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/unfinished_files.hpp"
+#include "support/file_guard.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "support/input_error.hpp"
+#include "support/unfinished_files.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -5,9 +5,9 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/map_file.hpp"
-#include "datasets/map_geometry.hpp"
-#include "datasets/map_picture.hpp"
+#include "experiment/dials/outputs/map_file.hpp"
+#include "experiment/dials/map_geometry.hpp"
+#include "experiment/dials/outputs/map_picture.hpp"
 #include "validate/map_pipeline.hpp"
 
 namespace braggbench::app {

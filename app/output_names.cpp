@@ -7,9 +7,9 @@
 #include <fmt/ranges.h>
 
 #include "datasets/campaign/folder.hpp"
-#include "datasets/file_guard.hpp"
-#include "datasets/files.hpp"
-#include "datasets/input_error.hpp"
+#include "support/file_guard.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 

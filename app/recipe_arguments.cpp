@@ -2,7 +2,7 @@
 
 #include "app/console.hpp"
 #include "datasets/case_recipe.hpp"
-#include "datasets/materials.hpp"
+#include "experiment/nanobragg/materials.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/commands.hpp"
-#include "datasets/recipe.hpp"
+#include "experiment/nanobragg/recipe.hpp"
 
 namespace braggbench::app {
 

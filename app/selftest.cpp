@@ -7,7 +7,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "validate/faults/selftest_report.hpp"
 
 namespace braggbench::app {

@@ -1,10 +1,10 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "datasets/float_image.hpp"
-#include "datasets/integer_images.hpp"
-#include "datasets/nexus.hpp"
-#include "datasets/structure_factor_files.hpp"
+#include "experiment/nanobragg/float_image.hpp"
+#include "experiment/nanobragg/integer_images.hpp"
+#include "experiment/nanobragg/nexus.hpp"
+#include "experiment/structure/structure_factor_files.hpp"
 #include "validate/direct_sum_solver.hpp"
 
 namespace braggbench::app {

@@ -8,11 +8,11 @@
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
 #include "app/sweep_outputs.hpp"
-#include "datasets/background_range.hpp"
-#include "datasets/host_memory.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/panel_stack.hpp"
-#include "datasets/sensor.hpp"
+#include "experiment/nanobragg/background_range.hpp"
+#include "support/host_memory.hpp"
+#include "support/input_error.hpp"
+#include "formats/images/panel_stack.hpp"
+#include "experiment/nanobragg/sensor.hpp"
 #include "validate/direct_sum_solver.hpp"
 
 namespace braggbench::app {

@@ -4,7 +4,7 @@
 
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
-#include "datasets/unfinished_files.hpp"
+#include "support/unfinished_files.hpp"
 
 namespace braggbench::app {
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "app/commands.hpp"
-#include "datasets/clipping.hpp"
-#include "datasets/sweep_file.hpp"
+#include "formats/images/clipping.hpp"
+#include "experiment/nanobragg/sweep_file.hpp"
 #include "validate/image_pipeline.hpp"
 
 namespace braggbench::app {

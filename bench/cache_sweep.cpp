@@ -4,7 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {

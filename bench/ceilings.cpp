@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/text_table.hpp"
+#include "formats/text/text_table.hpp"
 #include "validate/child_process.hpp"
 #include "validate/port_library.hpp"
 #include "validate/status.hpp"

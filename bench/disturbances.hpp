@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 

@@ -5,7 +5,7 @@
 
 #include <fnmatch.h>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_data.hpp"
 
 namespace braggbench {

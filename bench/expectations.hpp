@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/run.hpp"
-#include "datasets/toml_section.hpp"
+#include "formats/text/toml_section.hpp"
 
 namespace braggbench {
 

@@ -8,7 +8,7 @@
 
 #include <fmt/chrono.h>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/random/cases.hpp"
 #include "revision.hpp"
 #include "validate/kernels.hpp"

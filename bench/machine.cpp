@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include "datasets/parallel.hpp"
-#include "datasets/text_table.hpp"
+#include "support/parallel.hpp"
+#include "formats/text/text_table.hpp"
 
 namespace braggbench {
 namespace {

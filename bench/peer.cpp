@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "datasets/case_recipe.hpp"
-#include "datasets/float_image.hpp"
-#include "datasets/hkl.hpp"
-#include "datasets/input_error.hpp"
+#include "experiment/nanobragg/float_image.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "bench/timing.hpp"
 #include "datasets/case_file.hpp"
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "model/simulation.hpp"
 
 namespace braggbench {

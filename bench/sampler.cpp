@@ -11,7 +11,7 @@
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
 #include "datasets/siblings.hpp"
-#include "datasets/text_table.hpp"
+#include "formats/text/text_table.hpp"
 #include "validate/examination.hpp"
 #include "validate/honest_steps.hpp"
 

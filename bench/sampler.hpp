@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 #include "validate/port_validation.hpp"
 
 namespace braggbench {

@@ -6,7 +6,7 @@
 #include "bench/cache_sweep.hpp"
 #include "bench/disturbances.hpp"
 #include "bench/sampler.hpp"
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,81 +1,81 @@
 add_library(braggbench_datasets STATIC
-  amplitudes.cpp
-  atomic_model.cpp
-  background_range.cpp
-  byte_offset.cpp
+  ../experiment/nanobragg/amplitudes.cpp
+  ../experiment/structure/atomic_model.cpp
+  ../experiment/nanobragg/background_range.cpp
+  ../formats/images/byte_offset.cpp
   case_file.cpp
   case_problems.cpp
   case_recipe.cpp
-  cbf.cpp
-  cbf_arrays.cpp
-  cbflib.cpp
-  cif_blocks.cpp
-  cif_columns.cpp
-  cif_model.cpp
-  coordinate_file.cpp
-  decompression.cpp
-  detector_frame.cpp
+  ../formats/images/cbf.cpp
+  ../formats/images/cbf_arrays.cpp
+  ../formats/images/cbflib.cpp
+  ../formats/text/cif_blocks.cpp
+  ../formats/text/cif_columns.cpp
+  ../experiment/structure/cif_model.cpp
+  ../experiment/structure/coordinate_file.cpp
+  ../formats/decompression.cpp
+  ../experiment/nanobragg/detector_frame.cpp
   direct_sum_case.cpp
-  direct_sum_recipe.cpp
-  dispersion.cpp
-  distortion_tiles.cpp
-  element_names.cpp
-  exposure.cpp
-  expt_detector.cpp
-  expt_distortion.cpp
-  expt_file.cpp
-  expt_imageset.cpp
-  expt_panel.cpp
-  expt_scan.cpp
-  file_guard.cpp
-  files.cpp
-  flags.cpp
-  flex_pickle.cpp
-  float_image.cpp
-  form_factors.cpp
+  ../experiment/structure/direct_sum_recipe.cpp
+  ../experiment/structure/dispersion.cpp
+  ../experiment/dials/distortion_tiles.cpp
+  ../experiment/structure/element_names.cpp
+  ../experiment/nanobragg/exposure.cpp
+  ../experiment/dials/expt_detector.cpp
+  ../experiment/dials/expt_distortion.cpp
+  ../experiment/dials/expt_file.cpp
+  ../experiment/dials/expt_imageset.cpp
+  ../experiment/dials/expt_panel.cpp
+  ../experiment/dials/expt_scan.cpp
+  ../support/file_guard.cpp
+  ../support/files.cpp
+  ../experiment/nanobragg/flags.cpp
+  ../formats/pickles/flex_pickle.cpp
+  ../experiment/nanobragg/float_image.cpp
+  ../experiment/structure/form_factors.cpp
   frame_case.cpp
-  frame_file.cpp
-  frame_picture.cpp
+  ../formats/images/frame_file.cpp
+  ../experiment/dials/outputs/frame_picture.cpp
   frame_recipe.cpp
-  frame_source.cpp
+  ../formats/images/frame_source.cpp
   generated_frames.cpp
   generated_spots.cpp
-  hall_symbol.cpp
-  hdf5.cpp
-  hdf5_contents.cpp
-  hdf5_crash.cpp
-  hdf5_fields.cpp
-  hdf5_links.cpp
-  hdf5_pieces.cpp
-  hdf5_pixels.cpp
-  hkl.cpp
-  host_memory.cpp
-  input_context.cpp
-  input_error.cpp
-  integer_images.cpp
-  json_node.cpp
-  lz4_chunks.cpp
+  ../experiment/structure/hall_symbol.cpp
+  ../formats/hdf5/hdf5.cpp
+  ../formats/hdf5/hdf5_contents.cpp
+  ../formats/hdf5/hdf5_crash.cpp
+  ../formats/hdf5/hdf5_fields.cpp
+  ../formats/hdf5/hdf5_links.cpp
+  ../formats/hdf5/hdf5_pieces.cpp
+  ../formats/hdf5/hdf5_pixels.cpp
+  ../experiment/structure/hkl.cpp
+  ../support/host_memory.cpp
+  ../support/input_context.cpp
+  ../support/input_error.cpp
+  ../experiment/nanobragg/integer_images.cpp
+  ../formats/text/json_node.cpp
+  ../formats/hdf5/lz4_chunks.cpp
   map_case.cpp
-  map_file.cpp
-  map_geometry.cpp
-  map_picture.cpp
-  materials.cpp
+  ../experiment/dials/outputs/map_file.cpp
+  ../experiment/dials/map_geometry.cpp
+  ../experiment/dials/outputs/map_picture.cpp
+  ../experiment/nanobragg/materials.cpp
   measured_case.cpp
-  model_amplitudes.cpp
-  mosaic.cpp
-  mosaic_blocks.cpp
-  mtz.cpp
-  nexus.cpp
-  nexus_frames.cpp
-  nexus_groups.cpp
+  ../experiment/structure/model_amplitudes.cpp
+  ../experiment/nanobragg/mosaic.cpp
+  ../experiment/dials/widths/mosaic_blocks.cpp
+  ../experiment/structure/mtz.cpp
+  ../experiment/nanobragg/nexus.cpp
+  ../formats/images/nexus_frames.cpp
+  ../formats/images/nexus_groups.cpp
   other_work.cpp
-  panel_places.cpp
-  pdb_file.cpp
-  peer_faults.cpp
-  pickle.cpp
-  pixel_corrections.cpp
-  png.cpp
-  prediction.cpp
+  ../experiment/dials/panel_places.cpp
+  ../experiment/structure/pdb_file.cpp
+  ../experiment/nanobragg/peer_faults.cpp
+  ../formats/pickles/pickle.cpp
+  ../experiment/dials/pixel_corrections.cpp
+  ../formats/images/png.cpp
+  ../experiment/dials/prediction.cpp
   problem_data.cpp
   problem_file.cpp
   problem_inputs.cpp
@@ -88,50 +88,50 @@ add_library(braggbench_datasets STATIC
   random/noise.cpp
   random/reciprocal_map.cpp
   random/simulation.cpp
-  recipe.cpp
-  recorded_frames.cpp
-  recording.cpp
-  refl_file.cpp
-  reflection_table.cpp
-  rocking_profiles.cpp
-  rocking_width.cpp
-  sensor.cpp
-  shadows/arms.cpp
-  shadows/dark_tiles.cpp
-  shadows/ring_background.cpp
-  shadows/shadows.cpp
-  shadows/tiles.cpp
-  shortcuts.cpp
+  ../experiment/nanobragg/recipe.cpp
+  ../experiment/dials/recorded_frames.cpp
+  ../experiment/dials/recording.cpp
+  ../experiment/dials/outputs/refl_file.cpp
+  ../experiment/dials/outputs/reflection_table.cpp
+  ../experiment/dials/widths/rocking_profiles.cpp
+  ../experiment/dials/widths/rocking_width.cpp
+  ../experiment/nanobragg/sensor.cpp
+  ../experiment/dials/shadows/arms.cpp
+  ../experiment/dials/shadows/dark_tiles.cpp
+  ../experiment/dials/shadows/ring_background.cpp
+  ../experiment/dials/shadows/shadows.cpp
+  ../experiment/dials/shadows/tiles.cpp
+  ../experiment/nanobragg/shortcuts.cpp
   siblings.cpp
-  smv.cpp
-  sources.cpp
-  space_group.cpp
-  spot_widths.cpp
-  staged_hdf5.cpp
-  stated_symmetry.cpp
-  step_grids.cpp
-  structure_factor_files.cpp
-  sweep.cpp
-  sweep_file.cpp
-  table_header.cpp
-  text_encoding.cpp
-  text_rows.cpp
-  text_table.cpp
-  toml_section.cpp
-  unfinished_files.cpp
-  unit_cell.cpp
-  unmerged_mtz.cpp
-  written_list.cpp)
+  ../formats/images/smv.cpp
+  ../experiment/nanobragg/sources.cpp
+  ../experiment/structure/space_group.cpp
+  ../experiment/dials/widths/spot_widths.cpp
+  ../formats/hdf5/staged_hdf5.cpp
+  ../experiment/structure/stated_symmetry.cpp
+  ../experiment/nanobragg/step_grids.cpp
+  ../experiment/structure/structure_factor_files.cpp
+  ../experiment/nanobragg/sweep.cpp
+  ../experiment/nanobragg/sweep_file.cpp
+  ../formats/text/table_header.cpp
+  ../formats/text/text_encoding.cpp
+  ../formats/text/text_rows.cpp
+  ../formats/text/text_table.cpp
+  ../formats/text/toml_section.cpp
+  ../support/unfinished_files.cpp
+  ../experiment/nanobragg/unit_cell.cpp
+  ../experiment/dials/outputs/unmerged_mtz.cpp
+  ../experiment/dials/outputs/written_list.cpp)
 target_link_libraries(braggbench_datasets
   PUBLIC braggbench_reference fmt::fmt Threads::Threads
   PRIVATE braggbench::cbf braggbench::gemmi braggbench::lz4 braggbench::msgpack braggbench::xxhash
           BZip2::BZip2 HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
           tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # gemmi's CIF parser takes a minute to optimise fully, for no gain that matters.
-set_source_files_properties(cif_blocks.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
-set_source_files_properties(refl_file.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
+set_source_files_properties(../formats/text/cif_blocks.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++17")
+set_source_files_properties(../experiment/dials/outputs/refl_file.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
 # It must be the first to include gemmi's MTZ header, to switch the writer on.
-set_source_files_properties(structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(../experiment/structure/structure_factor_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 braggbench_share(cases cases)
 braggbench_share(tables tables)
 add_subdirectory(campaign)

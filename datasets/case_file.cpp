@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "datasets/hdf5.hpp"
-#include "datasets/input_context.hpp"
-#include "datasets/input_error.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "support/input_context.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_file.hpp"
 #include "datasets/random/cases.hpp"
 

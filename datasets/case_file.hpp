@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "datasets/toml_section.hpp"
+#include "formats/text/toml_section.hpp"
 
 namespace braggbench {
 

@@ -5,9 +5,9 @@
 
 #include "datasets/case_recipe.hpp"
 #include "datasets/direct_sum_case.hpp"
-#include "datasets/exposure.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/seeded.hpp"
+#include "experiment/nanobragg/exposure.hpp"
+#include "support/limits.hpp"
+#include "support/seeded.hpp"
 #include "model/noise.hpp"
 
 namespace braggbench {

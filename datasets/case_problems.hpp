@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "datasets/case_file.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/recipe.hpp"
+#include "support/input_error.hpp"
+#include "experiment/nanobragg/recipe.hpp"
 #include "model/problem.hpp"
 
 namespace braggbench {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "datasets/geometry.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/materials.hpp"
+#include "support/geometry.hpp"
+#include "support/limits.hpp"
+#include "experiment/nanobragg/materials.hpp"
 
 namespace braggbench {
 namespace {

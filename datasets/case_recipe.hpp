@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/case_file.hpp"
-#include "datasets/recipe.hpp"
+#include "experiment/nanobragg/recipe.hpp"
 
 namespace braggbench {
 

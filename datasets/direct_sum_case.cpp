@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "datasets/case_recipe.hpp"
-#include "datasets/limits.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/case_file.hpp"
-#include "datasets/direct_sum_recipe.hpp"
+#include "experiment/structure/direct_sum_recipe.hpp"
 
 namespace braggbench {
 

@@ -5,7 +5,7 @@
 #include "datasets/generated_frames.hpp"
 #include "datasets/measured_case.hpp"
 #include "datasets/problem_data.hpp"
-#include "datasets/recorded_frames.hpp"
+#include "experiment/dials/recorded_frames.hpp"
 
 namespace braggbench {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "datasets/limits.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/toml_section.hpp"
+#include "formats/text/toml_section.hpp"
 
 namespace braggbench {
 

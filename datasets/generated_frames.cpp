@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 #include "reference/noise.hpp"
 
 namespace braggbench {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "datasets/geometry.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/seeded.hpp"
+#include "support/geometry.hpp"
+#include "support/limits.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {

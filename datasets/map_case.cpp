@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "datasets/generated_frames.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/map_geometry.hpp"
+#include "support/limits.hpp"
+#include "experiment/dials/map_geometry.hpp"
 #include "datasets/measured_case.hpp"
 #include "datasets/problem_data.hpp"
 #include "datasets/random/problems.hpp"

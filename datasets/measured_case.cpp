@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "datasets/limits.hpp"
-#include "datasets/recorded_frames.hpp"
-#include "datasets/spot_widths.hpp"
+#include "support/limits.hpp"
+#include "experiment/dials/recorded_frames.hpp"
+#include "experiment/dials/widths/spot_widths.hpp"
 #include "reference/spot_finding.hpp"
 
 namespace braggbench {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "datasets/input_context.hpp"
-#include "datasets/recording.hpp"
+#include "support/input_context.hpp"
+#include "experiment/dials/recording.hpp"
 #include "model/integration.hpp"
 
 namespace braggbench {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_rules.hpp"
 
 namespace braggbench {

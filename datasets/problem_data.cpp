@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "datasets/uncached_copy.hpp"
+#include "model/uncached_copy.hpp"
 
 namespace braggbench {
 namespace {

@@ -2,7 +2,7 @@
 // part of the format. `Fields` is an hdf5::FieldWriter or an hdf5::FieldReader.
 #pragma once
 
-#include "datasets/hdf5_fields.hpp"
+#include "formats/hdf5/hdf5_fields.hpp"
 #include "datasets/problem_data.hpp"
 
 namespace braggbench {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "datasets/hdf5_crash.hpp"
-#include "datasets/input_error.hpp"
+#include "formats/hdf5/hdf5_crash.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_fields.hpp"
 #include "datasets/problem_rules.hpp"
 

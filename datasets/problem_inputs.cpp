@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/problem_data.hpp"
 
 namespace braggbench {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <functional>
 
-#include "datasets/atomic_model.hpp"
-#include "datasets/geometry.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/map_geometry.hpp"
+#include "experiment/structure/atomic_model.hpp"
+#include "support/geometry.hpp"
+#include "support/limits.hpp"
+#include "experiment/dials/map_geometry.hpp"
 
 namespace braggbench {
 namespace {

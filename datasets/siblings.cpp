@@ -7,8 +7,8 @@
 #include <cmath>
 #include <span>
 
-#include "datasets/geometry.hpp"
-#include "datasets/parallel.hpp"
+#include "support/geometry.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/toml_section.hpp"
+#include "formats/text/toml_section.hpp"
 
 namespace braggbench {
 namespace {

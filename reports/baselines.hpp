@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

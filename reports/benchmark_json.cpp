@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/revisions.hpp"

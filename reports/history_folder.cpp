@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "reports/formats.hpp"
 
 namespace braggbench {

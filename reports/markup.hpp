@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "reports/escape.hpp"
 #include "reports/text.hpp"
 

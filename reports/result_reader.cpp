@@ -8,9 +8,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/input_error.hpp"
-#include "datasets/parallel.hpp"
-#include "datasets/text_encoding.hpp"
+#include "support/input_error.hpp"
+#include "support/parallel.hpp"
+#include "formats/text/text_encoding.hpp"
 #include "reports/formats.hpp"
 
 namespace braggbench {

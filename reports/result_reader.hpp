@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/run.hpp"
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

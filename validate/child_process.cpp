@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "datasets/input_error.hpp"
-#include "validate/lap_timer.hpp"
+#include "support/input_error.hpp"
+#include "support/lap_timer.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {

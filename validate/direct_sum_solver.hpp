@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/input_context.hpp"
+#include "support/input_context.hpp"
 #include "model/direct_sum.hpp"
 #include "validate/working_port.hpp"
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 

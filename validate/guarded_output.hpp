@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "model/problem.hpp"
 #include "validate/shared_memory.hpp"
 

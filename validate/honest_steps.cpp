@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "datasets/other_work.hpp"
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 #include "datasets/problem_inputs.hpp"
 #include "datasets/siblings.hpp"
 #include "validate/evident_excess.hpp"

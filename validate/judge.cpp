@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 #include "datasets/problem_inputs.hpp"
 #include "validate/kernels.hpp"
 #include "validate/rounding.hpp"

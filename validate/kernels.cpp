@@ -1,7 +1,7 @@
 #include "validate/kernels.hpp"
 
 #include "datasets/frame_case.hpp"
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "datasets/map_case.hpp"
 #include "model/background.hpp"
 #include "model/direct_sum.hpp"

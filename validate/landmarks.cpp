@@ -6,8 +6,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench {

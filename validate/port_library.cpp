@@ -9,9 +9,9 @@
 
 #include <dlfcn.h>
 
-#include "datasets/file_guard.hpp"
-#include "datasets/files.hpp"
-#include "datasets/input_error.hpp"
+#include "support/file_guard.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 #include "validate/faults/faults.hpp"
 #include "validate/gemmi_port.hpp"
 #include "validate/reference_port.hpp"

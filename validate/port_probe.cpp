@@ -1,6 +1,6 @@
 #include "validate/port_probe.hpp"
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 #include "validate/child_process.hpp"
 
 namespace braggbench {

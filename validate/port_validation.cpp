@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/host_memory.hpp"
+#include "support/host_memory.hpp"
 #include "datasets/problem_inputs.hpp"
 #include "validate/examination.hpp"
 

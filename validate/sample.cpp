@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "datasets/seeded.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {

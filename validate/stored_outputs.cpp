@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "datasets/files.hpp"
-#include "datasets/float_image.hpp"
-#include "datasets/hdf5.hpp"
-#include "datasets/input_error.hpp"
+#include "support/files.hpp"
+#include "experiment/nanobragg/float_image.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

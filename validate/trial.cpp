@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {

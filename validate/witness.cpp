@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 #include "validate/child_process.hpp"
 #include "validate/port_library.hpp"
 #include "validate/trial.hpp"

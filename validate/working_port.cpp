@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "validate/status.hpp"
 
 namespace braggbench {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "app/options/command_line.hpp"
-#include "datasets/text_table.hpp"
+#include "formats/text/text_table.hpp"
 
 namespace braggbench::app {
 namespace {

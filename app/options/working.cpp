@@ -3,8 +3,8 @@
 
 #include "app/map.hpp"
 #include "app/options/command_line.hpp"
-#include "datasets/limits.hpp"
-#include "datasets/text_table.hpp"
+#include "support/limits.hpp"
+#include "formats/text/text_table.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -11,7 +11,7 @@
 #include "datasets/campaign/folder.hpp"
 #include "datasets/campaign/master_file.hpp"
 #include "datasets/campaign/part_joining.hpp"
-#include "datasets/limits.hpp"
+#include "support/limits.hpp"
 #include "validate/child_process.hpp"
 #include "validate/direct_sum_solver.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "datasets/files.hpp"
-#include "datasets/input_error.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

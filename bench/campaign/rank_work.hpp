@@ -10,8 +10,8 @@
 #include "bench/campaign/image_check.hpp"
 #include "bench/campaign/options.hpp"
 #include "datasets/campaign/part_file.hpp"
-#include "datasets/clipping.hpp"
-#include "validate/lap_timer.hpp"
+#include "formats/images/clipping.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 

@@ -12,9 +12,9 @@
 #include <sys/utsname.h>
 
 #include "bench/campaign/mpi_library.h"
-#include "datasets/files.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/parallel.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 namespace {

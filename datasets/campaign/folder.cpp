@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "datasets/campaign/part_joining.hpp"
-#include "datasets/file_guard.hpp"
-#include "datasets/files.hpp"
-#include "datasets/input_error.hpp"
+#include "support/file_guard.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 

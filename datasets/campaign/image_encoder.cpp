@@ -7,7 +7,7 @@
 
 #include <zlib.h>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

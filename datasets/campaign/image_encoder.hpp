@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "datasets/panel_stack.hpp"
+#include "formats/images/panel_stack.hpp"
 
 namespace braggbench {
 

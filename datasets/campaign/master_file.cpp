@@ -3,8 +3,8 @@
 #include <hdf5.h>
 
 #include "datasets/campaign/part_reader.hpp"
-#include "datasets/nexus.hpp"
-#include "datasets/nexus_experiment.hpp"
+#include "experiment/nanobragg/nexus.hpp"
+#include "experiment/nanobragg/nexus_experiment.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench {

@@ -4,7 +4,7 @@
 
 #include <hdf5.h>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

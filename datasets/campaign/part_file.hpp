@@ -13,7 +13,7 @@
 #include "datasets/campaign/identity.hpp"
 #include "datasets/campaign/image_encoder.hpp"
 #include "datasets/campaign/image_range.hpp"
-#include "datasets/staged_hdf5.hpp"
+#include "formats/hdf5/staged_hdf5.hpp"
 
 namespace braggbench {
 

@@ -4,9 +4,9 @@
 
 #include <hdf5.h>
 
-#include "datasets/hdf5_crash.hpp"
-#include "datasets/hdf5_fields.hpp"
-#include "datasets/input_error.hpp"
+#include "formats/hdf5/hdf5_crash.hpp"
+#include "formats/hdf5/hdf5_fields.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

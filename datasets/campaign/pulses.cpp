@@ -5,12 +5,12 @@
 #include <map>
 #include <numbers>
 
-#include "datasets/amplitudes.hpp"
-#include "datasets/background_range.hpp"
+#include "experiment/nanobragg/amplitudes.hpp"
+#include "experiment/nanobragg/background_range.hpp"
 #include "datasets/case_problems.hpp"
 #include "datasets/case_recipe.hpp"
-#include "datasets/nexus.hpp"
-#include "datasets/seeded.hpp"
+#include "experiment/nanobragg/nexus.hpp"
+#include "support/seeded.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "datasets/case_file.hpp"
-#include "datasets/exposure.hpp"
+#include "experiment/nanobragg/exposure.hpp"
 #include "model/noise.hpp"
 
 namespace braggbench {

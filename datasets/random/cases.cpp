@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "datasets/input_context.hpp"
+#include "support/input_context.hpp"
 #include "datasets/problem_rules.hpp"
 #include "datasets/random/problems.hpp"
 

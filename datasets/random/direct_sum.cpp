@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "datasets/atomic_model.hpp"
+#include "experiment/structure/atomic_model.hpp"
 #include "datasets/random/problems.hpp"
-#include "datasets/space_group.hpp"
+#include "experiment/structure/space_group.hpp"
 
 namespace braggbench::random {
 namespace {

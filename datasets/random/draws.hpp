@@ -7,8 +7,8 @@
 #include <initializer_list>
 #include <numbers>
 
-#include "datasets/geometry.hpp"
-#include "datasets/seeded.hpp"
+#include "support/geometry.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench::random {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "datasets/generated_frames.hpp"
-#include "datasets/limits.hpp"
+#include "support/limits.hpp"
 #include "datasets/random/problems.hpp"
 
 namespace braggbench::random {

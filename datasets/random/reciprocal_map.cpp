@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "datasets/map_geometry.hpp"
+#include "experiment/dials/map_geometry.hpp"
 #include "datasets/random/problems.hpp"
 
 namespace braggbench::random {

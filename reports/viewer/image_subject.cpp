@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 #include "reports/viewer/sketch.hpp"
 #include "reports/viewer/subjects.hpp"
 #include "validate/kernels.hpp"

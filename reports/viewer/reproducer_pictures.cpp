@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "validate/stored_outputs.hpp"
 
 namespace braggbench {

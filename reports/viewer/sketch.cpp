@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "datasets/png.hpp"
+#include "formats/images/png.hpp"
 #include "reports/viewer/panel_layout.hpp"
 
 namespace braggbench::viewer {

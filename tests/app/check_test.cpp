@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/hdf5.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "tests/support/outside_data.hpp"
 #include "tests/support/program.hpp"
 

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <msgpack.hpp>
 
-#include "datasets/flags.hpp"
+#include "experiment/nanobragg/flags.hpp"
 #include "tests/app/drawn_experiment.hpp"
 
 namespace braggbench::test {

@@ -1,7 +1,7 @@
 #include "tests/app/drawn_experiment.hpp"
 
-#include "datasets/flags.hpp"
-#include "datasets/hdf5.hpp"
+#include "experiment/nanobragg/flags.hpp"
+#include "formats/hdf5/hdf5.hpp"
 
 namespace braggbench::test {
 namespace {

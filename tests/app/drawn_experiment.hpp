@@ -10,8 +10,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "datasets/geometry.hpp"
-#include "datasets/smv.hpp"
+#include "support/geometry.hpp"
+#include "formats/images/smv.hpp"
 #include "tests/support/named_columns.hpp"
 #include "tests/support/program.hpp"
 

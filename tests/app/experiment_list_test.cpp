@@ -1,7 +1,7 @@
 // The forms of experiment list that `integrate` takes, and those that it refuses.
 #include <gmock/gmock.h>
 
-#include "datasets/flags.hpp"
+#include "experiment/nanobragg/flags.hpp"
 #include "tests/app/drawn_experiment.hpp"
 
 namespace braggbench::test {

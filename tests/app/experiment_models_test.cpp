@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/flags.hpp"
-#include "datasets/hdf5_fields.hpp"
+#include "experiment/nanobragg/flags.hpp"
+#include "formats/hdf5/hdf5_fields.hpp"
 #include "tests/app/drawn_experiment.hpp"
 #include "tests/fuzz/pickles.hpp"
 

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "datasets/unfinished_files.hpp"
+#include "support/unfinished_files.hpp"
 #include "tests/support/program.hpp"
 
 namespace braggbench::test {

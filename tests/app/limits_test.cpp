@@ -4,7 +4,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "datasets/address_sanitizer.hpp"
+#include "support/address_sanitizer.hpp"
 #include "tests/app/drawn_experiment.hpp"
 
 namespace braggbench::test {

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <png.h>
 
-#include "datasets/hdf5_fields.hpp"
+#include "formats/hdf5/hdf5_fields.hpp"
 #include "tests/app/drawn_experiment.hpp"
 
 namespace braggbench::test {

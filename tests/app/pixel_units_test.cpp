@@ -1,7 +1,7 @@
 // The same photons give the same results, however the detector stores them.
 #include <gmock/gmock.h>
 
-#include "datasets/hdf5_fields.hpp"
+#include "formats/hdf5/hdf5_fields.hpp"
 #include "tests/app/drawn_experiment.hpp"
 #include "tests/fuzz/pickles.hpp"
 

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "datasets/hkl.hpp"
-#include "datasets/mtz.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "experiment/structure/mtz.hpp"
 #include "tests/support/factor_tables.hpp"
 #include "tests/support/outside_data.hpp"
 #include "tests/support/program.hpp"

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-#include "datasets/seeded.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench::test {
 

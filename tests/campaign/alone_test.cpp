@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "datasets/address_sanitizer.hpp"
+#include "support/address_sanitizer.hpp"
 #include "datasets/campaign/pulses.hpp"
-#include "datasets/nexus_experiment.hpp"
+#include "experiment/nanobragg/nexus_experiment.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"

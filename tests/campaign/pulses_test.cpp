@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "datasets/amplitudes.hpp"
+#include "experiment/nanobragg/amplitudes.hpp"
 #include "reference/crystal.hpp"
 #include "tests/campaign/small_campaign.hpp"
 

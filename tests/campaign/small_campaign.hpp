@@ -10,7 +10,7 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
-#include "datasets/hdf5.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "reports/result_reader.hpp"
 #include "tests/support/program.hpp"
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "datasets/float_image.hpp"
+#include "experiment/nanobragg/float_image.hpp"
 #include "tests/conformance/golden_image.hpp"
 
 namespace braggbench::test {

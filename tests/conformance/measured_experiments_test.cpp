@@ -5,7 +5,7 @@
 #include <Eigen/Core>
 #include <gmock/gmock.h>
 
-#include "datasets/prediction.hpp"
+#include "experiment/dials/prediction.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
 #include "tests/support/named_columns.hpp"
 

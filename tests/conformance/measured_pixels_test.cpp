@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
-#include "datasets/hdf5.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "ports/common/background_plane.hpp"
 #include "reference/summation.hpp"
 #include "tests/conformance/on_port_with_data.hpp"

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/json_node.hpp"
+#include "formats/text/json_node.hpp"
 #include "tests/support/outside_data.hpp"
 #include "tests/support/program.hpp"
 

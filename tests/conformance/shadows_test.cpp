@@ -1,9 +1,9 @@
 // The shadows on measured frames. The places of the arms were read off pictures of the frames.
-#include "datasets/shadows/shadows.hpp"
+#include "experiment/dials/shadows/shadows.hpp"
 
 #include <gtest/gtest.h>
 
-#include "datasets/recorded_frames.hpp"
+#include "experiment/dials/recorded_frames.hpp"
 #include "tests/support/outside_data.hpp"
 
 namespace braggbench::test {

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "datasets/direct_sum_recipe.hpp"
+#include "experiment/structure/direct_sum_recipe.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
 #include "tests/support/factor_tables.hpp"
 

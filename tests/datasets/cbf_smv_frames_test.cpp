@@ -3,7 +3,7 @@
 #include <cbf.h>
 #include <zlib.h>
 
-#include "datasets/smv.hpp"
+#include "formats/images/smv.hpp"
 #include "tests/datasets/frame_files.hpp"
 
 namespace braggbench::test {

@@ -1,5 +1,5 @@
 // The table of f' and f''.
-#include "datasets/dispersion.hpp"
+#include "experiment/structure/dispersion.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "datasets/distortion_tiles.hpp"
+#include "experiment/dials/distortion_tiles.hpp"
 
 #include <functional>
 #include <numeric>

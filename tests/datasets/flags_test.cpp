@@ -1,5 +1,5 @@
 // nanoBragg's flags: their meaning, refusals, limits and warnings.
-#include "datasets/geometry.hpp"
+#include "support/geometry.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

@@ -1,4 +1,4 @@
-#include "datasets/flex_pickle.hpp"
+#include "formats/pickles/flex_pickle.hpp"
 
 #include "tests/datasets/frame_files.hpp"
 #include "tests/fuzz/pickles.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/frame_file.hpp"
+#include "formats/images/frame_file.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

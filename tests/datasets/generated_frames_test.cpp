@@ -5,7 +5,7 @@
 #include <set>
 
 #include "datasets/frame_case.hpp"
-#include "datasets/input_context.hpp"
+#include "support/input_context.hpp"
 #include "tests/datasets/inputs.hpp"
 #include "tests/support/reflections.hpp"
 

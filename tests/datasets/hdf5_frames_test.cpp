@@ -3,11 +3,11 @@
 #include <csignal>
 #include <numeric>
 
-#include "datasets/address_sanitizer.hpp"
-#include "datasets/hdf5_crash.hpp"
-#include "datasets/nexus.hpp"
-#include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
+#include "support/address_sanitizer.hpp"
+#include "formats/hdf5/hdf5_crash.hpp"
+#include "experiment/nanobragg/nexus.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 #include "model/frames.h"
 #include "tests/datasets/frame_files.hpp"
 #include "tests/datasets/hdf5_writer.hpp"

@@ -1,5 +1,5 @@
 // The limits on memory that Slurm and containers set.
-#include "datasets/host_memory.hpp"
+#include "support/host_memory.hpp"
 
 #include <cmath>
 

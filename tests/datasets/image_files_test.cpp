@@ -1,11 +1,11 @@
 // SMV, PGM, float and NeXus images, and files that appear whole or not at all.
 #include <numeric>
 
-#include "datasets/float_image.hpp"
-#include "datasets/hdf5.hpp"
-#include "datasets/integer_images.hpp"
-#include "datasets/nexus.hpp"
-#include "datasets/smv.hpp"
+#include "experiment/nanobragg/float_image.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "experiment/nanobragg/integer_images.hpp"
+#include "experiment/nanobragg/nexus.hpp"
+#include "formats/images/smv.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/exposure.hpp"
-#include "datasets/input_error.hpp"
+#include "experiment/nanobragg/exposure.hpp"
+#include "support/input_error.hpp"
 #include "tests/support/program.hpp"
 
 namespace braggbench::test {

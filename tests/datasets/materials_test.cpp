@@ -1,5 +1,5 @@
 // Layers of amorphous material, and the built-in curves beside measured ones.
-#include "datasets/materials.hpp"
+#include "experiment/nanobragg/materials.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "datasets/atomic_model.hpp"
+#include "experiment/structure/atomic_model.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

@@ -1,5 +1,5 @@
 // MTZ files, written here record by record so that the reader's library does not check itself.
-#include "datasets/mtz.hpp"
+#include "experiment/structure/mtz.hpp"
 
 #include <cmath>
 

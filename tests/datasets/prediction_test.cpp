@@ -1,12 +1,12 @@
 // Prediction looks only near the Ewald sphere. These tests look everywhere.
-#include "datasets/prediction.hpp"
+#include "experiment/dials/prediction.hpp"
 
 #include <numbers>
 #include <set>
 
 #include <gmock/gmock.h>
 
-#include "datasets/hall_symbol.hpp"
+#include "experiment/structure/hall_symbol.hpp"
 
 namespace braggbench::expt {
 namespace {

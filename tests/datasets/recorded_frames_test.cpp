@@ -1,10 +1,10 @@
 // From a file's frames to the kernels' pixels: panels, masks, gains, pedestals and reals.
-#include "datasets/recorded_frames.hpp"
+#include "experiment/dials/recorded_frames.hpp"
 
 #include <cmath>
 #include <numeric>
 
-#include "datasets/smv.hpp"
+#include "formats/images/smv.hpp"
 #include "tests/datasets/frame_files.hpp"
 #include "tests/datasets/hdf5_writer.hpp"
 #include "tests/fuzz/pickles.hpp"

@@ -1,8 +1,8 @@
 // Grids, sources and random numbers, which must be nanoBragg's for a seed to give the same image.
 #include <algorithm>
 
-#include "datasets/mosaic.hpp"
-#include "datasets/step_grids.hpp"
+#include "experiment/nanobragg/mosaic.hpp"
+#include "experiment/nanobragg/step_grids.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

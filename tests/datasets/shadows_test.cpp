@@ -1,5 +1,5 @@
 // Shadows on drawn backgrounds with Poisson noise: all of one is masked, and little else.
-#include "datasets/shadows/shadows.hpp"
+#include "experiment/dials/shadows/shadows.hpp"
 
 #include <random>
 

@@ -1,12 +1,12 @@
 // Widths that a list lacks, estimated from noisy frames that were drawn with known ones.
-#include "datasets/spot_widths.hpp"
+#include "experiment/dials/widths/spot_widths.hpp"
 
 #include <numbers>
 #include <random>
 
 #include <gmock/gmock.h>
 
-#include "datasets/flags.hpp"
+#include "experiment/nanobragg/flags.hpp"
 #include "reference/spot_finding.hpp"
 
 namespace braggbench::expt {

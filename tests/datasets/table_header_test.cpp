@@ -1,8 +1,8 @@
 // Tables whose header names the columns, and tables with holes.
-#include "datasets/hkl.hpp"
-#include "datasets/materials.hpp"
-#include "datasets/sources.hpp"
-#include "datasets/text_table.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "experiment/nanobragg/materials.hpp"
+#include "experiment/nanobragg/sources.hpp"
+#include "formats/text/text_table.hpp"
 #include "tests/datasets/inputs.hpp"
 
 namespace braggbench::test {

@@ -1,9 +1,9 @@
 // Frames, chunks of HDF5, pickles, and nanoBragg's dump.
-#include "datasets/cbf.hpp"
-#include "datasets/hkl.hpp"
-#include "datasets/input_error.hpp"
-#include "datasets/lz4_chunks.hpp"
-#include "datasets/smv.hpp"
+#include "formats/images/cbf.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "support/input_error.hpp"
+#include "formats/hdf5/lz4_chunks.hpp"
+#include "formats/images/smv.hpp"
 #include "tests/fuzz/parsers.hpp"
 #include "tests/fuzz/pickles.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "tests/fuzz/damage.hpp"
 #include "tests/fuzz/parsers.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "tests/fuzz/saved_forms.hpp"
 
 namespace braggbench::test {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 
 namespace braggbench::test {
 

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "datasets/flex_pickle.hpp"
+#include "formats/pickles/flex_pickle.hpp"
 
 namespace braggbench::test {
 

@@ -1,11 +1,11 @@
 // Seeded values, written in seeded ways, are read back exactly.
 #include <gmock/gmock.h>
 
-#include "datasets/byte_offset.hpp"
-#include "datasets/input_error.hpp"
+#include "formats/images/byte_offset.hpp"
+#include "support/input_error.hpp"
 #include "datasets/random/draws.hpp"
-#include "datasets/text_encoding.hpp"
-#include "datasets/text_table.hpp"
+#include "formats/text/text_encoding.hpp"
+#include "formats/text/text_table.hpp"
 #include "tests/fuzz/saved_forms.hpp"
 
 namespace braggbench::test {

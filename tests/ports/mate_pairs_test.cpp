@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/space_group.hpp"
+#include "experiment/structure/space_group.hpp"
 
 namespace braggbench::test {
 namespace {

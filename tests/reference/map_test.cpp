@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/map_geometry.hpp"
+#include "experiment/dials/map_geometry.hpp"
 #include "datasets/problem_data.hpp"
 #include "datasets/problem_rules.hpp"
 #include "tests/support/on_port.hpp"

@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "datasets/frame_case.hpp"
-#include "datasets/input_context.hpp"
+#include "support/input_context.hpp"
 #include "tests/support/program.hpp"
 #include "validate/frame_analysis.hpp"
 

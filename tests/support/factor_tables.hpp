@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "datasets/text_table.hpp"
+#include "formats/text/text_table.hpp"
 #include "model/direct_sum.hpp"
 
 namespace braggbench::test {

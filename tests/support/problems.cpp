@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "datasets/materials.hpp"
+#include "experiment/nanobragg/materials.hpp"
 #include "tests/support/program.hpp"
 
 namespace braggbench::test {

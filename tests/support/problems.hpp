@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "datasets/exposure.hpp"
+#include "experiment/nanobragg/exposure.hpp"
 #include "validate/judge.hpp"
 #include "validate/working_port.hpp"
 

@@ -11,7 +11,7 @@
 
 #include <sys/types.h>
 
-#include "datasets/files.hpp"
+#include "support/files.hpp"
 
 namespace braggbench::test {
 

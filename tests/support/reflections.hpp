@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "datasets/frame_case.hpp"
-#include "datasets/input_context.hpp"
+#include "support/input_context.hpp"
 #include "model/integration.hpp"
 #include "reference/integration.hpp"
 

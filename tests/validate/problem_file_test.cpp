@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/hdf5.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "datasets/random/cases.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"

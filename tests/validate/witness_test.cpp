@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/seeded.hpp"
+#include "support/seeded.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
 #include "validate/kernels.hpp"

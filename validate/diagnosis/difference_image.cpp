@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "datasets/png.hpp"
+#include "formats/images/png.hpp"
 #include "reference/experiment.hpp"
 
 namespace braggbench {

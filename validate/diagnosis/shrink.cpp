@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "validate/diagnosis/simplify.hpp"
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "datasets/geometry.hpp"
+#include "support/geometry.hpp"
 #include "validate/diagnosis/crop.hpp"
 
 namespace braggbench {

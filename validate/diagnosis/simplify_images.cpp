@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "datasets/geometry.hpp"
+#include "support/geometry.hpp"
 #include "validate/diagnosis/crop.hpp"
 
 namespace braggbench {

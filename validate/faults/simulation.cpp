@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include "datasets/seeded.hpp"
+#include "support/seeded.hpp"
 #include "validate/faults/catalogue.hpp"
 #include "validate/faults/simulation_plan.hpp"
 

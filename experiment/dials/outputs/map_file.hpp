@@ -1,0 +1,15 @@
+// A reciprocal map and its transform as NeXus. docs/reciprocal-map.md lists the contents.
+#pragma once
+
+#include <string>
+
+#include "support/geometry.hpp"
+#include "model/grids.hpp"
+
+namespace braggbench {
+
+// `cell_A` has the rows a, b and c.
+std::string encode_map_file(const ReciprocalGrid& map, const PattersonGrid& transform,
+                            const Matrix3d& cell_A, bool has_whole_counts);
+
+}  // namespace braggbench

@@ -1,0 +1,220 @@
+#include "experiment/dials/recorded_frames.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <utility>
+
+#include "support/limits.hpp"
+#include "experiment/dials/panel_places.hpp"
+#include "support/parallel.hpp"
+#include "experiment/dials/pixel_corrections.hpp"
+
+namespace braggbench::expt {
+namespace {
+
+// INT32_MAX stands for any value beyond it.
+constexpr double kMostTrusted = INT32_MAX - 1;
+// The threshold of strong pixels leaves greater values out of its windows.
+constexpr double kMostStepsInWindow = (1 << 24) - 2;
+// Rounding then adds at most 1 / (4 * 16^2) photons^2 to a pixel's variance.
+constexpr double kLeastStepsInPhoton = 16;
+constexpr double kMostStepsInPhoton = 1 << 30;
+constexpr std::size_t kMostSurveyThreads = 12;
+
+// Several threads may use it at once.
+class ImageReader {
+ public:
+  ImageReader(const Recording& recording, std::optional<double> gain)
+      : images_(recording.images),
+        is_excluded_(excluded_frames(recording)),
+        panels_(recording.detector().panels()) {
+    if (gain) {
+      for (Panel& panel : panels_) panel.gain = *gain;
+      for (Image& image : images_) image.pixel_files.gain.clear();
+    }
+    first_frame_ =
+        std::find(is_excluded_.begin(), is_excluded_.end(), false) - is_excluded_.begin();
+    if (first_frame_ == images_.size()) return;
+    kept_file_.emplace(images_[first_frame_].file, FrameFile(images_[first_frame_].file));
+    starts_with_reals_ = kept_file_->second.holds_reals();
+  }
+
+  [[nodiscard]] bool has_one_gain() const {
+    const auto is_like_first = [&](const Panel& panel) { return panel.gain == panels_[0].gain; };
+    return !names_any(&PixelFiles::gain) &&
+           std::all_of(panels_.begin(), panels_.end(), is_like_first);
+  }
+
+  [[nodiscard]] double gain() const { return has_one_gain() ? panels_[0].gain : 1; }
+
+  // Whether the corrected values are integers in the detector's unit.
+  [[nodiscard]] bool is_whole() const {
+    const auto has_whole_pedestal = [](const Panel& panel) {
+      return panel.pedestal == std::round(panel.pedestal);
+    };
+    return !starts_with_reals_ && has_one_gain() && !names_any(&PixelFiles::pedestal) &&
+           std::all_of(panels_.begin(), panels_.end(), has_whole_pedestal);
+  }
+
+  void read_whole(std::uint32_t frame, std::span<std::int32_t> pixels) {
+    if (read_stored(frame, pixels).are_reals) {
+      reject("{} has floating-point pixels, but {} has integers; give each kind a list of its own",
+             images_[frame].file.string(), images_[first_frame_].file.string());
+    }
+    corrections_of(frame)->subtract_and_mask(pixels);
+  }
+
+  void read_in_steps(std::uint32_t frame, double steps_per_photon, std::span<std::int32_t> pixels) {
+    corrections_of(frame)->convert(read_stored(frame, pixels), steps_per_photon, frame);
+  }
+
+  // No valid pixel has more. The trusted ranges spare a look at integers, if they are narrow.
+  double most_photons(std::size_t pixel_count) {
+    if (!starts_with_reals_) {
+      double most = 0;
+      for (std::uint32_t frame = 0; frame < images_.size(); ++frame) {
+        if (frame == 0 || images_[frame].pixel_files != images_[frame - 1].pixel_files)
+          most = std::max(most, corrections_of(frame)->most_trusted_photons());
+      }
+      if (most * kLeastStepsInPhoton <= kMostStepsInWindow) return most;
+    }
+    std::vector<double> most(std::min(images_.size(), kMostSurveyThreads));
+    in_parallel(most.size(), 1, [&](std::uint64_t share, std::size_t /*worker*/) {
+      std::vector<std::int32_t> pixels(pixel_count);
+      for (std::uint32_t frame = share; frame < images_.size(); frame += most.size()) {
+        most[share] =
+            std::max(most[share], corrections_of(frame)->most_photons(read_stored(frame, pixels)));
+      }
+    });
+    return *std::max_element(most.begin(), most.end());
+  }
+
+ private:
+  [[nodiscard]] bool names_any(std::filesystem::path PixelFiles::*file) const {
+    return std::any_of(images_.begin(), images_.end(),
+                       [&](const Image& image) { return !(image.pixel_files.*file).empty(); });
+  }
+
+  StoredPixels read_stored(std::uint32_t frame, std::span<std::int32_t> pixels) {
+    if (is_excluded_.at(frame)) {
+      std::fill(pixels.begin(), pixels.end(), BB_MASKED_PIXEL);
+      return {pixels, false};
+    }
+    const Image& image = images_[frame];
+    const FrameFile file = open(image.file);
+    read_panels(file, image, panels_, pixels);
+    return {pixels, file.holds_reals()};
+  }
+
+  // The first file stays open, until one of several frames takes its place.
+  FrameFile open(const std::filesystem::path& path) {
+    {
+      const std::lock_guard lock(file_mutex_);
+      if (kept_file_->first == path) return kept_file_->second;
+    }
+    FrameFile file(path);
+    const std::lock_guard lock(file_mutex_);
+    if (file.frame_count() > 1) kept_file_.emplace(path, file);
+    return file;
+  }
+
+  // Stills may each have their own files. The latest are kept.
+  std::shared_ptr<const PixelCorrections> corrections_of(std::uint32_t frame) {
+    const PixelFiles& files = images_.at(frame).pixel_files;
+    const std::lock_guard lock(corrections_mutex_);
+    if (!corrections_ || files != corrected_by_) {
+      corrections_ = std::make_shared<PixelCorrections>(panels_, files);
+      corrected_by_ = files;
+    }
+    return corrections_;
+  }
+
+  std::vector<Image> images_;
+  std::vector<bool> is_excluded_;
+  std::vector<Panel> panels_;
+  std::size_t first_frame_ = 0;  // that is not excluded
+  bool starts_with_reals_ = false;
+  std::mutex file_mutex_;
+  std::optional<std::pair<std::filesystem::path, FrameFile>> kept_file_;
+  std::mutex corrections_mutex_;
+  PixelFiles corrected_by_;
+  std::shared_ptr<const PixelCorrections> corrections_;
+};
+
+// Pixels in steps have been judged on reading, so their range is all that a kernel takes.
+FrameLayout layout_of(const Recording& recording, bool is_whole) {
+  FrameLayout layout{{}, static_cast<std::uint32_t>(recording.images.size()), recording.is_sweep()};
+  for (const Panel& panel : recording.detector().panels()) {
+    const auto trusted = [&](double stored) {
+      return std::clamp<double>(stored - panel.pedestal, limits::kLeastTrusted, kMostTrusted);
+    };
+    bb_frame_panel placed{};
+    store(panel.origin_mm, placed.origin_mm);
+    store(panel.pixel_mm.x() * panel.fast, placed.fast_step_mm);
+    store(panel.pixel_mm.y() * panel.slow, placed.slow_step_mm);
+    placed.first_pixel = layout.panels.empty() ? 0 : layout.pixel_count();
+    placed.fast_count = panel.fast_count;
+    placed.slow_count = panel.slow_count;
+    placed.least_trusted =
+        is_whole ? trusted(std::ceil(panel.trusted_range[0])) : limits::kLeastTrusted;
+    placed.most_trusted = is_whole ? trusted(std::floor(panel.trusted_range[1])) : kMostTrusted;
+    layout.panels.push_back(placed);
+  }
+  return layout;
+}
+
+// As many as keep the brightest pixel within the threshold's windows. With a power of two, whole
+// values and the way back are exact.
+double steps_in_unit(double most_photons, double gain) {
+  const double in_photon = std::min(kMostStepsInWindow / most_photons, kMostStepsInPhoton);
+  return std::exp2(std::max(std::floor(std::log2(in_photon / gain)),
+                            std::ceil(std::log2(kLeastStepsInPhoton / gain))));
+}
+
+}  // namespace
+
+SpotCriteria PixelUnit::for_kernels(SpotCriteria criteria) const {
+  criteria.gain = gain * steps;
+  criteria.global_threshold *= steps;
+  return criteria;
+}
+
+void PixelUnit::restore(std::span<bb_reflection> reflections) const {
+  for (bb_reflection& reflection : reflections) {
+    reflection.intensity /= steps;
+    reflection.variance /= steps * steps;
+    reflection.background /= steps;
+  }
+}
+
+void PixelUnit::restore(std::span<bb_spot> spots) const {
+  for (bb_spot& spot : spots) spot.counts /= steps;
+}
+
+RecordedFrames open_frames(const Recording& recording, std::optional<double> gain) {
+  const auto images = std::make_shared<ImageReader>(recording, gain);
+  RecordedFrames frames{layout_of(recording, images->is_whole()), {}, {images->gain(), 1}};
+  if (images->is_whole()) {
+    frames.reader = [images](std::uint32_t frame, std::span<std::int32_t> pixels) {
+      images->read_whole(frame, pixels);
+    };
+    return frames;
+  }
+  PixelUnit& unit = frames.unit;
+  unit.steps = steps_in_unit(images->most_photons(frames.layout.pixel_count()), unit.gain);
+  frames.reader = [images, unit](std::uint32_t frame, std::span<std::int32_t> pixels) {
+    images->read_in_steps(frame, unit.gain * unit.steps, pixels);
+  };
+  return frames;
+}
+
+std::vector<std::int32_t> read_all(const FrameLayout& layout, const FrameReader& reader) {
+  const std::size_t count = layout.pixel_count();
+  std::vector<std::int32_t> pixels(count * layout.frame_count);
+  for (std::uint32_t frame = 0; frame < layout.frame_count; ++frame)
+    reader(frame, std::span(pixels).subspan(frame * count, count));
+  return pixels;
+}
+
+}  // namespace braggbench::expt

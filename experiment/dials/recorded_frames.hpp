@@ -1,0 +1,44 @@
+// The pixels of a recording, as the kernels want them: integers of one gain, by panel, masked, and
+// less any pedestal. docs/frames.md explains the units.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "experiment/dials/recording.hpp"
+#include "model/frames.hpp"
+#include "model/integration.hpp"
+
+namespace braggbench::expt {
+
+// Users see the detector's own unit, or photons where pixels differ in gain. The kernels count in
+// steps, which are finer if the values are not whole numbers.
+struct PixelUnit {
+  double gain = 1;   // units for a photon
+  double steps = 1;  // in a unit; a power of two
+
+  // With this gain, and the threshold in steps.
+  [[nodiscard]] SpotCriteria for_kernels(SpotCriteria criteria) const;
+  // From the kernels' steps to units.
+  void restore(std::span<bb_reflection> reflections) const;
+  void restore(std::span<bb_spot> spots) const;
+};
+
+struct RecordedFrames {
+  FrameLayout layout;
+  // It keeps no frame, and needs nothing of the recording. It throws an InputError for a damaged
+  // frame, and for one whose size contradicts the detector.
+  FrameReader reader;
+  PixelUnit unit;
+};
+
+// `gain` replaces the gains of the panels and of any gain file. It opens the first image, and reads
+// them all if only their values can tell how fine a step may be.
+RecordedFrames open_frames(const Recording& recording, std::optional<double> gain = {});
+
+// One frame after the other.
+std::vector<std::int32_t> read_all(const FrameLayout& layout, const FrameReader& reader);
+
+}  // namespace braggbench::expt

@@ -1,0 +1,45 @@
+// The groups, texts and small datasets of an HDF5 file, by their paths.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/hdf5/hdf5_pixels.hpp"
+
+namespace braggbench::hdf5 {
+
+// Use it while the library is held, and within a CrashRefusal. What is missing or of another kind
+// gives an empty answer.
+class Contents {
+ public:
+  enum class Image { none, integers, reals };
+
+  explicit Contents(const std::filesystem::path& path) : path_(path), file_(open_file(path)) {}
+
+  [[nodiscard]] Address address(const std::string& path) const { return {path_, path}; }
+  [[nodiscard]] std::vector<std::string> all_paths() const { return paths_in(file_); }
+  // Their paths, in h5py's order: of creation if the group keeps that, and otherwise by name. The
+  // root's path is empty.
+  [[nodiscard]] std::vector<std::string> members(const std::string& group) const;
+
+  // Even if it leads nowhere.
+  [[nodiscard]] bool has_link(const std::string& path) const;
+  [[nodiscard]] bool has_empty(const std::string& path) const;
+  // What a dataset of at least so many axes holds.
+  [[nodiscard]] Image image_at(const std::string& path, std::size_t least_axes = 2) const;
+
+  // Of a dataset of up to four.
+  [[nodiscard]] std::vector<double> numbers(const std::string& path) const;
+  [[nodiscard]] std::string text(const std::string& path) const;
+  [[nodiscard]] std::string text_attribute(const std::string& path, const char* name) const;
+
+ private:
+  [[nodiscard]] std::optional<Handle> dataset(const std::string& path) const;
+
+  std::filesystem::path path_;
+  Handle file_;
+};
+
+}  // namespace braggbench::hdf5

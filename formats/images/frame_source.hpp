@@ -1,0 +1,35 @@
+// What each format gives to FrameFile. Their errors leave it to FrameFile to name the file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "formats/images/frame_file.hpp"
+#include "formats/pixel_boxes.hpp"
+
+namespace braggbench {
+
+struct FrameSource {
+  FrameShape shape;
+  std::uint32_t frame_count = 1;
+  // Several threads may call it at once.
+  std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)> read;
+
+  bool is_unsigned = false;
+  bool is_real = false;
+  std::vector<DetectorModule> modules;
+  std::vector<std::int32_t> masked_values;  // as `read` gives them
+  std::vector<std::uint32_t> masked_elements;
+  std::optional<std::int32_t> most_trusted;
+};
+
+// Refuses an empty frame, and one beyond the limits.
+FrameShape checked_shape(const Extent& extent);
+
+// The greatest trusted value, from a number in a header. Nothing, unless that is 0 or more.
+std::optional<std::int32_t> as_most_trusted(double value);
+
+}  // namespace braggbench
