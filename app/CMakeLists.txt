@@ -12,7 +12,7 @@ add_executable(braggbench
   harness_command.cpp
   history.cpp
   image_outputs.cpp
-  integrate.cpp
+  ../api/integration.cpp
   integration_outputs.cpp
   list.cpp
   main.cpp

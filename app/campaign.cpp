@@ -2,7 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "bench/campaign/campaign.hpp"
+#include "campaign/campaign.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/text.hpp"

@@ -1,7 +1,7 @@
 // `campaign`. It returns the program's exit status.
 #pragma once
 
-#include "bench/campaign/options.hpp"
+#include "campaign/options.hpp"
 
 namespace braggbench::app {
 

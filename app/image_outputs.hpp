@@ -7,7 +7,7 @@
 
 #include "app/commands.hpp"
 #include "experiment/nanobragg/exposure.hpp"
-#include "validate/image_pipeline.hpp"
+#include "api/image_pipeline.hpp"
 
 namespace braggbench::app {
 

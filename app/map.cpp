@@ -8,7 +8,7 @@
 #include "experiment/dials/outputs/map_file.hpp"
 #include "experiment/dials/map_geometry.hpp"
 #include "experiment/dials/outputs/map_picture.hpp"
-#include "validate/map_pipeline.hpp"
+#include "api/mapping.hpp"
 
 namespace braggbench::app {
 namespace {

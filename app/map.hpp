@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/grids.hpp"
-#include "validate/port_session.hpp"
+#include "runtime/port_session.hpp"
 
 namespace braggbench::app {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "datasets/campaign/folder.hpp"
+#include "campaign/files/folder.hpp"
 #include "support/file_guard.hpp"
 #include "support/files.hpp"
 #include "support/input_error.hpp"

@@ -9,7 +9,7 @@
 #include "app/commands.hpp"
 #include "formats/images/clipping.hpp"
 #include "experiment/nanobragg/sweep_file.hpp"
-#include "validate/image_pipeline.hpp"
+#include "api/image_pipeline.hpp"
 
 namespace braggbench::app {
 

@@ -4,8 +4,8 @@
 
 #include "formats/text/text_table.hpp"
 #include "validate/child_process.hpp"
-#include "validate/port_library.hpp"
-#include "validate/status.hpp"
+#include "runtime/port_library.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "validate/port_session.hpp"
+#include "runtime/port_session.hpp"
 
 namespace braggbench {
 

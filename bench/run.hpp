@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/campaign/figures.hpp"
+#include "bench/campaign_figures.hpp"
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"

@@ -8,7 +8,7 @@ install(DIRECTORY model DESTINATION include/braggbench FILES_MATCHING PATTERN "*
 
 set(exported_symbols "${CMAKE_CURRENT_LIST_DIR}/reference.map")
 add_library(braggbench_reference_library SHARED
-  validate/reference_library.cpp validate/reference_port.cpp)
+  runtime/reference_library.cpp runtime/reference_port/reference_port.cpp)
 target_link_libraries(braggbench_reference_library
   INTERFACE braggbench_headers PRIVATE braggbench_reference braggbench_port_common)
 target_link_options(braggbench_reference_library PRIVATE

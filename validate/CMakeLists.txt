@@ -12,30 +12,30 @@ add_library(braggbench_validate STATIC
   diagnosis/simplify_sums.cpp
   direct_sum_solver.cpp
   examination.cpp
-  frame_analysis.cpp
+  ../api/frame_analysis.cpp
   frame_oracles.cpp
-  gemmi_port.cpp
+  ../runtime/gemmi_port.cpp
   honest_steps.cpp
-  image_pipeline.cpp
+  ../api/image_pipeline.cpp
   judge.cpp
   kernels.cpp
   landmarks.cpp
   least_work.cpp
   map_oracles.cpp
-  map_pipeline.cpp
-  port_library.cpp
+  ../api/mapping.cpp
+  ../runtime/port_library.cpp
   port_probe.cpp
-  port_session.cpp
+  ../runtime/port_session.cpp
   port_validation.cpp
   problem_family.cpp
-  reference_port.cpp
+  ../runtime/reference_port/reference_port.cpp
   sample.cpp
   stored_outputs.cpp
   tally.cpp
   tightness.cpp
   trial.cpp
   witness.cpp
-  working_port.cpp)
+  ../runtime/working_port.cpp)
 target_link_libraries(braggbench_validate
   PUBLIC braggbench_datasets Threads::Threads
   PRIVATE braggbench_port_common braggbench::gemmi ${CMAKE_DL_LIBS})

@@ -18,7 +18,7 @@
 
 #include "support/input_error.hpp"
 #include "support/lap_timer.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "validate/child_process.hpp"
 #include "validate/shared_memory.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

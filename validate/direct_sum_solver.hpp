@@ -7,7 +7,7 @@
 
 #include "support/input_context.hpp"
 #include "model/direct_sum.hpp"
-#include "validate/working_port.hpp"
+#include "runtime/working_port.hpp"
 
 namespace braggbench {
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <string_view>
 
-#include "validate/port_session.hpp"
+#include "runtime/port_session.hpp"
 #include "validate/problem_family.hpp"
 
 namespace braggbench {

@@ -11,7 +11,7 @@
 #include "datasets/problem_inputs.hpp"
 #include "datasets/siblings.hpp"
 #include "validate/evident_excess.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "datasets/case_problems.hpp"
 #include "validate/oracle.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

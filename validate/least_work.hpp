@@ -4,7 +4,7 @@
 
 #include "model/port.h"
 #include "model/problem.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "validate/port_library.hpp"
-#include "validate/port_session.hpp"
-#include "validate/status.hpp"
+#include "runtime/port_library.hpp"
+#include "runtime/port_session.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

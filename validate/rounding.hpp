@@ -4,7 +4,7 @@
 #include <array>
 
 #include "reference/estimate.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

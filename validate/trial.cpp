@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/lap_timer.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

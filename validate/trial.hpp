@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "validate/guarded_output.hpp"
-#include "validate/port_session.hpp"
+#include "runtime/port_session.hpp"
 
 namespace braggbench {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "reference/estimate.hpp"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

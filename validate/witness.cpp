@@ -4,7 +4,7 @@
 
 #include "support/parallel.hpp"
 #include "validate/child_process.hpp"
-#include "validate/port_library.hpp"
+#include "runtime/port_library.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {

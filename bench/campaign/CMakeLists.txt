@@ -1,5 +1,5 @@
 add_library(braggbench_campaign STATIC
-  campaign.cpp image_check.cpp rank_port.cpp rank_work.cpp ranks.cpp renderer.cpp watchdog.cpp)
+  ../../campaign/campaign.cpp ../../campaign/image_check.cpp ../../campaign/rank_port.cpp ../../campaign/rank_work.cpp ../../campaign/ranks.cpp ../../api/renderer.cpp ../../campaign/watchdog.cpp)
 target_link_libraries(braggbench_campaign
   PUBLIC braggbench_bench braggbench_campaign_data PRIVATE ${CMAKE_DL_LIBS})
 

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "support/address_sanitizer.hpp"
-#include "datasets/campaign/pulses.hpp"
+#include "campaign/pulses.hpp"
 #include "experiment/nanobragg/nexus_experiment.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"

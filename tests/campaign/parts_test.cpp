@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include "datasets/campaign/part_joining.hpp"
+#include "campaign/files/part_joining.hpp"
 #include "tests/campaign/small_campaign.hpp"
 
 namespace braggbench::test {

@@ -1,5 +1,5 @@
 // The laws of a campaign's orientations and spectra. Each bound is five standard errors.
-#include "datasets/campaign/pulses.hpp"
+#include "campaign/pulses.hpp"
 
 #include <cmath>
 

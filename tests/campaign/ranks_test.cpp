@@ -1,5 +1,5 @@
 // `campaign` under mpirun.
-#include "datasets/campaign/image_range.hpp"
+#include "campaign/files/image_range.hpp"
 #include "tests/campaign/small_campaign.hpp"
 
 namespace braggbench::test {

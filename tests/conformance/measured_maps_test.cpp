@@ -7,7 +7,7 @@
 #include "datasets/random/draws.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
 #include "validate/kernels.hpp"
-#include "validate/map_pipeline.hpp"
+#include "api/mapping.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -6,7 +6,7 @@
 #include "ports/common/background_plane.hpp"
 #include "reference/summation.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
-#include "validate/frame_analysis.hpp"
+#include "api/frame_analysis.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "support/seeded.hpp"
 #include "tests/support/on_port.hpp"
 #include "tests/support/problems.hpp"
-#include "validate/image_pipeline.hpp"
+#include "api/image_pipeline.hpp"
 
 namespace braggbench::test {
 namespace {

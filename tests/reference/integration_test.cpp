@@ -3,7 +3,7 @@
 
 #include "tests/support/on_port.hpp"
 #include "tests/support/problems.hpp"
-#include "validate/frame_analysis.hpp"
+#include "api/frame_analysis.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "tests/support/on_port.hpp"
 #include "tests/support/problems.hpp"
 #include "validate/kernels.hpp"
-#include "validate/map_pipeline.hpp"
+#include "api/mapping.hpp"
 
 namespace braggbench::test {
 namespace {

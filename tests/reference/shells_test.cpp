@@ -9,7 +9,7 @@
 #include "datasets/frame_case.hpp"
 #include "support/input_context.hpp"
 #include "tests/support/program.hpp"
-#include "validate/frame_analysis.hpp"
+#include "api/frame_analysis.hpp"
 
 namespace braggbench::test {
 namespace {

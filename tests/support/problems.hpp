@@ -6,7 +6,7 @@
 
 #include "experiment/nanobragg/exposure.hpp"
 #include "validate/judge.hpp"
-#include "validate/working_port.hpp"
+#include "runtime/working_port.hpp"
 
 namespace braggbench::test {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/port.h"
-#include "validate/status.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 

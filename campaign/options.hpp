@@ -1,0 +1,24 @@
+// A campaign as the command line gives it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "campaign/rank_port.hpp"
+
+namespace braggbench {
+
+struct CampaignOptions {
+  std::string case_name;
+  std::string folder;
+  std::uint32_t image_count = 0;
+  std::uint32_t seed = 1;
+  bool statistics_only = false;
+  std::uint32_t validate_every = 250;
+  double checkpoint_s = 60;
+  double timeout_s = 600;
+  RankPortRequest port;
+  std::string machine_label;
+};
+
+}  // namespace braggbench

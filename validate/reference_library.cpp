@@ -1,5 +1,0 @@
-// All that libbraggbench-reference exports.
-#include "model/reference.h"
-#include "validate/reference_port.hpp"
-
-const bb_port* bb_reference_port() { return braggbench::reference_port(); }
