@@ -11,8 +11,8 @@
 #include "support/input_error.hpp"
 #include "reports/escape.hpp"
 #include "validate/diagnosis/evidence.hpp"
-#include "validate/direct_sum_solver.hpp"
-#include "validate/kernels.hpp"
+#include "kernels/common/isolated_sum.hpp"
+#include "validate/cases.hpp"
 #include "validate/stored_outputs.hpp"
 
 namespace braggbench::app {

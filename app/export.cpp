@@ -2,8 +2,8 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "support/input_error.hpp"
-#include "datasets/problem_file.hpp"
-#include "validate/kernels.hpp"
+#include "validate/problem_file.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::app {
 

@@ -8,7 +8,7 @@
 #include "app/console.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "support/input_error.hpp"
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 #include "reports/text.hpp"
 #include "validate/diagnosis/difference_image.hpp"
 #include "validate/diagnosis/reproducer.hpp"

@@ -5,7 +5,7 @@
 #include "experiment/nanobragg/integer_images.hpp"
 #include "experiment/nanobragg/nexus.hpp"
 #include "experiment/structure/structure_factor_files.hpp"
-#include "validate/direct_sum_solver.hpp"
+#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench::app {
 namespace {

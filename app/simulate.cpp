@@ -13,7 +13,7 @@
 #include "support/input_error.hpp"
 #include "formats/images/panel_stack.hpp"
 #include "experiment/nanobragg/sensor.hpp"
-#include "validate/direct_sum_solver.hpp"
+#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench::app {
 namespace {

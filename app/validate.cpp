@@ -2,7 +2,7 @@
 
 #include "app/harness_command.hpp"
 #include "datasets/problem_data.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/random_cases.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -9,9 +9,9 @@
 #include <fmt/chrono.h>
 
 #include "support/input_error.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/random_cases.hpp"
 #include "revision.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench {
 namespace {

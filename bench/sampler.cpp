@@ -10,7 +10,7 @@
 #include "bench/disturbances.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
-#include "datasets/siblings.hpp"
+#include "kernels/common/variation.hpp"
 #include "formats/text/text_table.hpp"
 #include "validate/examination.hpp"
 #include "validate/honest_steps.hpp"

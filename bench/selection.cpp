@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/input_error.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench {
 namespace {

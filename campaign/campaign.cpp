@@ -13,7 +13,7 @@
 #include "campaign/files/part_joining.hpp"
 #include "support/limits.hpp"
 #include "validate/child_process.hpp"
-#include "validate/direct_sum_solver.hpp"
+#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench {
 namespace {

@@ -11,7 +11,7 @@
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
 #include "validate/judge.hpp"
-#include "validate/landmarks.hpp"
+#include "kernels/simulation/landmarks.hpp"
 #include "validate/rounding.hpp"
 
 namespace braggbench {

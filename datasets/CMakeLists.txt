@@ -33,7 +33,7 @@ add_library(braggbench_datasets STATIC
   ../formats/pickles/flex_pickle.cpp
   ../experiment/nanobragg/float_image.cpp
   ../experiment/structure/form_factors.cpp
-  frame_case.cpp
+  ../kernels/common/frame_case.cpp
   ../formats/images/frame_file.cpp
   ../experiment/dials/outputs/frame_picture.cpp
   frame_recipe.cpp
@@ -55,7 +55,7 @@ add_library(braggbench_datasets STATIC
   ../experiment/nanobragg/integer_images.cpp
   ../formats/text/json_node.cpp
   ../formats/hdf5/lz4_chunks.cpp
-  map_case.cpp
+  ../kernels/reciprocal_map/case.cpp
   ../experiment/dials/outputs/map_file.cpp
   ../experiment/dials/map_geometry.cpp
   ../experiment/dials/outputs/map_picture.cpp
@@ -77,17 +77,17 @@ add_library(braggbench_datasets STATIC
   ../formats/images/png.cpp
   ../experiment/dials/prediction.cpp
   problem_data.cpp
-  problem_file.cpp
-  problem_inputs.cpp
+  ../validate/problem_file.cpp
+  ../validate/problem_inputs.cpp
   problem_rules.cpp
-  random/background.cpp
-  random/cases.cpp
-  random/direct_sum.cpp
-  random/experiment.cpp
-  random/frames.cpp
-  random/noise.cpp
-  random/reciprocal_map.cpp
-  random/simulation.cpp
+  ../kernels/background/random.cpp
+  ../validate/random_cases.cpp
+  ../kernels/direct_sum/random.cpp
+  ../kernels/common/random_experiment.cpp
+  ../kernels/common/random_frames.cpp
+  ../kernels/noise/random.cpp
+  ../kernels/reciprocal_map/random.cpp
+  ../kernels/simulation/random.cpp
   ../experiment/nanobragg/recipe.cpp
   ../experiment/dials/recorded_frames.cpp
   ../experiment/dials/recording.cpp
@@ -102,7 +102,7 @@ add_library(braggbench_datasets STATIC
   ../experiment/dials/shadows/shadows.cpp
   ../experiment/dials/shadows/tiles.cpp
   ../experiment/nanobragg/shortcuts.cpp
-  siblings.cpp
+  ../kernels/common/variation.cpp
   ../formats/images/smv.cpp
   ../experiment/nanobragg/sources.cpp
   ../experiment/structure/space_group.cpp

@@ -5,8 +5,8 @@
 #include "formats/hdf5/hdf5.hpp"
 #include "support/input_context.hpp"
 #include "support/input_error.hpp"
-#include "datasets/problem_file.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/problem_file.hpp"
+#include "validate/random_cases.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,11 +6,11 @@ add_library(braggbench_validate STATIC
   diagnosis/patterns.cpp
   diagnosis/reproducer.cpp
   diagnosis/shrink.cpp
-  diagnosis/simplify_frames.cpp
+  ../kernels/common/simplify_frames.cpp
   diagnosis/simplify_grids.cpp
-  diagnosis/simplify_images.cpp
-  diagnosis/simplify_sums.cpp
-  direct_sum_solver.cpp
+  ../kernels/simulation/simplify.cpp
+  ../kernels/direct_sum/simplify.cpp
+  ../kernels/common/isolated_sum.cpp
   examination.cpp
   ../api/frame_analysis.cpp
   frame_oracles.cpp
@@ -18,8 +18,8 @@ add_library(braggbench_validate STATIC
   honest_steps.cpp
   ../api/image_pipeline.cpp
   judge.cpp
-  kernels.cpp
-  landmarks.cpp
+  cases.cpp
+  ../kernels/simulation/landmarks.cpp
   least_work.cpp
   map_oracles.cpp
   ../api/mapping.cpp

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "datasets/problem_inputs.hpp"
-#include "datasets/siblings.hpp"
+#include "validate/problem_inputs.hpp"
+#include "kernels/common/variation.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {

@@ -8,8 +8,8 @@
 
 #include "datasets/other_work.hpp"
 #include "support/parallel.hpp"
-#include "datasets/problem_inputs.hpp"
-#include "datasets/siblings.hpp"
+#include "validate/problem_inputs.hpp"
+#include "kernels/common/variation.hpp"
 #include "validate/evident_excess.hpp"
 #include "runtime/status.hpp"
 

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "support/parallel.hpp"
-#include "datasets/problem_inputs.hpp"
-#include "validate/kernels.hpp"
+#include "validate/problem_inputs.hpp"
+#include "validate/cases.hpp"
 #include "validate/rounding.hpp"
 #include "validate/sample.hpp"
 #include "validate/tally.hpp"

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "support/host_memory.hpp"
-#include "datasets/problem_inputs.hpp"
+#include "validate/problem_inputs.hpp"
 #include "validate/examination.hpp"
 
 namespace braggbench {

@@ -1,6 +1,6 @@
 #include "validate/problem_family.hpp"
 
-#include "datasets/siblings.hpp"
+#include "kernels/common/variation.hpp"
 
 namespace braggbench {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {

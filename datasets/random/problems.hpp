@@ -3,7 +3,7 @@
 #pragma once
 
 #include "datasets/problem_data.hpp"
-#include "datasets/random/draws.hpp"
+#include "datasets/draws.hpp"
 
 namespace braggbench::random {
 

@@ -9,7 +9,7 @@
 #include "support/parallel.hpp"
 #include "reports/viewer/sketch.hpp"
 #include "reports/viewer/subjects.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::viewer {
 namespace {

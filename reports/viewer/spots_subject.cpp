@@ -4,7 +4,7 @@
 
 #include "model/spot_finding.hpp"
 #include "reports/viewer/frame_sketch.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::viewer {
 namespace {

@@ -1,11 +1,11 @@
 // From a failure to its replay, and from an exported problem to the verdict on its output.
 #include <gmock/gmock.h>
 
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/results.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 #include "validate/stored_outputs.hpp"
 #include "validate/trial.hpp"
 

@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/random/draws.hpp"
+#include "datasets/draws.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 #include "api/mapping.hpp"
 
 namespace braggbench::test {

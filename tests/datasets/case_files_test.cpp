@@ -1,7 +1,7 @@
 // The built-in cases, and the mistakes that people make in their own.
 #include "datasets/case_recipe.hpp"
 #include "tests/datasets/inputs.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "datasets/frame_case.hpp"
+#include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
 #include "tests/datasets/inputs.hpp"
 #include "tests/support/reflections.hpp"

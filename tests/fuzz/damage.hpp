@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "datasets/random/draws.hpp"
+#include "datasets/draws.hpp"
 
 namespace braggbench::test {
 

@@ -3,7 +3,7 @@
 
 #include "formats/images/byte_offset.hpp"
 #include "support/input_error.hpp"
-#include "datasets/random/draws.hpp"
+#include "datasets/draws.hpp"
 #include "formats/text/text_encoding.hpp"
 #include "formats/text/text_table.hpp"
 #include "tests/fuzz/saved_forms.hpp"

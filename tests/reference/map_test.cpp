@@ -8,7 +8,7 @@
 #include "datasets/problem_rules.hpp"
 #include "tests/support/on_port.hpp"
 #include "tests/support/problems.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 #include "api/mapping.hpp"
 
 namespace braggbench::test {

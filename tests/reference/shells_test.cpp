@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/frame_case.hpp"
+#include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
 #include "tests/support/program.hpp"
 #include "api/frame_analysis.hpp"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "datasets/frame_case.hpp"
+#include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
 #include "model/integration.hpp"
 #include "reference/integration.hpp"

@@ -5,12 +5,12 @@
 #include <gmock/gmock.h>
 
 #include "datasets/problem_rules.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/random_cases.hpp"
 #include "tests/support/problems.hpp"
 #include "validate/diagnosis/evidence.hpp"
 #include "validate/diagnosis/patterns.hpp"
 #include "validate/diagnosis/shrink.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 #include "validate/tightness.hpp"
 
 namespace braggbench::test {

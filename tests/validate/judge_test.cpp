@@ -9,7 +9,7 @@
 #include "model/noise.hpp"
 #include "reference/simulation.hpp"
 #include "tests/support/problems.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

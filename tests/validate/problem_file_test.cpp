@@ -1,13 +1,13 @@
 // Problems that go through a file, and files that are no good.
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 
 #include <gmock/gmock.h>
 
 #include "formats/hdf5/hdf5.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/random_cases.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -1,5 +1,5 @@
 // Siblings, and the problems with other work, of every small case.
-#include "datasets/siblings.hpp"
+#include "kernels/common/variation.hpp"
 
 #include <algorithm>
 #include <map>
@@ -8,9 +8,9 @@
 #include <gmock/gmock.h>
 
 #include "datasets/other_work.hpp"
-#include "datasets/problem_inputs.hpp"
+#include "validate/problem_inputs.hpp"
 #include "datasets/problem_rules.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "support/seeded.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

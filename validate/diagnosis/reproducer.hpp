@@ -1,7 +1,7 @@
 // The smallest problem found on which a variant fails as it did on a case.
 #pragma once
 
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 #include "validate/diagnosis/shrink.hpp"
 #include "validate/port_validation.hpp"
 

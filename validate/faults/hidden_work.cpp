@@ -1,7 +1,7 @@
 // Ports whose answers are right, and whose times are not.
 #include <future>
 
-#include "datasets/problem_inputs.hpp"
+#include "validate/problem_inputs.hpp"
 #include "validate/faults/conduct.hpp"
 
 namespace braggbench::ports::faults {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "validate/faults/faults.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 #include "validate/port_validation.hpp"
 
 namespace braggbench {

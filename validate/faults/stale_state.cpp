@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "datasets/problem_inputs.hpp"
+#include "validate/problem_inputs.hpp"
 #include "validate/faults/conduct.hpp"
 
 namespace braggbench::ports::faults {

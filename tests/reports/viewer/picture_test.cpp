@@ -13,7 +13,7 @@
 #include "tests/reports/viewer/runs.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

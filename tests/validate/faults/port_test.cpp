@@ -8,7 +8,7 @@
 #include "tests/support/problems.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/results.hpp"
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

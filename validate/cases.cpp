@@ -1,6 +1,6 @@
-#include "validate/kernels.hpp"
+#include "validate/cases.hpp"
 
-#include "datasets/frame_case.hpp"
+#include "kernels/common/frame_case.hpp"
 #include "support/input_error.hpp"
 #include "datasets/map_case.hpp"
 #include "model/background.hpp"
@@ -11,9 +11,9 @@
 #include "reference/direct_sum.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
-#include "validate/direct_sum_solver.hpp"
+#include "kernels/common/isolated_sum.hpp"
 #include "validate/frame_oracles.hpp"
-#include "validate/landmarks.hpp"
+#include "kernels/simulation/landmarks.hpp"
 #include "validate/least_work.hpp"
 #include "validate/map_oracles.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "support/geometry.hpp"
-#include "validate/diagnosis/crop.hpp"
+#include "kernels/common/crop.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "datasets/frame_case.hpp"
+#include "kernels/common/frame_case.hpp"
 
 #include <utility>
 

@@ -8,7 +8,7 @@
 #include "model/simulation.hpp"
 #include "ports/common/simulation_tuned.hpp"
 #include "validate/faults/emulated_gpu.hpp"
-#include "validate/faults/images.hpp"
+#include "kernels/common/faults_images.hpp"
 
 namespace braggbench::ports::faults {
 

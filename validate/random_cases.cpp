@@ -1,4 +1,4 @@
-#include "datasets/random/cases.hpp"
+#include "validate/random_cases.hpp"
 
 #include <algorithm>
 #include <charconv>

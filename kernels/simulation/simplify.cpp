@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "support/geometry.hpp"
-#include "validate/diagnosis/crop.hpp"
+#include "kernels/common/crop.hpp"
 
 namespace braggbench {
 namespace {

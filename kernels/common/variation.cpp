@@ -1,6 +1,6 @@
 // A port that accepts a problem should accept its siblings. So 0 and 1 stay, equal values stay
 // equal, whole indices stay whole, and nothing grows towards a limit.
-#include "datasets/siblings.hpp"
+#include "kernels/common/variation.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,7 @@
 
 #include "support/seeded.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "validate/faults/simulation_plan.hpp"
+#include "kernels/simulation/faults_plan.hpp"
 
 namespace braggbench::ports::faults {
 namespace {

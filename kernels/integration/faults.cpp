@@ -5,7 +5,7 @@
 
 #include "ports/common/integrator.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "validate/faults/frame_device.hpp"
+#include "kernels/common/faults_device.hpp"
 
 namespace braggbench::ports::faults {
 namespace {

@@ -1,4 +1,4 @@
-#include "datasets/problem_file.hpp"
+#include "validate/problem_file.hpp"
 
 #include <algorithm>
 #include <iterator>

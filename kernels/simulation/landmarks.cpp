@@ -1,4 +1,4 @@
-#include "validate/landmarks.hpp"
+#include "kernels/simulation/landmarks.hpp"
 
 #include <algorithm>
 #include <cmath>

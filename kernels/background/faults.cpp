@@ -6,7 +6,7 @@
 
 #include "ports/common/background_inputs.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "validate/faults/images.hpp"
+#include "kernels/common/faults_images.hpp"
 
 namespace braggbench::ports::faults {
 namespace {

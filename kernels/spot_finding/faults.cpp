@@ -4,7 +4,7 @@
 
 #include "ports/common/spot_finder.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "validate/faults/frame_device.hpp"
+#include "kernels/common/faults_device.hpp"
 
 namespace braggbench::ports::faults {
 namespace {

@@ -1,4 +1,4 @@
-#include "validate/direct_sum_solver.hpp"
+#include "kernels/common/isolated_sum.hpp"
 
 #include <algorithm>
 #include <cmath>

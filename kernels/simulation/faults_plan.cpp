@@ -1,4 +1,4 @@
-#include "validate/faults/simulation_plan.hpp"
+#include "kernels/simulation/faults_plan.hpp"
 
 #include "ports/common/simulation_inputs.hpp"
 

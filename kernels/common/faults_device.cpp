@@ -1,4 +1,4 @@
-#include "validate/faults/frame_device.hpp"
+#include "kernels/common/faults_device.hpp"
 
 #include <algorithm>
 #include <numeric>

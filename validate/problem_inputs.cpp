@@ -1,4 +1,4 @@
-#include "datasets/problem_inputs.hpp"
+#include "validate/problem_inputs.hpp"
 
 #include <algorithm>
 #include <cstring>
