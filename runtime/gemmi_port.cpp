@@ -10,8 +10,8 @@
 #include <gemmi/version.hpp>
 
 #include "model/direct_sum.h"
-#include "ports/common/function_table.hpp"
-#include "ports/common/host_device.hpp"
+#include "ports/common/interface/function_table.hpp"
+#include "ports/common/cpu/host_device.hpp"
 
 namespace braggbench {
 namespace {

@@ -7,7 +7,7 @@
 #include "model/integration.hpp"
 #include "model/reciprocal_map.hpp"
 #include "model/simulation.hpp"
-#include "ports/common/mate_pairs.hpp"
+#include "ports/common/algorithms/direct_sum/mate_pairs.hpp"
 
 namespace braggbench {
 namespace {

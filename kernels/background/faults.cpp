@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ports/common/background_inputs.hpp"
+#include "ports/common/algorithms/background/inputs.hpp"
 #include "validate/faults/catalogue.hpp"
 #include "kernels/common/faults_images.hpp"
 

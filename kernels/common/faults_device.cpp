@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ports/common/frame_ring.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
 
 namespace braggbench::ports::faults {
 

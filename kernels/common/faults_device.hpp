@@ -1,4 +1,4 @@
-// The Device of ports/common/spot_finder.hpp on the emulated GPU. Any step can be replaced.
+// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp on the emulated GPU. Any step can be replaced.
 #pragma once
 
 #include <any>
@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "ports/common/threshold.hpp"
+#include "ports/common/algorithms/spot_finding/threshold.hpp"
 #include "validate/faults/emulated_gpu.hpp"
 
 namespace braggbench::ports::faults {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/experiment.hpp"
-#include "ports/common/experiment.hpp"
+#include "ports/common/algorithms/images/experiment.hpp"
 
 namespace braggbench::ports::faults {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "ports/common/direct_sum_inputs.hpp"
+#include "ports/common/algorithms/direct_sum/inputs.hpp"
 #include "validate/faults/catalogue.hpp"
 
 namespace braggbench::ports::faults {

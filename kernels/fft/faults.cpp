@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "model/grids.hpp"
-#include "ports/common/host_fft.hpp"
+#include "ports/common/cpu/host_fft.hpp"
 #include "validate/faults/catalogue.hpp"
 
 namespace braggbench::ports::faults {

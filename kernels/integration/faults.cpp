@@ -3,7 +3,7 @@
 #include <cmath>
 #include <functional>
 
-#include "ports/common/integrator.hpp"
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "validate/faults/catalogue.hpp"
 #include "kernels/common/faults_device.hpp"
 

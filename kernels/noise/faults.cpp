@@ -1,5 +1,5 @@
 // Poisson counts with a thread for each, and their faults.
-#include "ports/common/noise.hpp"
+#include "ports/common/algorithms/noise/noise.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,12 +1,12 @@
 // The reciprocal map with a thread for each pixel, and its faults.
-#include "ports/common/reciprocal_map.hpp"
+#include "ports/common/algorithms/reciprocal_map/voxels.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "model/grids.hpp"
-#include "ports/common/frame_ring.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
 #include "validate/faults/catalogue.hpp"
 
 namespace braggbench::ports::faults {

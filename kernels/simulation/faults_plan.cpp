@@ -1,6 +1,6 @@
 #include "kernels/simulation/faults_plan.hpp"
 
-#include "ports/common/simulation_inputs.hpp"
+#include "ports/common/algorithms/simulation/inputs.hpp"
 
 namespace braggbench::ports::faults {
 namespace {

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "model/simulation.hpp"
-#include "ports/common/simulation_tuned.hpp"
+#include "ports/common/algorithms/simulation/tuned.hpp"
 #include "validate/faults/emulated_gpu.hpp"
 #include "kernels/common/faults_images.hpp"
 

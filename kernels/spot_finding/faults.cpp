@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ports/common/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "validate/faults/catalogue.hpp"
 #include "kernels/common/faults_device.hpp"
 

@@ -1,18 +1,18 @@
 find_package(Threads REQUIRED)
 
 add_library(braggbench_port_common STATIC
-  background_inputs.cpp
-  direct_sum_inputs.cpp
-  frame_ring.cpp
-  function_table.cpp
-  mate_pairs.cpp
-  simulation_inputs.cpp)
+  algorithms/background/inputs.cpp
+  algorithms/direct_sum/inputs.cpp
+  algorithms/frames/frame_ring.cpp
+  interface/function_table.cpp
+  algorithms/direct_sum/mate_pairs.cpp
+  algorithms/simulation/inputs.cpp)
 target_link_libraries(braggbench_port_common
   PUBLIC braggbench_settings braggbench::Random123 PRIVATE Threads::Threads)
 set_target_properties(braggbench_port_common PROPERTIES CXX_STANDARD 17)
 
 # A port that is built alone, without gemmi's headers, declines the kernel `fft`.
-add_library(braggbench_host_fft STATIC EXCLUDE_FROM_ALL host_fft.cpp)
+add_library(braggbench_host_fft STATIC EXCLUDE_FROM_ALL cpu/host_fft.cpp)
 target_link_libraries(braggbench_host_fft PUBLIC braggbench_port_common)
 set_target_properties(braggbench_host_fft PROPERTIES CXX_STANDARD 17)
 find_path(pocketfft_INCLUDE_DIR gemmi/third_party/pocketfft_hdronly.h HINTS "${gemmi_INCLUDE_DIR}")

@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::cuda {
 namespace {

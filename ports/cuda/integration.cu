@@ -1,6 +1,6 @@
 #include "ports/common/gpu/frame_device.cuh"
 #include "ports/common/gpu/nvidia.cuh"
-#include "ports/common/integrator.hpp"
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "ports/cuda/variants.hpp"
 
 namespace braggbench::ports::cuda {

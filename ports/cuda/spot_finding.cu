@@ -1,6 +1,6 @@
 #include "ports/common/gpu/frame_device.cuh"
 #include "ports/common/gpu/nvidia.cuh"
-#include "ports/common/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "ports/cuda/variants.hpp"
 
 namespace braggbench::ports::cuda {

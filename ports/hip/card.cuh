@@ -5,7 +5,7 @@
 
 #include <hip/hip_runtime.h>
 
-#include "ports/common/steps.hpp"
+#include "ports/common/arithmetic/steps.hpp"
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 // HIP's own ballots and shuffles take no mask, and nvcc has dropped those.

@@ -6,7 +6,7 @@
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::hip {
 namespace {

@@ -1,5 +1,5 @@
 #include "ports/common/gpu/frame_device.cuh"
-#include "ports/common/integrator.hpp"
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "ports/hip/card.cuh"
 #include "ports/hip/variants.hpp"
 

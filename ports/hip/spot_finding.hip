@@ -1,5 +1,5 @@
 #include "ports/common/gpu/frame_device.cuh"
-#include "ports/common/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "ports/hip/card.cuh"
 #include "ports/hip/variants.hpp"
 

@@ -1,4 +1,4 @@
-#include "ports/common/background_inputs.hpp"
+#include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
 #include "ports/kokkos/variants.hpp"
 

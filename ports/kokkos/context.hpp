@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "ports/common/device.hpp"
+#include "ports/common/interface/device.hpp"
 #include "ports/kokkos/memory_pool.hpp"
 #include "ports/kokkos/runtime.hpp"
 

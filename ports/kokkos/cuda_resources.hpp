@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/context.hpp"
 #include "ports/kokkos/labels.hpp"
 

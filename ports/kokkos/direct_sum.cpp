@@ -1,4 +1,4 @@
-#include "ports/common/direct_sum_inputs.hpp"
+#include "ports/common/algorithms/direct_sum/inputs.hpp"
 #include "ports/kokkos/launch.hpp"
 #include "ports/kokkos/variants.hpp"
 

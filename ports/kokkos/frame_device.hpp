@@ -1,9 +1,9 @@
-// The Device of ports/common/spot_finder.hpp: each step is a parallel_for.
+// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: each step is a parallel_for.
 #pragma once
 
 #include <cstdint>
 
-#include "ports/common/threshold.hpp"
+#include "ports/common/algorithms/spot_finding/threshold.hpp"
 #include "ports/kokkos/frame_stream.hpp"
 #include "ports/kokkos/vector_team.hpp"
 

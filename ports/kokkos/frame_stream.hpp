@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "ports/common/frame_ring.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
 #include "ports/kokkos/context.hpp"
 
 namespace braggbench::ports::kokkos {

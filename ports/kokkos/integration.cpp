@@ -1,4 +1,4 @@
-#include "ports/common/integrator.hpp"
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "ports/kokkos/frame_device.hpp"
 #include "ports/kokkos/variants.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ports/common/lanes.hpp"
+#include "ports/common/arithmetic/lanes.hpp"
 #include "ports/kokkos/context.hpp"
 #include "ports/kokkos/labels.hpp"
 
@@ -14,8 +14,8 @@
 #ifdef BB_KOKKOS_GPU
 #define BB_FLATTEN
 #else
-#include "ports/common/simd_lanes.hpp"
-#include "ports/common/task_errors.hpp"
+#include "ports/common/cpu/simd_lanes.hpp"
+#include "ports/common/cpu/task_errors.hpp"
 // A loop over lanes vectorises only if all that it calls is inlined.
 #if __has_cpp_attribute(gnu::noclone)
 #define BB_FLATTEN [[gnu::flatten, gnu::noclone]]  // GCC does not flatten its clones

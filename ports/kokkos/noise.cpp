@@ -1,4 +1,4 @@
-#include "ports/common/noise.hpp"
+#include "ports/common/algorithms/noise/noise.hpp"
 
 #include "ports/kokkos/launch.hpp"
 #include "ports/kokkos/variants.hpp"

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "ports/common/experiment.hpp"
-#include "ports/common/experiment_inputs.hpp"
+#include "ports/common/algorithms/images/experiment.hpp"
+#include "ports/common/algorithms/images/experiment_inputs.hpp"
 #include "ports/kokkos/launch.hpp"
 
 namespace braggbench::ports::kokkos {

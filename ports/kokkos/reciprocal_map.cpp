@@ -1,4 +1,4 @@
-#include "ports/common/reciprocal_mapper.hpp"
+#include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
 #include "ports/kokkos/frame_device.hpp"
 #include "ports/kokkos/variants.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/common/gpu/context.hpp"
 #include "ports/kokkos/spaces.hpp"
 

@@ -1,4 +1,4 @@
-#include "ports/common/simulation_inputs.hpp"
+#include "ports/common/algorithms/simulation/inputs.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
 #include "ports/kokkos/variants.hpp"
 

@@ -1,9 +1,9 @@
-#include "ports/common/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "ports/kokkos/frame_device.hpp"
 #include "ports/kokkos/variants.hpp"
 
 #ifndef BB_KOKKOS_GPU
-#include "ports/common/band_scan.hpp"
+#include "ports/common/cpu/band_scan.hpp"
 #endif
 
 namespace braggbench::ports::kokkos {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::kokkos {
 

@@ -1,10 +1,10 @@
-// The vector lanes of one thread as a team; SoloTeam in ports/common/steps.hpp says what each call
+// The vector lanes of one thread as a team; SoloTeam in ports/common/arithmetic/steps.hpp says what each call
 // means. Kokkos ends each loop and each `single` by waiting for all lanes.
 #pragma once
 
 #include <cstdint>
 
-#include "ports/common/steps.hpp"
+#include "ports/common/arithmetic/steps.hpp"
 #include "ports/kokkos/launch.hpp"
 
 namespace braggbench::ports::kokkos {

@@ -1,4 +1,4 @@
-#include "ports/common/background_inputs.hpp"
+#include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/openmp/pixel_loops.hpp"
 #include "ports/openmp/variants.hpp"
 

@@ -9,7 +9,7 @@
 
 #include <omp.h>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {

@@ -1,7 +1,7 @@
 // Threads, and the choice of instruction set at run time.
 #pragma once
 
-#include "ports/common/host_device.hpp"
+#include "ports/common/cpu/host_device.hpp"
 
 namespace braggbench::ports::openmp {
 

@@ -1,5 +1,5 @@
-#include "ports/common/direct_sum_inputs.hpp"
-#include "ports/common/simd_lanes.hpp"
+#include "ports/common/algorithms/direct_sum/inputs.hpp"
+#include "ports/common/cpu/simd_lanes.hpp"
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/variants.hpp"
 

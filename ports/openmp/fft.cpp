@@ -1,6 +1,6 @@
-#include "ports/common/fft.hpp"
+#include "ports/common/algorithms/fft/fft.hpp"
 
-#include "ports/common/host_fft.hpp"
+#include "ports/common/cpu/host_fft.hpp"
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/tasks.hpp"
 #include "ports/openmp/variants.hpp"

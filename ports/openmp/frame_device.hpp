@@ -1,4 +1,4 @@
-// The Device of ports/common/spot_finder.hpp: threads take chunks of each step's range.
+// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: threads take chunks of each step's range.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "ports/common/frame_ring.hpp"
-#include "ports/common/threshold.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
+#include "ports/common/algorithms/spot_finding/threshold.hpp"
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/tasks.hpp"
 

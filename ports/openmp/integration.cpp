@@ -1,4 +1,4 @@
-#include "ports/common/integrator.hpp"
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "ports/openmp/frame_device.hpp"
 #include "ports/openmp/variants.hpp"
 

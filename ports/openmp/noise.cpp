@@ -1,4 +1,4 @@
-#include "ports/common/noise.hpp"
+#include "ports/common/algorithms/noise/noise.hpp"
 
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/variants.hpp"

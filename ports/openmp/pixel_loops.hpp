@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "ports/common/experiment.hpp"
-#include "ports/common/experiment_inputs.hpp"
-#include "ports/common/simd_lanes.hpp"
+#include "ports/common/algorithms/images/experiment.hpp"
+#include "ports/common/algorithms/images/experiment_inputs.hpp"
+#include "ports/common/cpu/simd_lanes.hpp"
 #include "ports/openmp/context.hpp"
 
 namespace braggbench::ports::openmp {

@@ -1,5 +1,5 @@
-#include "ports/common/reciprocal_mapper.hpp"
-#include "ports/common/simd_lanes.hpp"
+#include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
+#include "ports/common/cpu/simd_lanes.hpp"
 #include "ports/openmp/frame_device.hpp"
 #include "ports/openmp/variants.hpp"
 

@@ -1,6 +1,6 @@
 #include <type_traits>
 
-#include "ports/common/simulation_inputs.hpp"
+#include "ports/common/algorithms/simulation/inputs.hpp"
 #include "ports/openmp/pixel_loops.hpp"
 #include "ports/openmp/variants.hpp"
 

@@ -1,4 +1,4 @@
-#include "ports/common/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "ports/openmp/frame_device.hpp"
 #include "ports/openmp/variants.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ports/common/task_errors.hpp"
+#include "ports/common/cpu/task_errors.hpp"
 
 namespace braggbench::ports::openmp {
 

@@ -1,4 +1,4 @@
-#include "ports/common/band_scan.hpp"
+#include "ports/common/cpu/band_scan.hpp"
 #include "ports/openmp/frame_device.hpp"
 #include "ports/openmp/tasks.hpp"
 

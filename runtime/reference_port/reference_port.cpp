@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "model/grids.hpp"
-#include "ports/common/device_vector.hpp"
-#include "ports/common/function_table.hpp"
-#include "ports/common/host_device.hpp"
+#include "ports/common/interface/device_vector.hpp"
+#include "ports/common/interface/function_table.hpp"
+#include "ports/common/cpu/host_device.hpp"
 #include "reference/background.hpp"
 #include "reference/direct_sum.hpp"
 #include "reference/fft.hpp"

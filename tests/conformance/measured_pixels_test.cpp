@@ -3,7 +3,7 @@
 #include <hdf5.h>
 
 #include "formats/hdf5/hdf5.hpp"
-#include "ports/common/background_plane.hpp"
+#include "ports/common/algorithms/integration/background_plane.hpp"
 #include "reference/summation.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
 #include "api/frame_analysis.hpp"

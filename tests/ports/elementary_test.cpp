@@ -1,4 +1,4 @@
-#include "ports/common/elementary.hpp"
+#include "ports/common/arithmetic/elementary.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // The ring that GPU ports stream frames through.
-#include "ports/common/frame_ring.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
 
 #include <numeric>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "ports/common/mate_pairs.hpp"
+#include "ports/common/algorithms/direct_sum/mate_pairs.hpp"
 
 #include <numbers>
 

@@ -1,4 +1,4 @@
-#include "ports/common/task_errors.hpp"
+#include "ports/common/cpu/task_errors.hpp"
 
 #include <stdexcept>
 #include <string>

@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
-#include "ports/common/device.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "ports/common/noise.hpp"
+#include "ports/common/algorithms/noise/noise.hpp"
 
 namespace braggbench::test {
 namespace {

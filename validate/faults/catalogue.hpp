@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "validate/faults/emulated_gpu.hpp"
 #include "validate/faults/faults.hpp"
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "ports/common/host_device.hpp"
+#include "ports/common/cpu/host_device.hpp"
 
 namespace braggbench::ports::faults {
 

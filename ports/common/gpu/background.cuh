@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/background_inputs.hpp"
+#include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/common/gpu/pixel_grid.cuh"
 
 namespace braggbench::ports::gpu {

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "ports/common/function_table.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/common/gpu/function_name.hpp"
 
 namespace braggbench::ports::gpu {

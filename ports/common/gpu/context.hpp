@@ -8,7 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include "ports/common/device.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports::gpu {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/direct_sum_inputs.hpp"
+#include "ports/common/algorithms/direct_sum/inputs.hpp"
 #include "ports/common/gpu/linear_grid.cuh"
 #include "ports/common/gpu/wave_team.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ports/common/fft.hpp"
+#include "ports/common/algorithms/fft/fft.hpp"
 #include "ports/common/gpu/frame_device.cuh"
 #include "ports/common/gpu/vendor_fft.hpp"
 

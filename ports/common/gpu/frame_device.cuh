@@ -1,4 +1,4 @@
-// The Device of ports/common/spot_finder.hpp: each step is a launch.
+// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: each step is a launch.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include "ports/common/gpu/linear_grid.cuh"
 #include "ports/common/gpu/prefix_sum.hpp"
 #include "ports/common/gpu/wave_team.hpp"
-#include "ports/common/threshold.hpp"
+#include "ports/common/algorithms/spot_finding/threshold.hpp"
 
 namespace braggbench::ports::gpu {
 

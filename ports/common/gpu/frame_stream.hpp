@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "ports/common/frame_ring.hpp"
+#include "ports/common/algorithms/frames/frame_ring.hpp"
 #include "ports/common/gpu/context.hpp"
 
 namespace braggbench::ports::gpu {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ports/common/gpu/linear_grid.cuh"
-#include "ports/common/noise.hpp"
+#include "ports/common/algorithms/noise/noise.hpp"
 
 namespace braggbench::ports::gpu {
 

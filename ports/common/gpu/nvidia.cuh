@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ports/common/steps.hpp"
+#include "ports/common/arithmetic/steps.hpp"
 
 namespace braggbench::ports::gpu {
 

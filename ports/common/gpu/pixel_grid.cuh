@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "ports/common/experiment.hpp"
-#include "ports/common/experiment_inputs.hpp"
+#include "ports/common/algorithms/images/experiment.hpp"
+#include "ports/common/algorithms/images/experiment_inputs.hpp"
 #include "ports/common/gpu/kernel.cuh"
 
 namespace braggbench::ports::gpu {

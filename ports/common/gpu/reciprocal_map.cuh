@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ports/common/gpu/frame_device.cuh"
-#include "ports/common/reciprocal_mapper.hpp"
+#include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
 
 namespace braggbench::ports::gpu {
 

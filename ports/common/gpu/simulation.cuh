@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ports/common/gpu/pixel_grid.cuh"
-#include "ports/common/simulation_inputs.hpp"
+#include "ports/common/algorithms/simulation/inputs.hpp"
 
 namespace braggbench::ports::gpu {
 

@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 
-#include "ports/common/device.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports::gpu {
 namespace {

@@ -1,10 +1,10 @@
 // A wave of 32 or 64 threads as a team. nvidia.cuh says what a Wave is, and SoloTeam in
-// ports/common/steps.hpp what each call of a team means.
+// ports/common/arithmetic/steps.hpp what each call of a team means.
 #pragma once
 
 #include <cstdint>
 
-#include "ports/common/steps.hpp"
+#include "ports/common/arithmetic/steps.hpp"
 
 namespace braggbench::ports::gpu {
 
