@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "formats/hdf5/hdf5.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

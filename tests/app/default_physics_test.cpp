@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "support/geometry.hpp"
 #include "formats/images/smv.hpp"
-#include "tests/support/named_columns.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/named_columns.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "support/unfinished_files.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -1,5 +1,5 @@
 // The examples in the README and docs/ work as they are printed.
-#include "tests/support/manual.hpp"
+#include "tests/helpers/manual.hpp"
 
 #include <cstdlib>
 
@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/app/drawn_experiment.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

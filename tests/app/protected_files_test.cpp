@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/app/drawn_experiment.hpp"
-#include "tests/datasets/hdf5_writer.hpp"
+#include "tests/formats/hdf5_writer.hpp"
 
 namespace braggbench::test {
 namespace {

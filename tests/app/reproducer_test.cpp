@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "validate/problem_file.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
+#include "tests/helpers/results.hpp"
 #include "validate/cases.hpp"
 #include "validate/stored_outputs.hpp"
 #include "validate/trial.hpp"

@@ -7,9 +7,9 @@
 
 #include "experiment/structure/hkl.hpp"
 #include "experiment/structure/mtz.hpp"
-#include "tests/support/factor_tables.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/factor_tables.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "formats/images/frame_file.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "bench/disturbances.hpp"
 #include "reports/result_reader.hpp"
 #include "tests/bench/seeded_noise.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

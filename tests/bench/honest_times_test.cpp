@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "tests/bench/seeded_noise.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/results.hpp"
 #include "validate/evident_excess.hpp"
 
 namespace braggbench::test {

@@ -1,8 +1,8 @@
 // `bench --peer`, with our own program standing in for nanoBragg.
 #include <gmock/gmock.h>
 
-#include "tests/support/program.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/program.hpp"
+#include "tests/helpers/results.hpp"
 
 namespace braggbench::test {
 namespace {

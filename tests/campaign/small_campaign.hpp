@@ -12,7 +12,7 @@
 
 #include "formats/hdf5/hdf5.hpp"
 #include "reports/result_reader.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -1,12 +1,12 @@
 // Measured frames decode to the pixels that dxtbx and h5py give.
-#include "tests/datasets/frame_files.hpp"
+#include "tests/formats/frame_files.hpp"
 
 #include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tests/support/outside_data.hpp"
+#include "tests/helpers/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "experiment/dials/prediction.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
-#include "tests/support/named_columns.hpp"
+#include "tests/helpers/named_columns.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -1,8 +1,8 @@
 // Fixtures for tests on a port that skip without the outside data.
 #pragma once
 
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/outside_data.hpp"
 
 namespace braggbench::test {
 

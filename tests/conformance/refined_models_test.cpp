@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "formats/text/json_node.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

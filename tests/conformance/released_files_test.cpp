@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/campaign/small_campaign.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/helpers/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "experiment/dials/recorded_frames.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/helpers/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "experiment/structure/direct_sum_recipe.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
-#include "tests/support/factor_tables.hpp"
+#include "tests/helpers/factor_tables.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -1,6 +1,6 @@
 // The built-in cases, and the mistakes that people make in their own.
 #include "datasets/case_recipe.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

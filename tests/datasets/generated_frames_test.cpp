@@ -6,8 +6,8 @@
 
 #include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
-#include "tests/datasets/inputs.hpp"
-#include "tests/support/reflections.hpp"
+#include "tests/helpers/inputs.hpp"
+#include "tests/helpers/reflections.hpp"
 
 namespace braggbench::test {
 namespace {

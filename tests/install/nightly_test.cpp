@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

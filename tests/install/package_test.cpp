@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/manual.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/manual.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

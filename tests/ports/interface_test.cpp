@@ -7,8 +7,8 @@
 #include <gmock/gmock.h>
 
 #include "support/seeded.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/problems.hpp"
 #include "api/image_pipeline.hpp"
 
 namespace braggbench::test {

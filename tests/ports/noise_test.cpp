@@ -8,8 +8,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/on_port.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/problems.hpp"
 
 namespace braggbench::test {
 namespace {

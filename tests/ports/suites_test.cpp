@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "datasets/case_file.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/results.hpp"
 
 namespace braggbench::test {
 namespace {

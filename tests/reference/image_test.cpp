@@ -10,7 +10,7 @@
 
 #include "reference/background.hpp"
 #include "reference/simulation.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/problems.hpp"
 
 namespace braggbench::test {
 namespace {

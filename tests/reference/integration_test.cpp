@@ -1,8 +1,8 @@
 // Frames that are small enough to work out by hand, on the reference and the ports.
 #include <gmock/gmock.h>
 
-#include "tests/support/on_port.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/problems.hpp"
 #include "api/frame_analysis.hpp"
 
 namespace braggbench::test {

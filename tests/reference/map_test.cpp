@@ -6,8 +6,8 @@
 #include "experiment/dials/map_geometry.hpp"
 #include "datasets/problem_data.hpp"
 #include "datasets/problem_rules.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
 #include "api/mapping.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 #include "api/frame_analysis.hpp"
 
 namespace braggbench::test {

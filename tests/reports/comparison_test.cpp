@@ -5,7 +5,7 @@
 
 #include "reports/formats.hpp"
 #include "tests/bench/seeded_noise.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "reports/table.hpp"
 #include "reports/text.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

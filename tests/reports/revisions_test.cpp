@@ -8,7 +8,7 @@
 #include "reports/regression_text.hpp"
 #include "reports/result_reader.hpp"
 #include "tests/bench/seeded_noise.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

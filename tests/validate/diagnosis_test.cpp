@@ -6,7 +6,7 @@
 
 #include "datasets/problem_rules.hpp"
 #include "validate/random_cases.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/problems.hpp"
 #include "validate/diagnosis/evidence.hpp"
 #include "validate/diagnosis/patterns.hpp"
 #include "validate/diagnosis/shrink.hpp"

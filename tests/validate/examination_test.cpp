@@ -1,8 +1,8 @@
 // What a user is told of a port that keeps state, and of one whose class proves nothing.
 #include <gmock/gmock.h>
 
-#include "tests/support/on_port.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/results.hpp"
 
 namespace braggbench::test {
 namespace {

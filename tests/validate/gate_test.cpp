@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/program.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/program.hpp"
+#include "tests/helpers/results.hpp"
 
 namespace braggbench::test {
 namespace {

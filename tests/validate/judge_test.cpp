@@ -8,7 +8,7 @@
 
 #include "model/noise.hpp"
 #include "reference/simulation.hpp"
-#include "tests/support/problems.hpp"
+#include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

@@ -7,8 +7,8 @@
 #include <gmock/gmock.h>
 
 #include "support/seeded.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

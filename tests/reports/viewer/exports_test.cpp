@@ -6,7 +6,7 @@
 #include "reports/formats.hpp"
 #include "reports/time_interval.hpp"
 #include "tests/reports/viewer/runs.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -5,7 +5,7 @@
 #include "reports/current_runs.hpp"
 #include "reports/formats.hpp"
 #include "tests/reports/viewer/runs.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

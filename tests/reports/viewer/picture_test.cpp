@@ -11,8 +11,8 @@
 #include "reports/viewer/gallery.hpp"
 #include "reports/viewer/panel_layout.hpp"
 #include "tests/reports/viewer/runs.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

@@ -5,9 +5,9 @@
 #include <gmock/gmock.h>
 
 #include "datasets/case_file.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
+#include "tests/helpers/results.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

@@ -1,7 +1,7 @@
 // Each text input, in the forms in which people save it, against its clean form.
 #include "tests/fuzz/saved_forms.hpp"
 
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 namespace braggbench::test {

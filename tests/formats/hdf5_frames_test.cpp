@@ -9,8 +9,8 @@
 #include "support/parallel.hpp"
 #include "support/seeded.hpp"
 #include "model/frames.h"
-#include "tests/datasets/frame_files.hpp"
-#include "tests/datasets/hdf5_writer.hpp"
+#include "tests/formats/frame_files.hpp"
+#include "tests/formats/hdf5_writer.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/datasets/inputs.hpp"
-#include "tests/support/outside_data.hpp"
+#include "tests/helpers/inputs.hpp"
+#include "tests/helpers/outside_data.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "support/geometry.hpp"
 #include "experiment/structure/hkl.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "formats/images/smv.hpp"
-#include "tests/datasets/frame_files.hpp"
+#include "tests/formats/frame_files.hpp"
 
 namespace braggbench::test {
 namespace {

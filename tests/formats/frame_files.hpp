@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/images/frame_file.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 

@@ -1,5 +1,5 @@
 // The whole program, in a locale with a decimal comma and in a folder with blanks and accents.
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 namespace braggbench::test {

@@ -1,6 +1,6 @@
 #include "formats/pickles/flex_pickle.hpp"
 
-#include "tests/datasets/frame_files.hpp"
+#include "tests/formats/frame_files.hpp"
 #include "tests/fuzz/pickles.hpp"
 
 namespace braggbench::test {

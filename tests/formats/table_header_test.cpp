@@ -3,7 +3,7 @@
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/nanobragg/sources.hpp"
 #include "formats/text/text_table.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "experiment/nanobragg/exposure.hpp"
 #include "support/input_error.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -3,7 +3,7 @@
 
 #include "experiment/nanobragg/mosaic.hpp"
 #include "experiment/nanobragg/step_grids.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

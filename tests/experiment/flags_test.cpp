@@ -1,6 +1,6 @@
 // nanoBragg's flags: their meaning, refusals, limits and warnings.
 #include "support/geometry.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

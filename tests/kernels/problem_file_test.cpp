@@ -5,8 +5,8 @@
 
 #include "formats/hdf5/hdf5.hpp"
 #include "validate/random_cases.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {

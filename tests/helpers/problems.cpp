@@ -1,9 +1,9 @@
-#include "tests/support/problems.hpp"
+#include "tests/helpers/problems.hpp"
 
 #include <cstring>
 
 #include "experiment/nanobragg/materials.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "experiment/structure/atomic_model.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

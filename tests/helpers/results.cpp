@@ -1,4 +1,4 @@
-#include "tests/support/results.hpp"
+#include "tests/helpers/results.hpp"
 
 #include <nlohmann/json.hpp>
 

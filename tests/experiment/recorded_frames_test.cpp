@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "formats/images/smv.hpp"
-#include "tests/datasets/frame_files.hpp"
-#include "tests/datasets/hdf5_writer.hpp"
+#include "tests/formats/frame_files.hpp"
+#include "tests/formats/hdf5_writer.hpp"
 #include "tests/fuzz/pickles.hpp"
 
 namespace braggbench::test {

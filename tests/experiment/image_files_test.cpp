@@ -6,7 +6,7 @@
 #include "experiment/nanobragg/integer_images.hpp"
 #include "experiment/nanobragg/nexus.hpp"
 #include "formats/images/smv.hpp"
-#include "tests/datasets/inputs.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {
