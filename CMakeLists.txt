@@ -16,14 +16,28 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 include(cmake/Port.cmake)
 include(cmake/Dependencies.cmake)
 
-# A library for each folder. It links only those before it.
-add_subdirectory(reference)
-add_subdirectory(ports)
-add_subdirectory(datasets)
-add_subdirectory(validate)
-add_subdirectory(bench)
-add_subdirectory(reports)
-add_subdirectory(app)
+# braggbench_add_folder(<name> [EXCEPT <regular expression>] <arguments of target_link_libraries>)
+# makes the library braggbench_<name> of all sources in and below the current folder.
+function(braggbench_add_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "${arg_EXCEPT}")
+  endif()
+  add_library(braggbench_${name} STATIC ${sources})
+  target_link_libraries(braggbench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# A folder includes only those before it, which ci/lint checks.
+get_property(kernels GLOBAL PROPERTY BRAGGBENCH_KERNELS)
+foreach(folder reference ports support formats experiment runtime api datasets validate kernels
+               bench campaign reports app)
+  add_subdirectory(${folder})
+endforeach()
+# Little time is spent in these, and optimising them fully takes long.
+foreach(target braggbench_bench braggbench_reports braggbench_options braggbench)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 include(cmake/Package.cmake)
 include(cmake/Bundle.cmake)
 

@@ -1,4 +1,4 @@
-# All that ci/quickstart and ci/test need, without root. See docs/building.md.
+# All that ci/quickstart and ci/test need, without root. See docs/install.md.
 name: braggbench
 channels:
   - conda-forge
@@ -14,18 +14,19 @@ dependencies:
   - ninja
   # Libraries. Those that change their interfaces are held to the series that was tested.
   - benchmark
-  - bzip2
   - cbflib
   - cli11=2.7
   - eigen=5
   - fmt=12
   - gemmi=0.7
   - hdf5=1.14
+  - libboost-devel
   - libpng
   - lz4-c
   - msgpack-cxx
   - nlohmann_json=3
   - tomlplusplus=3
+  - utfcpp
   - xxhash
   - zlib
   # Campaigns. Leave it out to build with a cluster's own MPI.

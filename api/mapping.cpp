@@ -1,86 +1,80 @@
-#include "api/mapping.hpp"
+// From an experiment list to a reciprocal map and its transform.
+#include <fmt/format.h>
 
-#include <algorithm>
-#include <optional>
-
-#include <fmt/core.h>
-
-#include "model/fft.hpp"
-#include "runtime/status.hpp"
+#include "api/logging.hpp"
+#include "api/solving.hpp"
+#include "experiment/dials/map_geometry.hpp"
 
 namespace braggbench {
 namespace {
 
-// Returns why not, if the port declines.
-std::optional<std::string> try_transform(const WorkingPort& port, const FftProblem& problem,
-                                         PattersonGrid& transform) {
-  const bb_variant* variant = port.variant_for(problem.kernel());
-  if (variant == nullptr) return "it has no fft kernel";
-  try {
-    const PortJob job(port.session(), *variant, problem);
-    job.run();
-    job.download(0, std::as_writable_bytes(transform.storage()));
-    return std::nullopt;
-  } catch (const PortError& error) {
-    if (error.status != Status::unsupported) throw;
-    return error.what();
+const expt::Experiment& lattice_to_map(const std::vector<expt::Experiment>& experiments,
+                                       std::optional<std::uint32_t> lattice,
+                                       const std::string& expt_file, const Log& log) {
+  if (!lattice) {
+    if (experiments.size() > 1) {
+      tell(log, fmt::format(
+                    "warning: only the first of {} lattices is mapped; --lattice chooses another",
+                    experiments.size()));
+    }
+    return experiments.front();
   }
+  for (const expt::Experiment& experiment : experiments) {
+    if (experiment.lattice == *lattice) return experiment;
+  }
+  reject("--lattice {}: {} has no such experiment with a crystal; the last is {}", *lattice,
+         expt_file, experiments.back().lattice);
 }
 
-// Returns the port that did it.
-std::string transform_on_host(MappedFrames& mapped, const GridSize& size) {
-  const FftProblem problem({mapped.map.storage().data(), nullptr}, size);
-  try {
-    if (!try_transform(WorkingPort("openmp", "fft", {}), problem, mapped.transform))
-      return "openmp";
-  } catch (const PortError& error) {
-    if (error.status != Status::unavailable) throw;
-  }
-  try_transform(WorkingPort("reference", "fft", {}), problem, mapped.transform);
-  return "reference";
+// From the kernels' steps to the unit of the pixels.
+void restore_unit(MappedFrames& mapped, double steps) {
+  for (bb_voxel& voxel : mapped.map.storage()) voxel.counts /= steps;
+  for (std::complex<double>& value : mapped.transform.storage()) value /= steps;
 }
 
-void require_numbers(MappedFrames& mapped) {
-  constexpr double kLargestSum = 0x1p63;
-  const auto is_sum = [](bb_voxel voxel) {
-    return std::abs(voxel.counts) < kLargestSum && voxel.hits >= 0 && voxel.hits < kLargestSum;
-  };
-  const auto is_finite = [](std::complex<double> z) { return std::isfinite(z.real() + z.imag()); };
-  const std::span voxels = mapped.map.storage();
-  const std::span points = mapped.transform.storage();
-  if (!std::all_of(voxels.begin(), voxels.end(), is_sum) ||
-      !std::all_of(points.begin(), points.end(), is_finite)) {
-    throw PortError(Status::fail, "the map or its transform holds NaN, infinity or negative hits");
+void tell_totals(ReciprocalGrid& grid, const Frames& frames, const Log& log) {
+  bb_voxel total{};
+  std::uint64_t voxels_hit = 0;
+  for (const bb_voxel& voxel : grid.storage()) {
+    total = {total.counts + voxel.counts, total.hits + voxel.hits};
+    if (voxel.hits > 0) ++voxels_hit;
   }
+  tell(log, fmt::format("{:.0f} of {:.0f} pixels, with {:.0f} counts, fell in {} voxels",
+                        total.hits, frames.total_pixels(), total.counts, voxels_hit));
+  if (voxels_hit == 0) tell(log, "warning: the map is empty; a larger --grid reaches further");
 }
 
 }  // namespace
 
-MappedFrames map_frames(const WorkingPort& port, const ReciprocalMapProblem& problem) {
-  const GridShape& shape = problem.geometry().shape;
-  MappedFrames mapped{ReciprocalGrid(shape), PattersonGrid(shape), {}};
-  const bb_variant& variant = *port.variant_for(problem.kernel());
-  std::optional<PortBuffer> on_device;
-  {
-    const PortJob job(port.session(), variant, problem);
-    if (port.session().can_bind_outputs(variant))
-      job.bind_output(0, on_device.emplace(port.session(), mapped.map.storage().size_bytes()), 0);
-    try {
-      job.run();
-    } catch (const PortError&) {
-      problem.frames().rethrow_read_error();
-      throw;
-    }
-    job.download(0, std::as_writable_bytes(mapped.map.storage()));
-  }
-  const bb_input voxels = on_device ? bb_input{nullptr, on_device->get()}
-                                    : bb_input{mapped.map.storage().data(), nullptr};
-  if (const auto reason = try_transform(port, FftProblem(voxels, shape.size), mapped.transform)) {
-    mapped.note =
-        fmt::format("{} made the transform, which {} declines: {}",
-                    transform_on_host(mapped, shape.size), port.session().port().name, *reason);
-  }
-  require_numbers(mapped);
+MappedFrames Engine::map(const std::filesystem::path& expt_file, const MapOptions& options) {
+  const Log& log = options_.log;
+  InputContext context;
+  const std::vector<expt::Experiment> experiments =
+      expt::read_experiments_to_map(read_file(expt_file), context);
+  tell_warnings(log, context.warnings());
+  const expt::Experiment& experiment = lattice_to_map(experiments, options.lattice, expt_file, log);
+  expt::require_images_exist(expt_file, expt::recording_of(experiment));
+
+  const std::uint32_t n = options.voxels_per_index;
+  const GridSize size =
+      options.size.value_or(expt::covering_size(experiment, n, kMostDefaultVoxels));
+  const expt::MapInput input = expt::map_input(experiment, {size, n});
+  // Frames are streamed, so that memory does not grow with their number.
+  const ReciprocalMap problem{{.layout = input.layout, .reader = cancellable(input.reader, log)},
+                              input.geometry};
+  tell(
+      log,
+      fmt::format(
+          "using {} for {} frame(s) of lattice {}, into {} x {} x {} voxels: indices to {:g}, {:g} "
+          "and {:g}",
+          variant_for(ReciprocalMap::kKernel), experiment.images.size(), experiment.lattice,
+          size[0], size[1], size[2], size[0] / 2.0 / n, size[1] / 2.0 / n, size[2] / 2.0 / n));
+
+  MappedFrames mapped = map_frames(port_for(ReciprocalMap::kKernel), problem, log);
+  restore_unit(mapped, input.steps);
+  Eigen::Map<Matrix3d>(mapped.cell_A.data()) = experiment.crystal.direct_A.transpose();
+  mapped.has_whole_counts = input.steps == 1;
+  tell_totals(mapped.map, problem.frames, log);
   return mapped;
 }
 

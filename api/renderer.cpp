@@ -5,24 +5,9 @@
 #include "support/lap_timer.hpp"
 
 namespace braggbench {
-namespace {
 
-// All that an upload needs of a problem.
-class BorrowedProblem final : public Problem {
- public:
-  BorrowedProblem(const char* kernel, const void* problem) : kernel_(kernel), problem_(problem) {}
-
-  [[nodiscard]] std::string kernel() const override { return kernel_; }
-  [[nodiscard]] const void* c_struct() const override { return problem_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override { return {}; }
-  [[nodiscard]] NominalWork work() const override { return {}; }
-
- private:
-  const char* kernel_;
-  const void* problem_;
-};
-
-}  // namespace
+Renderer::Step::Step(const WorkingPort& port, const WorkingPort& stand_in, std::string_view kernel)
+    : Step(port.variant_for(kernel) != nullptr ? port : stand_in, kernel) {}
 
 void Renderer::Step::keep_output_on_device(std::size_t size_bytes) {
   if (!on_device_ && session_.can_bind_outputs(variant_)) on_device_.emplace(session_, size_bytes);
@@ -32,7 +17,7 @@ void Renderer::Step::run(const void* problem, std::uint64_t unchanged_parts) {
   if (job_ && variant_.update != nullptr) {
     job_->update(0, problem, unchanged_parts);
   } else {
-    job_.emplace(session_, variant_, BorrowedProblem(variant_.kernel, problem));
+    job_.emplace(session_, variant_, problem);
     if (on_device_) job_->bind_output(0, *on_device_, 0);
   }
   job_->run();
@@ -48,36 +33,37 @@ bb_input Renderer::Step::image_for(const Step& next, std::uint64_t pixel_count) 
 
 Renderer::Renderer(const WorkingPort& port, std::uint64_t pixel_count)
     : pixel_count_(pixel_count),
-      reference_("reference", "noise", {}),
-      spots_(port, "simulation"),
-      background_(port.variant_for("background") != nullptr ? port : reference_, "background"),
-      noise_(port.variant_for("noise") != nullptr ? port : reference_, "noise") {}
+      reference_("reference", Noise::kKernel, {}),
+      spots_(port, reference_, Simulation::kKernel),
+      background_(port, reference_, Background::kKernel),
+      noise_(port, reference_, Noise::kKernel) {}
 
-void Renderer::render(std::shared_ptr<const Pulse> pulse, StageSeconds& seconds) {
+ImageSeconds Renderer::render(ImageStages stages) {
   LapTimer timer;
-  previous_ = std::exchange(current_, std::make_unique<Problems>());
-  Problems& problems = *current_;
-  problems.pulse = std::move(pulse);
+  ImageSeconds seconds;
+  previous_ = std::exchange(current_, std::make_unique<Problems>(Problems{std::move(stages)}));
+  auto& [given, background, noise] = *current_;
 
-  spots_.keep_output_on_device(pixel_count_ * sizeof(double));
-  spots_.run(&problems.pulse->spots(), BB_PART_DETECTOR | BB_PART_STRUCTURE_FACTORS);
-  seconds[Stage::spots] += timer.lap();
-
-  Step* last = &spots_;
-  if (const std::optional<bb_background>& background = problems.pulse->background()) {
-    problems.background = *background;
-    problems.background.base = spots_.image_for(background_, pixel_count_);
-    background_.keep_output_on_device(pixel_count_ * sizeof(double));
-    background_.run(&problems.background, BB_PART_DETECTOR | BB_PART_CURVES);
-    last = &background_;
-    seconds[Stage::background] += timer.lap();
+  if (given.spots != nullptr) {
+    spots_.keep_output_on_device(pixel_count_ * sizeof(double));
+    spots_.run(given.spots, BB_PART_DETECTOR | BB_PART_STRUCTURE_FACTORS);
+    seconds.spots = timer.lap();
   }
-
-  const NoiseStream stream = problems.pulse->stream();
-  problems.noise = {sizeof(bb_noise), last->image_for(noise_, pixel_count_), pixel_count_,
-                    stream.seed, stream.image};
-  noise_.run(&problems.noise, 0);
-  seconds[Stage::noise] += timer.lap();
+  if (given.background != nullptr) {
+    background = *given.background;
+    if (given.spots != nullptr) background.base = spots_.image_for(background_, pixel_count_);
+    background_.keep_output_on_device(pixel_count_ * sizeof(double));
+    background_.run(&background, BB_PART_DETECTOR | BB_PART_CURVES);
+    seconds.background = timer.lap();
+  }
+  if (given.noise) {
+    Step& last = given.background != nullptr ? background_ : spots_;
+    noise = {sizeof noise, last.image_for(noise_, pixel_count_), pixel_count_, given.noise->seed,
+             given.noise->image};
+    noise_.run(&noise, 0);
+    seconds.noise = timer.lap();
+  }
+  return seconds;
 }
 
 void Renderer::download_counts(std::span<std::uint32_t> counts) const {
@@ -85,7 +71,8 @@ void Renderer::download_counts(std::span<std::uint32_t> counts) const {
 }
 
 void Renderer::download_photons(std::span<double> photons) const {
-  (current_->pulse->background() ? background_ : spots_).download(std::as_writable_bytes(photons));
+  (current_->stages.background != nullptr ? background_ : spots_)
+      .download(std::as_writable_bytes(photons));
 }
 
 ImagePrecisions Renderer::precisions() const {

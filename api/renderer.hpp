@@ -1,18 +1,31 @@
-// Spots, background and noise for one pulse after another. The jobs, their tables and the image
-// stay on the port's device.
+// Spots, background and noise in a row, for one image or for many. The jobs, their tables and the
+// image stay on the port's device.
 #pragma once
 
 #include <memory>
 #include <optional>
-#include <span>
-#include <vector>
 
-#include "bench/campaign_figures.hpp"
-#include "campaign/pulses.hpp"
+#include "model/background.hpp"
+#include "model/noise.hpp"
+#include "model/simulation.hpp"
 #include "runtime/status.hpp"
 #include "runtime/working_port.hpp"
 
 namespace braggbench {
+
+// There must be spots, a background or both.
+struct ImageStages {
+  const bb_simulation* spots = nullptr;
+  const bb_background* background = nullptr;
+  std::optional<NoiseStream> noise{};
+  std::shared_ptr<const void> owner{};  // of the two problems, which must last until the next image
+};
+
+struct ImageSeconds {
+  double spots = 0;
+  double background = 0;
+  double noise = 0;
+};
 
 struct ImagePrecisions {
   Precision spots;
@@ -25,9 +38,10 @@ class Renderer {
  public:
   Renderer(const WorkingPort& port, std::uint64_t pixel_count);
 
-  void render(std::shared_ptr<const Pulse> pulse, StageSeconds& seconds);
+  // Every image must have the stages, the detector, the F tables and the curves of the first.
+  ImageSeconds render(ImageStages stages);
 
-  // Of the last pulse.
+  // Of the last image.
   void download_counts(std::span<std::uint32_t> counts) const;
   void download_photons(std::span<double> photons) const;
 
@@ -36,8 +50,7 @@ class Renderer {
  private:
   class Step {
    public:
-    Step(const WorkingPort& port, std::string_view kernel)
-        : session_(port.session()), variant_(*port.variant_for(kernel)) {}
+    Step(const WorkingPort& port, const WorkingPort& stand_in, std::string_view kernel);
 
     // Makes the job write into a buffer of that size, if the port can.
     void keep_output_on_device(std::size_t size_bytes);
@@ -48,6 +61,9 @@ class Renderer {
     [[nodiscard]] Precision precision() const { return static_cast<Precision>(variant_.precision); }
 
    private:
+    Step(const WorkingPort& port, std::string_view kernel)
+        : session_(port.session()), variant_(*port.variant_for(kernel)) {}
+
     const PortSession& session_;
     const bb_variant& variant_;
     std::vector<double> on_host_;
@@ -57,7 +73,7 @@ class Renderer {
 
   // A job's problem must last until the job has the next one.
   struct Problems {
-    std::shared_ptr<const Pulse> pulse;
+    ImageStages stages;
     bb_background background{};
     bb_noise noise{};
   };

@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/signals.hpp"
 #include "campaign/campaign.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
@@ -34,6 +35,7 @@ int campaign(const CampaignOptions& options) {
     if (result.campaign) print_campaign(result, *result.campaign);
     write_file(file, result_json(run));
   };
+  survive_full_disks();
   run_campaign(options, {say, show_progress, record});
   return kSuccess;
 }

@@ -8,11 +8,11 @@
 #include "experiment/nanobragg/exposure.hpp"
 #include "experiment/nanobragg/float_image.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "support/input_error.hpp"
-#include "reports/escape.hpp"
-#include "validate/diagnosis/evidence.hpp"
 #include "kernels/common/isolated_sum.hpp"
+#include "reports/escape.hpp"
+#include "support/input_error.hpp"
 #include "validate/cases.hpp"
+#include "validate/diagnosis/evidence.hpp"
 #include "validate/stored_outputs.hpp"
 
 namespace braggbench::app {
@@ -20,7 +20,7 @@ namespace {
 
 // What the file is held to, and what it holds.
 struct Submission {
-  std::vector<std::unique_ptr<Problem>> summands;
+  std::vector<SharedProblem> summands;
   StoredOutputs outputs;
   std::string description;
   std::string element_name;
@@ -32,7 +32,7 @@ struct Submission {
 Submission read_exposure(const CheckArguments& arguments, const Recipe& recipe,
                          std::optional<StoredImage>& image) {
   InputContext context;
-  lend_direct_sum_solver(context, SolverChoice::cpu);
+  lend_isolated_sum(context);
   Exposure exposure = build_exposure(recipe, context);
   if (!image)
     image = read_stored_image(arguments.output_file, exposure.detector, arguments.dataset);

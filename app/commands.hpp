@@ -1,16 +1,15 @@
 // The commands and their arguments. Each returns the program's exit status. The others are in
-// campaign.hpp, map.hpp, result_commands.hpp and selftest.hpp, and options/ parses them all.
+// campaign.hpp, result_commands.hpp and selftest.hpp, and options/ parses them all.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "api/braggbench.hpp"
 #include "bench/harness.hpp"
-#include "experiment/structure/direct_sum_recipe.hpp"
-#include "experiment/dials/expt_file.hpp"
 #include "experiment/nanobragg/sweep.hpp"
-#include "model/spot_finding.hpp"
+#include "experiment/structure/direct_sum_recipe.hpp"
 
 namespace braggbench::app {
 
@@ -56,8 +55,7 @@ struct RecipeArguments {
 
 struct SimulateArguments {
   RecipeArguments recipe;
-  std::string port;
-  DeviceChoice device;
+  EngineOptions engine;
   std::string png_file;
   std::string nexus_file;
   std::string nexus_noise_file;
@@ -81,21 +79,22 @@ struct SfcalcArguments {
   DirectSumRecipe recipe;
   std::vector<std::string> flags;
   std::vector<std::string> outputs;
-  std::string port;
-  DeviceChoice device;
+  EngineOptions engine;
 };
 
 struct IntegrateArguments {
   std::string expt_file;
-  expt::SpotWidths widths;
-  std::optional<double> dmin_A;
-  std::optional<double> gain;  // else the detector's
-  SpotCriteria criteria;
+  IntegrationOptions options;
   std::vector<std::string> outputs;
   std::string spots_file;
-  std::uint32_t pictured_frame = 1;
-  std::string port;
-  DeviceChoice device;
+  EngineOptions engine;
+};
+
+struct MapArguments {
+  std::string expt_file;
+  MapOptions options;
+  std::vector<std::string> outputs;
+  EngineOptions engine;
 };
 
 int run(const HarnessArguments& arguments);
@@ -108,6 +107,7 @@ int check(const CheckArguments& arguments);
 int export_case(const ExportArguments& arguments);
 int sfcalc(const SfcalcArguments& arguments);
 int integrate(const IntegrateArguments& arguments);
+int map(const MapArguments& arguments);
 
 // Parses the words after the program's name and runs their command.
 int dispatch(std::vector<std::string> words);

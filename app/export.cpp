@@ -2,8 +2,8 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "support/input_error.hpp"
-#include "validate/problem_file.hpp"
 #include "validate/cases.hpp"
+#include "validate/problem_file.hpp"
 
 namespace braggbench::app {
 
@@ -15,7 +15,7 @@ int export_case(const ExportArguments& arguments) {
   const Case source = find_case(arguments.case_name);
   const BuiltCase built = build_case(source);
   say_warnings(built.warnings);
-  write_file(file, encode_problem(data_of(*built.problem), {source.kernel, source.suites, {}, {}}));
+  write_file(file, encode_problem(*built.problem, {source.kernel, source.suites, {}, {}}));
   return kSuccess;
 }
 

@@ -7,11 +7,11 @@
 
 #include "app/console.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "support/input_error.hpp"
-#include "validate/problem_file.hpp"
 #include "reports/text.hpp"
+#include "support/input_error.hpp"
 #include "validate/diagnosis/difference_image.hpp"
 #include "validate/diagnosis/reproducer.hpp"
+#include "validate/problem_file.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -90,7 +90,7 @@ void FailureDiagnosis::save_reproducer(const Target& target, const Problem& prob
                                        const JudgeOptions& options,
                                        const std::filesystem::path& file, Result& result) const {
   show_progress(fmt::format("shrinking {}", result.case_name));
-  Reproducer reproducer =
+  const Reproducer reproducer =
       find_reproducer(target, problem, options, result.verdict.status, selection_.timeout_s);
   if (result.verdict.status != Status::timeout) {
     result.diagnosis.push_back(reproducer.has_failed_again
@@ -99,7 +99,7 @@ void FailureDiagnosis::save_reproducer(const Target& target, const Problem& prob
   }
   const ProblemLabel label{result.kernel, result.suites, target_name(result),
                            std::string(name_of(target.variant.precision))};
-  save(file, encode_problem(std::move(reproducer.shrunk.data), label, reproducer.outputs));
+  save(file, encode_problem(*reproducer.shrunk.problem, label, reproducer.outputs));
   result.diagnosis.push_back("replay: " + replay_command(target, options, file));
 }
 

@@ -1,4 +1,4 @@
-// Tells a port's author where to look. docs/diagnosis.md describes what it prints and writes.
+// Tells a port's author where to look. docs/validate.md describes what it prints and writes.
 #pragma once
 
 #include <filesystem>

@@ -12,13 +12,13 @@
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
 #include "app/result_commands.hpp"
-#include "support/input_error.hpp"
 #include "reports/closing_screen.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
 #include "reports/text.hpp"
 #include "reports/viewer/gallery.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -132,7 +132,7 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   const TableLayout table{options.timing.has_value(), options.peer.has_value()};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {
-    // Those are summed up.
+    // Random problems that pass get one row together, at the end.
     if (is_random(result) && result.verdict.status == Status::pass && !result.expectation) return;
     clear_progress();
     fmt::print("{}{}", has_heading ? "" : table.heading(), table.row(result));

@@ -4,12 +4,12 @@
 
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "support/file_guard.hpp"
 #include "experiment/nanobragg/float_image.hpp"
-#include "experiment/structure/hkl.hpp"
-#include "support/input_error.hpp"
 #include "experiment/nanobragg/integer_images.hpp"
 #include "experiment/nanobragg/nexus.hpp"
+#include "experiment/structure/hkl.hpp"
+#include "support/file_guard.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 
@@ -88,8 +88,7 @@ void ImageOutputs::write_dump(const Exposure& exposure) const {
   }
 }
 
-void ImageOutputs::write(const Exposure& exposure, const RenderedImage& image,
-                         const StructureFactors* table) const {
+void ImageOutputs::write(const Exposure& exposure, const Image& image) const {
   const IntegerImages integers(flags_, exposure.facts, exposure.detector, image.photons);
   const auto encode = [&](Format format) {
     switch (format) {
@@ -103,7 +102,7 @@ void ImageOutputs::write(const Exposure& exposure, const RenderedImage& image,
         return encode_nexus(exposure.facts, exposure.detector, image.counts);
       case Format::dump: break;
     }
-    return encode_dump(*table);
+    return encode_dump(exposure.spots.value().crystal.tables.front());
   };
   OutputFiles outputs;
   std::string names;

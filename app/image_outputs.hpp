@@ -7,7 +7,6 @@
 
 #include "app/commands.hpp"
 #include "experiment/nanobragg/exposure.hpp"
-#include "api/image_pipeline.hpp"
 
 namespace braggbench::app {
 
@@ -19,9 +18,7 @@ class ImageOutputs {
   ImageOutputs(const SimulateArguments& arguments, const Flags& flags, const Detector& detector);
 
   [[nodiscard]] bool needs_noise() const;
-  // `table` is for the dump, if there is one.
-  void write(const Exposure& exposure, const RenderedImage& image,
-             const StructureFactors* table) const;
+  void write(const Exposure& exposure, const Image& image) const;
   // Of a sweep, whose frames go to SweepOutputs.
   void write_dump(const Exposure& exposure) const;
 

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "app/commands.hpp"
-#include "support/input_error.hpp"
 #include "reports/escape.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -2,16 +2,20 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <new>
 
+#include <unistd.h>
+
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/signals.hpp"
+#include "formats/hdf5/hdf5_links.hpp"
 #include "support/file_guard.hpp"
-#include "formats/hdf5/hdf5.hpp"
 #include "support/input_error.hpp"
-#include "support/unfinished_files.hpp"
+#include "validate/faults/faults.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -29,9 +33,13 @@ std::vector<std::string> command_words(int argc, char** argv) {
 
 int run_command(int argc, char** argv) {
   try {
-    remove_unfinished_files_on_signals();
-    hdf5::do_without_locks();
-    const FileGuard guard;
+    handle_signals();
+    end_forked_copy = [] { _exit(0); };
+    add_built_in_port("faults", faults_port);
+    // Cray's DVS and some NFS mounts fail every lock. Unlike a file's access property, the variable
+    // also reaches the files behind its links.
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    const FileGuard guard(hdf5::files_behind);
     note_input(program_path());
     return dispatch(command_words(argc, argv));
   } catch (const InputError& error) {

@@ -1,7 +1,5 @@
 #include "app/random_summary.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "reports/escape.hpp"

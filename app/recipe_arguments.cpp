@@ -3,6 +3,7 @@
 #include "app/console.hpp"
 #include "datasets/case_recipe.hpp"
 #include "experiment/nanobragg/materials.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -2,12 +2,12 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "app/result_commands.hpp"
-#include "support/file_guard.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "support/input_error.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"
 #include "reports/viewer/reproducer_pictures.hpp"
+#include "support/file_guard.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -1,3 +1,4 @@
+#include "api/logging.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
@@ -5,7 +6,6 @@
 #include "experiment/nanobragg/integer_images.hpp"
 #include "experiment/nanobragg/nexus.hpp"
 #include "experiment/structure/structure_factor_files.hpp"
-#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -54,16 +54,16 @@ int sfcalc(const SfcalcArguments& arguments) {
   InputContext context;
   const DirectSumInput input = build_direct_sum(recipe, context);
   require_possible(arguments.outputs, input);
-  say_warnings(context.warnings());
-  for (const std::string& note : context.notes()) say(note);
+  tell_all(arguments.engine.log, context);
 
-  const DirectSumProblem problem(input.sum);
-  const bb_direct_sum& view = problem.view();
-  const WorkingPort port(arguments.port, problem.kernel(), arguments.device);
+  Engine engine(arguments.engine);
+  const Structure& structure = input.sum.structure;
   say(fmt::format("using {} for {} indices and {} atoms x {} copies x {} operators of {}",
-                  port.name_for(problem.kernel()), view.index_count, view.atom_count,
-                  view.copy_count, view.symmetry_count, input.space_group));
-  const auto factors = with_progress("summing", [&] { return sum_on_port(port, problem); });
+                  engine.variant_for(DirectSum::kKernel), input.sum.indices.size(),
+                  structure.atoms.size(), structure.copies.size(), structure.symmetry.size(),
+                  input.space_group));
+  const auto factors =
+      with_progress("summing", [&] { return engine.structure_factors(input.sum); });
 
   OutputFiles outputs;
   for (const std::string& name : arguments.outputs) outputs.add(name, encode(name, input, factors));

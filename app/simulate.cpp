@@ -4,16 +4,17 @@
 #include <future>
 #include <numeric>
 
+#include "api/table_sums.hpp"
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
 #include "app/recipe_arguments.hpp"
+#include "app/signals.hpp"
 #include "app/sweep_outputs.hpp"
 #include "experiment/nanobragg/background_range.hpp"
+#include "experiment/nanobragg/sensor.hpp"
+#include "formats/images/panel_stack.hpp"
 #include "support/host_memory.hpp"
 #include "support/input_error.hpp"
-#include "formats/images/panel_stack.hpp"
-#include "experiment/nanobragg/sensor.hpp"
-#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -45,19 +46,6 @@ void require_memory_for(const Detector& detector, bool is_sweep) {
                  fmt::format("{} pixels (-detpixels, -detsize)", detector.pixel_count()));
 }
 
-double finite_sum(const std::vector<double>& photons) {
-  const double total = std::accumulate(photons.begin(), photons.end(), 0.0);
-  if (!std::isfinite(total)) throw PortError(Status::fail, "the image holds NaN or infinity");
-  return total;
-}
-
-void check_and_describe(const std::vector<double>& photons) {
-  const double total = finite_sum(photons);
-  const double peak = *std::max_element(photons.begin(), photons.end());
-  say(fmt::format("{} pixels, {:.6g} photons in all, {:.6g} in the brightest", photons.size(),
-                  total, peak));
-}
-
 void print_pixels(const Flags& flags, const Detector& detector,
                   const std::vector<double>& photons) {
   const std::optional<std::array<int, 2>>& only = flags.output.print_pixel;
@@ -69,41 +57,35 @@ void print_pixels(const Flags& flags, const Detector& detector,
   });
 }
 
-void make_image(const WorkingPort& port, Exposure exposure, std::optional<NoiseStream> noise,
+double total_photons(const Image& image) {
+  return std::accumulate(image.photons.begin(), image.photons.end(), 0.0);
+}
+
+void make_image(Engine& engine, const Exposure& exposure, std::optional<NoiseStream> noise,
                 const Flags& flags, const ImageOutputs& outputs) {
-  std::optional<SimulationProblem> spots;
-  std::optional<BackgroundProblem> background;
-  ImageStages stages{.noise = noise};
-  if (exposure.spots) stages.spots = &spots.emplace(std::move(*exposure.spots));
-  if (exposure.background) stages.background = &background.emplace(std::move(*exposure.background));
-  const RenderedImage image = with_progress(flags.output.progress ? "simulating" : "",
-                                            [&] { return render_image(port, stages); });
-  check_and_describe(image.photons);
-  outputs.write(exposure, image, spots ? &spots->simulation().crystal.tables.front() : nullptr);
+  const Image image = with_progress(flags.output.progress ? "simulating" : "",
+                                    [&] { return engine.simulate(exposure, noise); });
+  say(fmt::format("{} pixels, {:.6g} photons in all, {:.6g} in the brightest", image.photons.size(),
+                  total_photons(image),
+                  *std::max_element(image.photons.begin(), image.photons.end())));
+  outputs.write(exposure, image);
   print_pixels(flags, exposure.detector, image.photons);
 }
 
-void make_frames(const WorkingPort& port, const Exposure& exposure, const SweepPlan& plan,
+void make_frames(Engine& engine, const Exposure& exposure, const SweepPlan& plan,
                  std::optional<NoiseStream> noise, bool with_progress_line, SweepOutputs& files) {
   if (exposure.spots) {
     say(fmt::format("using -phisteps {}", exposure.spots->crystal.settings.phi_count));
   }
-  std::optional<BackgroundProblem> background;
-  if (exposure.background) background.emplace(*exposure.background);
+  Exposure turned = exposure;
   double total = 0;
   for (std::uint32_t frame = 0; frame < plan.frame_count; ++frame) {
     if (with_progress_line)
       show_progress(fmt::format("frame {} of {}", frame + 1, plan.frame_count));
-    std::optional<SimulationProblem> spots;
-    if (exposure.spots) {
-      Simulation turned = *exposure.spots;
-      turned.crystal.settings = crystal_in_frame(exposure, plan, frame);
-      spots.emplace(std::move(turned));
-    }
+    if (turned.spots) turned.spots->crystal.settings = crystal_in_frame(exposure, plan, frame);
     if (noise) noise->image = frame;
-    RenderedImage image =
-        render_image(port, {spots ? &*spots : nullptr, background ? &*background : nullptr, noise});
-    total += finite_sum(image.photons);
+    Image image = engine.simulate(turned, noise);
+    total += total_photons(image);
     files.write(frame, std::move(image));
   }
   say(fmt::format("{} frames of {} pixels, {:.6g} photons in all", plan.frame_count,
@@ -121,14 +103,9 @@ int simulate(const SimulateArguments& arguments) {
     crystal.misset_seed = seed_from_clock("-misset_seed");
   const Flags& flags = recipe.flags;
   InputContext context;
-  lend_direct_sum_solver(context,
-                         arguments.port.empty() || arguments.port.starts_with("cuda") ||
-                                 arguments.port.starts_with("hip")
-                             ? SolverChoice::fastest
-                             : SolverChoice::cpu,
-                         arguments.device);
-  // A GPU takes as long to start as a large hkl file to read, so the two overlap. A model's sum
-  // runs in a child process, which must come before any GPU's start.
+  lend_table_sums(arguments.engine, context);
+  // A GPU takes as long to start as a large hkl file to read, so the two overlap. The sum over a
+  // model needs a port itself, so it comes first.
   const auto build = [&] {
     return is_sweep ? build_sweep(recipe, arguments.sweep, context)
                     : build_exposure(recipe, context);
@@ -136,13 +113,13 @@ int simulate(const SimulateArguments& arguments) {
   std::future<Exposure> building =
       std::async(recipe.structure ? std::launch::deferred : std::launch::async, build);
   if (recipe.structure) building.wait();
-  const std::string kernel =
-      recipe.has_crystal() || recipe.background.empty() ? "simulation" : "background";
-  std::packaged_task open(
-      [&] { return std::make_unique<WorkingPort>(arguments.port, kernel, arguments.device); });
+  const std::string_view kernel =
+      recipe.has_crystal() || recipe.background.empty() ? Simulation::kKernel : Background::kKernel;
+  Engine engine(arguments.engine);
+  std::packaged_task open([&] { return engine.variant_for(kernel); });
   open();  // its error waits until those of the input have had their turn
 
-  Exposure exposure = building.get();
+  const Exposure exposure = building.get();
   require_memory_for(exposure.detector, is_sweep);
   if (exposure.background) require_covering_tables(*exposure.background, recipe.background);
   const ImageOutputs outputs(arguments, flags, exposure.detector);
@@ -157,16 +134,15 @@ int simulate(const SimulateArguments& arguments) {
     noise = NoiseStream{static_cast<std::uint64_t>(seed), 0};
   }
 
-  const std::unique_ptr<WorkingPort> port = open.get_future().get();
-  say(fmt::format("using {} and the {} model", port->name_for(kernel), name_of(recipe.model)));
+  say(fmt::format("using {} and the {} model", open.get_future().get(), name_of(recipe.model)));
   if (is_sweep) {
     SweepOutputs files(arguments, exposure);
-    make_frames(*port, exposure, arguments.sweep, noise, flags.output.progress, files);
+    make_frames(engine, exposure, arguments.sweep, noise, flags.output.progress, files);
     files.close();
     outputs.write_dump(exposure);
     files.commit();
   } else {
-    make_image(*port, std::move(exposure), noise, flags, outputs);
+    make_image(engine, exposure, noise, flags, outputs);
   }
   return kSuccess;
 }

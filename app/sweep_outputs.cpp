@@ -19,7 +19,7 @@ SweepOutputs::SweepOutputs(const SimulateArguments& arguments, const Exposure& e
   open(counts_, arguments.nexus_noise_file);
 }
 
-void SweepOutputs::write(std::uint32_t frame, RenderedImage image) {
+void SweepOutputs::write(std::uint32_t frame, Image image) {
   if (writing_.valid()) writing_.get();
   writing_ = std::async(std::launch::async, [this, frame, image = std::move(image)] {
     if (photons_) photons_->write(frame, image.photons);

@@ -7,9 +7,8 @@
 #include <string>
 
 #include "app/commands.hpp"
-#include "formats/images/clipping.hpp"
 #include "experiment/nanobragg/sweep_file.hpp"
-#include "api/image_pipeline.hpp"
+#include "formats/images/clipping.hpp"
 
 namespace braggbench::app {
 
@@ -20,7 +19,7 @@ class SweepOutputs {
 
   // Returns at once, so that the frame is compressed while the next is made. An error comes out of
   // the next call, or of `close`.
-  void write(std::uint32_t frame, RenderedImage image);
+  void write(std::uint32_t frame, Image image);
   void close();
   void commit();
 

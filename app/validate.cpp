@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "app/harness_command.hpp"
-#include "datasets/problem_data.hpp"
-#include "validate/random_cases.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -11,17 +10,17 @@ namespace {
 std::vector<std::string> random_case_names(const HarnessArguments& arguments) {
   const std::vector<SelectedPort> ports = select_ports(arguments.selection);
   std::vector<std::string> names;
-  for (const std::string_view kernel : kKernelNames) {
+  for (const Kernel& kernel : all_kernels()) {
     const auto has_kernel = [&](const SelectedPort& port) {
       const std::vector<VariantFacts>& variants = port.facts.variants;
       return variants.empty() ||
              std::any_of(variants.begin(), variants.end(), [&](const VariantFacts& variant) {
-               return variant.kernel == kernel && port.includes(variant.name);
+               return variant.kernel == kernel.name && port.includes(variant.name);
              });
     };
     if (!ports.empty() && std::none_of(ports.begin(), ports.end(), has_kernel)) continue;
     for (std::uint32_t number = 1; number <= arguments.random_count; ++number)
-      names.push_back(random_case_name(kernel, arguments.random_seed, number));
+      names.push_back(random_case_name(kernel.name, arguments.random_seed, number));
   }
   return names;
 }

@@ -24,11 +24,6 @@ std::size_t cpu_filler_bytes(int threads) {
 
 }  // namespace
 
-bool is_flattered_by_cache(const std::string& kernel) {
-  return kernel == "noise" || kernel == "spot_finding" || kernel == "integration" ||
-         kernel == "reciprocal_map" || kernel == "fft";
-}
-
 // Ones, since pages of zeros may all be the same page.
 std::vector<std::uint8_t> cache_filler_for(const PortFacts& port) {
   return std::vector<std::uint8_t>(

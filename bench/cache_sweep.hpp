@@ -10,9 +10,6 @@
 
 namespace braggbench {
 
-// True of the kernels that read an image once. The others reuse small tables all the time.
-bool is_flattered_by_cache(const std::string& kernel);
-
 // More bytes than the caches of the port's processor hold. Made once, before the children.
 std::vector<std::uint8_t> cache_filler_for(const PortFacts& port);
 

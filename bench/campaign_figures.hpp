@@ -1,4 +1,4 @@
-// What a campaign measures. docs/scaling.md defines each figure.
+// What a campaign measures. docs/campaigns.md defines each figure.
 #pragma once
 
 #include <algorithm>

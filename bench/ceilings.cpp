@@ -3,32 +3,23 @@
 #include <fmt/core.h>
 
 #include "formats/text/text_table.hpp"
-#include "validate/child_process.hpp"
 #include "runtime/port_library.hpp"
 #include "runtime/status.hpp"
+#include "validate/child_process.hpp"
 
 namespace braggbench {
-namespace {
-
-Fields ceilings_by(const PortFile& file, DeviceChoice device) {
-  const PortLibrary library(file);
-  const bb_operations per_second = PortSession(library.table(), device).measure_ceilings();
-  Fields fields;
-  for (const Resource& resource : kResources)
-    fields.push_back(fmt::format("{:.4g}", per_second.*resource.amount));
-  return fields;
-}
-
-}  // namespace
 
 std::optional<bb_operations> measure_ceilings(bool of_gpu, DeviceChoice device, double timeout_s) {
-  for (const std::string& name : of_gpu ? Fields{"cuda", "hip"} : Fields{"openmp"}) {
+  for (const std::string& name : native_ports(of_gpu)) {
     for (const PortFile& file : PortRequest(name).files()) {
       try {
-        const Fields fields = run_isolated([&] { return ceilings_by(file, device); }, timeout_s);
-        bb_operations per_second{};
-        for (std::size_t n = 0; n < kResources.size(); ++n)
-          per_second.*kResources[n].amount = parse_number(fields.at(n)).value_or(0);
+        const SharedMemory shared(sizeof(bb_operations));
+        auto& per_second = *reinterpret_cast<bb_operations*>(shared.data());
+        run_isolated(
+            [&] { per_second = PortSession(PortLibrary(file).table(), device).measure_ceilings(); },
+            timeout_s);
+        for (const auto& [resource, amount] : kResources)  // further digits would be noise
+          per_second.*amount = parse_number(fmt::format("{:.4g}", per_second.*amount)).value_or(0);
         return per_second;
       } catch (const PortError&) {
         // The times stand without a ceiling.

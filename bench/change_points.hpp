@@ -1,4 +1,4 @@
-// Steps and slow drift in a series of logarithms of times. docs/regressions.md gives the method.
+// Steps and slow drift in a series of logarithms of times. docs/track-speed.md gives the method.
 #pragma once
 
 #include <cstddef>

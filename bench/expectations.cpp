@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 
 #include "support/input_error.hpp"
-#include "datasets/problem_data.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench {
 namespace {
@@ -33,7 +33,8 @@ std::vector<std::string> patterns_in(const TomlSection& entry, std::string_view 
 }
 
 void require_known_kernels(const TomlSection& entry, const std::vector<std::string>& patterns) {
-  const std::vector<std::string> names(kKernelNames.begin(), kKernelNames.end());
+  std::vector<std::string> names;
+  for (const Kernel& one : all_kernels()) names.emplace_back(one.name);
   for (const std::string& pattern : patterns) {
     if (!fits_one_of(pattern, names)) {
       entry.reject_key("kernel", fmt::format("has '{}', which is no kernel{}", pattern,
@@ -46,19 +47,14 @@ void require_known_kernels(const TomlSection& entry, const std::vector<std::stri
 
 Expectations::Expectations(const InputFile& file) : path_(file.path) {
   const TomlSection top(file);
-  const std::int64_t version = top.integer("format_version", 1, 1);
-  if (version > kExpectationsFormatVersion) {
-    top.reject_key("format_version", fmt::format("is {}, and this release reads up to {}", version,
-                                                 kExpectationsFormatVersion));
-  }
+  top.require_format_up_to(kExpectationsFormatVersion);
   top.allow_only({"format_version", "least_class", "declined", "fails"});
   declined_ = entries_in(top, "declined");
   failing_ = entries_in(top, "fails");
   top.require({"format_version", "least_class"});
-  const auto* named =
-      std::find(kPrecisionNames.begin(), kPrecisionNames.end(), top.text("least_class"));
-  if (named == kPrecisionNames.end()) top.reject_key("least_class", "must be fp64, mixed or fp32");
-  least_class_ = static_cast<Precision>(named - kPrecisionNames.begin());
+  const std::optional<Precision> named = precision_named(top.text("least_class"));
+  if (!named) top.reject_key("least_class", "must be fp64, mixed or fp32");
+  least_class_ = *named;
 }
 
 std::vector<Expectations::Entry> Expectations::entries_in(const TomlSection& file,

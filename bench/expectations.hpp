@@ -1,4 +1,4 @@
-// A project's policy, from the file given to --expect. docs/ci.md gives the format.
+// A project's policy, from the file given to --expect. docs/validate.md gives the format.
 #pragma once
 
 #include <filesystem>

@@ -8,9 +8,8 @@
 
 #include <fmt/chrono.h>
 
-#include "support/input_error.hpp"
-#include "validate/random_cases.hpp"
 #include "revision.hpp"
+#include "support/input_error.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench {
@@ -199,9 +198,8 @@ class CaseRun {
     const Selection& selection = options_.selection;
     if (!ceilings) ceilings = measure_ceilings(port.is_gpu, selection.device, selection.timeout_s);
     if (!ceilings) return;
-    result.limit =
-        binding_limit(kernel_named(source_.kernel).least_work(*built_.problem, variant.precision),
-                      *ceilings, median(result.timing.kernel_seconds));
+    result.limit = binding_limit(built_.problem->least_work(variant.precision), *ceilings,
+                                 median(result.timing.kernel_seconds));
   }
 
   void measure_process(const Command& command, Result& result) {

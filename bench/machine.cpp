@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include "support/parallel.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {

@@ -64,7 +64,7 @@ Peer parse_peer(const std::string& text, Precision precision) {
 }
 
 CaseOnDisk::CaseOnDisk(const Case& source, const Problem& problem)
-    : problem_(dynamic_cast<const SimulationProblem*>(&problem)) {
+    : problem_(problem.kernel() == Simulation::kKernel ? &problem.as<Simulation>() : nullptr) {
   if (problem_ == nullptr) throw PortError(Status::unsupported, "the peer has no such kernel");
   const Recipe recipe = read_recipe(source);
   if (needs_more_than_flags(recipe))
@@ -74,8 +74,7 @@ CaseOnDisk::CaseOnDisk(const Case& source, const Problem& problem)
   for (const std::string& word : recipe.flags.words) flags_.push_back(context.resolve(word));
   // As plain text, whether the table came from a seed, an MTZ file or untidy text.
   if (recipe.amplitudes || !recipe.flags.crystal.hkl_file.empty()) {
-    write_file(folder_.path() / kAmplitudesName,
-               encode_hkl(problem_->simulation().crystal.tables.front()));
+    write_file(folder_.path() / kAmplitudesName, encode_hkl(problem_->crystal.tables.front()));
     flags_.insert(flags_.end(), {"-hkl", kAmplitudesName, "-dump", kDumpName});
   }
   flags_.insert(flags_.end(), {"-floatfile", kImageName, "-intfile", "intimage.img", "-nonoise",
@@ -101,7 +100,7 @@ Verdict CaseOnDisk::judge_image(Precision precision, Judge& judge) const {
   if (!fs::is_regular_file(path) || fs::file_size(path) != layout.count * sizeof(float)) {
     return {Status::fail, fmt::format("it wrote no float image of {} pixels", layout.count), {}};
   }
-  const StoredImage image = read_stored_image(path, problem_->simulation().detector);
+  const StoredImage image = read_stored_image(path, problem_->detector);
   return judge({{{layout, image.values.data()}}, precision, image.is_float32, witnesses_for({})});
 }
 

@@ -6,8 +6,8 @@
 
 #include "bench/timing.hpp"
 #include "datasets/case_file.hpp"
-#include "support/files.hpp"
 #include "model/simulation.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 
@@ -41,7 +41,7 @@ class CaseOnDisk {
   double run(const Command& command, double timeout_s) const;
   Verdict judge_image(Precision precision, Judge& judge) const;
 
-  const SimulationProblem* problem_;
+  const Simulation* problem_;
   TemporaryFolder folder_;
   std::vector<std::string> flags_;
 };

@@ -12,7 +12,7 @@
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
-#include "validate/random_cases.hpp"
+#include "validate/cases.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {

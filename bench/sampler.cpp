@@ -5,13 +5,12 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "bench/cache_sweep.hpp"
 #include "bench/disturbances.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
-#include "kernels/common/variation.hpp"
-#include "formats/text/text_table.hpp"
 #include "validate/examination.hpp"
 #include "validate/honest_steps.hpp"
 
@@ -21,6 +20,9 @@ namespace {
 constexpr const char* kEndToEnd = "end_to_end_seconds";
 constexpr double kLongSampleSeconds = 0.1;
 
+// Further digits would only lengthen a result file.
+double in_whole_nanoseconds(double seconds) { return std::round(1e9 * seconds) / 1e9; }
+
 // Keeps every repetition.
 class SampleCollector final : public benchmark::BenchmarkReporter {
  public:
@@ -29,8 +31,8 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
-      samples.kernel_seconds.push_back(run.real_accumulated_time);
-      samples.end_to_end_seconds.push_back(run.counters.at(kEndToEnd).value);
+      samples.kernel_seconds.push_back(in_whole_nanoseconds(run.real_accumulated_time));
+      samples.end_to_end_seconds.push_back(in_whole_nanoseconds(run.counters.at(kEndToEnd).value));
     }
   }
 
@@ -39,7 +41,7 @@ class SampleCollector final : public benchmark::BenchmarkReporter {
 
 // The library takes its defaults from the environment, which may be set for another program.
 void reset_benchmark_flags() {
-  // It keeps a pointer to the first.
+  // The library keeps a pointer to the first word, so the words are static.
   static std::vector<std::string> words{"braggbench",
                                         "--benchmark_list_tests=false",
                                         "--benchmark_out=",
@@ -74,40 +76,12 @@ ProcessSamples take_samples(const std::function<StepSeconds()>& sample, int coun
   return collector.samples;
 }
 
-// The child's answer, which `samples_in` reads in the same order.
-Fields fields_of(const ProcessSamples& samples) {
-  Fields fields;
-  const auto add = [&](auto... numbers) {
-    (fields.push_back(fmt::format("{:.9f}", static_cast<double>(numbers))), ...);
-  };
-  add(samples.probe_seconds, samples.waited_seconds, samples.elapsed_seconds, samples.cold_cache,
-      samples.functions.size());
-  for (const DeviceFunction& function : samples.functions) {
-    fields.push_back(function.name);
-    add(function.registers, function.local_bytes, function.shared_bytes, function.block_threads,
-        function.occupancy);
-  }
-  for (std::size_t n = 0; n < samples.kernel_seconds.size(); ++n)
-    add(samples.kernel_seconds[n], samples.end_to_end_seconds[n]);
-  return fields;
-}
-
-ProcessSamples samples_in(const Fields& fields) {
-  std::size_t next = 0;
-  const auto number = [&] { return parse_number(fields.at(next++)).value_or(NAN); };
-  const auto count = [&] { return static_cast<std::uint32_t>(number()); };
-  ProcessSamples samples{{}, {}, {}, number(), number(), number(), number() > 0};
-  samples.functions.resize(count());
-  for (DeviceFunction& function : samples.functions)
-    function = {fields.at(next++), count(), count(), count(), count(), number()};
-  while (next < fields.size()) {
-    samples.kernel_seconds.push_back(number());
-    samples.end_to_end_seconds.push_back(number());
-  }
-  return samples;
-}
-
 }  // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFunction, name, registers, local_bytes, shared_bytes,
+                                   block_threads, occupancy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessSamples, kernel_seconds, end_to_end_seconds, functions,
+                                   probe_seconds, waited_seconds, elapsed_seconds, cold_cache)
 
 class Sampler::InChild {
  public:
@@ -127,7 +101,7 @@ class Sampler::InChild {
     waits_.pause();
     ProcessSamples samples = take_samples([&] { return sample(); }, count);
     samples.functions = session_.launched_functions();
-    samples.probe_seconds = median(probes_);
+    samples.probe_seconds = in_whole_nanoseconds(median(probes_));
     samples.waited_seconds = waits_.waited_seconds();
     samples.elapsed_seconds = waits_.elapsed_seconds();
     samples.cold_cache = sweep_.is_possible();
@@ -160,7 +134,7 @@ class Sampler::InChild {
     if (!steps_.empty() && steps_.back().total() < kShortSampleSeconds && !sweep_.is_possible())
       solve(original, [] {});
     sibling_seed_ = unforeseeable_seed();
-    const auto sibling = problem_from(sibling_of(data_of(original), sibling_seed_));
+    const auto sibling = original.sibling(sibling_seed_, kAllParts);
     probes_.push_back(time_probe_loop());
     return steps_.emplace_back(solve(*sibling, [&] {
       require_settled_during(sampler_.outputs_, [&] {
@@ -216,11 +190,12 @@ ProcessSamples Sampler::sample_in_new_process() {
   const Handover handover([&] {
     if (sibling_seed != 0) judge_sample(sibling_seed);
   });
-  ProcessSamples samples = samples_in(with_target(
-      target_, plan_.timeout_s, handover,
-      [&](const PortSession& session, const bb_variant& variant) {
-        return fields_of(InChild(*this, session, variant, handover, sibling_seed).take_all());
-      }));
+  const ChildAnswer answer;
+  with_target(target_, plan_.timeout_s, handover,
+              [&](const PortSession& session, const bb_variant& variant) {
+                answer.set(InChild(*this, session, variant, handover, sibling_seed).take_all());
+              });
+  auto samples = answer.get().get<ProcessSamples>();
   is_first_process_ = false;
   has_long_samples_ = median(samples.end_to_end_seconds) > kLongSampleSeconds;
   return samples;

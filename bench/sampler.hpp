@@ -9,7 +9,7 @@
 
 namespace braggbench {
 
-// For one process.
+// How many samples one child process takes.
 struct SamplingPlan {
   double seconds = 0;  // to fill with samples, within the counts below
   int least_samples = 0;

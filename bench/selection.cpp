@@ -122,7 +122,7 @@ class PortList {
     }
     SelectedPort& absent = ports_.emplace_back(SelectedPort{{}, {}, true});
     absent.facts.name = request.port;
-    absent.facts.is_gpu = request.port == "cuda" || request.port == "hip";
+    absent.facts.is_gpu = contains(native_ports(/*on_gpu=*/true), request.port);
     absent.facts.obstacle = PortError(Status::unavailable, why);
     return absent;
   }

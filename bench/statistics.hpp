@@ -39,7 +39,7 @@ std::vector<double> process_levels(const std::vector<double>& seconds,
 // after[n] - before[n], for lists of one length.
 std::vector<double> differences_of(const std::vector<double>& before, std::vector<double> after);
 
-// Of at least one sample.
+// There must be at least one sample.
 double median(std::vector<double> samples);
 // The standard deviation that the median absolute deviation implies for normal values.
 double robust_spread(std::vector<double> values);

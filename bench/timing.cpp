@@ -121,9 +121,10 @@ void time_in_turn(const std::vector<Contender>& contenders, Judge& judge,
   const Problem& problem = judge.problem();
   const std::vector<std::string>& suites = contenders.back().result->suites;
   const bool is_tiny = std::find(suites.begin(), suites.end(), "quick") != suites.end();
-  const std::vector<std::uint8_t> filler = is_flattered_by_cache(problem.kernel()) && !is_tiny
-                                               ? cache_filler_for(*contenders.back().target.port)
-                                               : std::vector<std::uint8_t>();
+  const std::vector<std::uint8_t> filler =
+      kernel_named(problem.kernel()).is_flattered_by_cache && !is_tiny
+          ? cache_filler_for(*contenders.back().target.port)
+          : std::vector<std::uint8_t>();
   const GuardedOutputs outputs = outputs_for(problem);
   const SamplingPlan plan = plan_for(contenders.size() == 2, options, timeout_s);
   std::list<TimedBuild> builds;

@@ -4,16 +4,16 @@
 
 #include <fmt/format.h>
 
-#include "campaign/rank_work.hpp"
-#include "campaign/stop_request.hpp"
-#include "campaign/watchdog.hpp"
 #include "bench/harness.hpp"
 #include "campaign/files/folder.hpp"
 #include "campaign/files/master_file.hpp"
 #include "campaign/files/part_joining.hpp"
+#include "campaign/rank_work.hpp"
+#include "campaign/stop_request.hpp"
+#include "campaign/watchdog.hpp"
+#include "kernels/common/isolated_sum.hpp"
 #include "support/limits.hpp"
 #include "validate/child_process.hpp"
-#include "kernels/common/isolated_sum.hpp"
 
 namespace braggbench {
 namespace {
@@ -103,7 +103,7 @@ class Campaign {
 
   void build_experiment() {
     InputContext context(source_.data_origin);
-    lend_direct_sum_solver(context, SolverChoice::cpu);
+    lend_isolated_sum(context);
     experiment_.emplace(source_, context);
     for (const std::string& warning : context.warnings()) note_once("warning: " + warning);
     // An image is one chunk, and those of HDF5 end at 4 GB.
@@ -122,7 +122,7 @@ class Campaign {
              {"seed", std::to_string(options_.seed)}}};
   }
 
-  // What rank 0 has, for all.
+  // Calls make() on rank 0, and returns its result on every rank.
   template <class Make>
   [[nodiscard]] auto from_first_rank(Make make) const {
     return ranks_.exchange(ranks_.own() == 0 ? make() : decltype(make())()).front();
@@ -329,8 +329,6 @@ class Campaign {
 }  // namespace
 
 void run_campaign(const CampaignOptions& options, const CampaignEvents& events) {
-  survive_full_disks();
-
   std::string speaker;
   Watchdog watchdog([&](const std::string& complaint) { events.on_note(speaker + complaint); });
   watchdog.allow(options.timeout_s, "starting MPI");

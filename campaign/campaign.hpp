@@ -1,11 +1,11 @@
-// Many images, shared among ranks. docs/scaling.md describes it.
+// Many images, shared among ranks. docs/campaigns.md describes it.
 #pragma once
 
 #include <functional>
 #include <string>
 
-#include "campaign/options.hpp"
 #include "bench/run.hpp"
+#include "campaign/options.hpp"
 
 namespace braggbench {
 

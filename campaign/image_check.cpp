@@ -5,14 +5,16 @@
 
 #include <fmt/core.h>
 
-#include "support/parallel.hpp"
-#include "support/seeded.hpp"
+#include "kernels/common/images.hpp"
+#include "kernels/simulation/landmarks.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 #include "validate/judge.hpp"
-#include "kernels/simulation/landmarks.hpp"
 #include "validate/rounding.hpp"
+#include "validate/sample.hpp"
 
 namespace braggbench {
 namespace {
@@ -36,11 +38,6 @@ void add_random(Elements& sample, std::size_t count, std::size_t pixel_count, st
   }
 }
 
-void sort_without_repeats(Elements& sample) {
-  std::sort(sample.begin(), sample.end());
-  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-}
-
 Elements sample_of_pixels(const Pulse& pulse, std::span<const double> photons) {
   Elements sample = predicted_spots(pulse.spots());  // those closest to the Ewald sphere first
   sample.resize(std::min(sample.size(), kPredictedPixels));
@@ -62,7 +59,7 @@ Elements sample_of_pixels(const Pulse& pulse, std::span<const double> photons) {
     add(std::max_element(start_of(band), start_of(band + 1)));
   add(std::min_element(photons.begin(), photons.end()));
   add(std::find_if(photons.begin(), photons.end(), [](double x) { return !std::isfinite(x); }));
-  sort_without_repeats(sample);
+  sort_and_unite(sample);
   return sample;
 }
 
@@ -82,7 +79,7 @@ CheckTotals check_photons(const Pulse& pulse, ImagePrecisions precisions,
                           std::span<const double> photons, const Elements& sample) {
   const reference::Simulation spots(pulse.spots(), rounding_of(precisions.spots));
   std::optional<reference::Background> background;
-  if (pulse.background())
+  if (pulse.background() != nullptr)
     background.emplace(*pulse.background(), rounding_of(precisions.background));
   std::vector<CheckedElement> pixels(sample.size());
   in_parallel(sample.size(), 16, [&](std::uint64_t n, std::size_t) {
@@ -120,9 +117,13 @@ CheckTotals check_image(const Pulse& pulse, ImagePrecisions precisions,
 
   // Counts are exact, given the port's own photons.
   add_random(sample, kRandomCounts, counts.size(), sample_seed_of(pulse));
-  sort_without_repeats(sample);
-  const NoiseProblem problem({photons.data(), nullptr}, photons.size(), pulse.stream());
-  const reference::Noise noise(problem.view(), reference::kFp64);
+  sort_and_unite(sample);
+  const bb_noise problem{sizeof problem,
+                         {photons.data(), nullptr},
+                         photons.size(),
+                         pulse.stream().seed,
+                         pulse.stream().image};
+  const reference::Noise noise(problem, reference::kFp64);
   for (const std::uint64_t element : sample)
     require_right(pulse, {element, static_cast<double>(counts[element]), noise(element)}, "counts");
   return totals;

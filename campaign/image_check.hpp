@@ -6,6 +6,7 @@
 #include <span>
 
 #include "api/renderer.hpp"
+#include "campaign/pulses.hpp"
 
 namespace braggbench {
 

@@ -5,13 +5,12 @@
 #include <map>
 #include <numbers>
 
+#include "datasets/case_recipe.hpp"
 #include "experiment/nanobragg/amplitudes.hpp"
 #include "experiment/nanobragg/background_range.hpp"
-#include "datasets/case_problems.hpp"
-#include "datasets/case_recipe.hpp"
 #include "experiment/nanobragg/nexus.hpp"
-#include "support/seeded.hpp"
 #include "reference/crystal.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {
@@ -37,7 +36,7 @@ Matrix3d random_rotation(NoiseStream stream) {
       .toRotationMatrix();
 }
 
-// Box and Muller's.
+// A standard normal deviate, by Box and Muller's method.
 double normal(NoiseStream stream, Draw draw) {
   return std::sqrt(-2 * std::log(uniform(stream, draw, 0))) *
          std::cos(kTurnRad * uniform(stream, draw, 1));
@@ -50,7 +49,7 @@ std::vector<double> spectral_factors(const SerialExperiment& experiment, NoiseSt
                            experiment.jitter_eV * normal(stream, Draw::centre);
   std::map<double, std::uint32_t> channels;
   std::vector<double> factors;
-  for (const bb_source& source : experiment.spots->simulation().beam.sources) {
+  for (const bb_source& source : experiment.spots.beam.sources) {
     const auto channel = channels.try_emplace(source.wavelength_A, channels.size()).first->second;
     const double widths = (kElectronVoltAngstrom / source.wavelength_A - centre_eV) /
                           experiment.bandwidth_eV.value_or(INFINITY);
@@ -90,8 +89,8 @@ SerialExperiment::SerialExperiment(const Case& source, InputContext& context) {
 
   facts = exposure.facts;
   exposure.spots->crystal.settings.first_phi_rad = 0;  // so that the cell is the true orientation
-  spots.emplace(std::move(*exposure.spots));
-  if (exposure.background) background.emplace(std::move(*exposure.background));
+  spots = std::move(*exposure.spots);
+  background = std::move(exposure.background);
   input_hash = hash_of(source.settings_text() + context.content_hashes());
 }
 
@@ -112,9 +111,7 @@ const bb_beam* Pulse::WeightedBeam::reweigh(const bb_beam& original,
 }
 
 Pulse::Pulse(const SerialExperiment& experiment, NoiseStream stream)
-    : stream_(stream),
-      crystal_(*experiment.spots->view().crystal),
-      spots_(experiment.spots->view()) {
+    : stream_(stream), spots_(experiment.spots.view()), crystal_(*spots_.crystal) {
   store_rows(reference::as_matrix(&crystal_.cell_A[0][0]) * random_rotation(stream).transpose(),
              crystal_.cell_A);
   spots_.crystal = &crystal_;

@@ -1,5 +1,5 @@
 // A serial experiment: each pulse has its own spectrum and meets a crystal in its own orientation.
-// Both follow from the seed and the image's number alone. docs/scaling.md gives the formulas.
+// Both follow from the seed and the image's number alone. docs/campaigns.md gives the formulas.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,11 @@ namespace braggbench {
 struct SerialExperiment {
   SerialExperiment(const Case& source, InputContext& context);
 
-  [[nodiscard]] const Detector& detector() const { return spots->simulation().detector; }
+  [[nodiscard]] const Detector& detector() const { return spots.detector; }
 
   ExposureFacts facts;
-  std::optional<SimulationProblem> spots;  // always set
-  std::optional<BackgroundProblem> background;
+  Simulation spots;
+  std::optional<Background> background;
   std::optional<double> bandwidth_eV;  // FWHM of a pulse's envelope, if it has one
   double jitter_eV = 0;                // standard deviation of the envelope's centre
   std::string input_hash;
@@ -36,8 +36,10 @@ class Pulse {
 
   [[nodiscard]] NoiseStream stream() const { return stream_; }
   [[nodiscard]] const bb_simulation& spots() const { return spots_; }
-  // Without a base image.
-  [[nodiscard]] const std::optional<bb_background>& background() const { return background_; }
+  // Null if there is none. It has no base image.
+  [[nodiscard]] const bb_background* background() const {
+    return background_ ? &*background_ : nullptr;
+  }
   [[nodiscard]] double mean_wavelength_A() const;
 
  private:
@@ -52,9 +54,9 @@ class Pulse {
   NoiseStream stream_;
   WeightedBeam spots_beam_;
   WeightedBeam background_beam_;
+  View<bb_simulation> spots_;
   bb_crystal crystal_;
-  bb_simulation spots_;
-  std::optional<bb_background> background_;
+  std::optional<View<bb_background>> background_;
 };
 
 }  // namespace braggbench

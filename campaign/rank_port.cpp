@@ -10,17 +10,9 @@ namespace braggbench {
 namespace {
 
 PortFacts facts_of_open_port(const PortFile& file, const PortSession& session) {
-  const bb_port& table = session.port();
-  const auto or_empty = [](const char* text) { return text == nullptr ? "" : text; };
-  PortFacts facts;
+  PortFacts facts = facts_in(session.port());
   facts.file = file;
-  facts.name = table.name;
-  facts.is_gpu = table.processor == BB_GPU;
-  facts.revision = or_empty(table.revision);
-  facts.compiler = or_empty(table.compiler);
-  facts.flags = or_empty(table.flags);
   if (!file.path.empty()) facts.library_hash = hash_of(read_file(file.path).content);
-  facts.source_lines = table.source_lines;
   facts.device = session.device();
   return facts;
 }

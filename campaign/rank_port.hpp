@@ -6,8 +6,8 @@
 #include <string>
 
 #include "campaign/ranks.hpp"
-#include "validate/port_probe.hpp"
 #include "runtime/working_port.hpp"
+#include "validate/port_probe.hpp"
 
 namespace braggbench {
 

@@ -35,7 +35,11 @@ void RankWork::make(std::uint32_t image, const PartStandard& parts) {
     seconds[Stage::write] += part_age_.seconds();
   }
   const auto pulse = std::make_shared<const Pulse>(experiment_, NoiseStream{options_.seed, image});
-  renderer_.render(pulse, seconds);
+  const ImageSeconds rendering =
+      renderer_.render({&pulse->spots(), pulse->background(), pulse->stream(), pulse});
+  seconds[Stage::spots] += rendering.spots;
+  seconds[Stage::background] += rendering.background;
+  seconds[Stage::noise] += rendering.noise;
 
   Frame& frame = frame_of(totals_.images);
   store(frame);

@@ -7,9 +7,10 @@
 #include <optional>
 #include <vector>
 
+#include "bench/campaign_figures.hpp"
+#include "campaign/files/part_file.hpp"
 #include "campaign/image_check.hpp"
 #include "campaign/options.hpp"
-#include "campaign/files/part_file.hpp"
 #include "formats/images/clipping.hpp"
 #include "support/lap_timer.hpp"
 

@@ -34,11 +34,11 @@ std::optional<long> launched_rank_count() {
 const bb_mpi* load_mpi() {
   const std::filesystem::path path = installation_root() / "lib/braggbench/mpi/braggbench-mpi.so";
   if (!std::filesystem::exists(path))
-    reject("a launcher started several ranks, but this build has no MPI (docs/scaling.md)");
+    reject("a launcher started several ranks, but this build has no MPI (docs/campaigns.md)");
   // Open MPI's own plug-ins need its symbols to be global.
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   const void* table = library == nullptr ? nullptr : dlsym(library, BB_MPI_SYMBOL);
-  if (table == nullptr) reject("cannot load MPI: {} (docs/scaling.md)", dlerror());
+  if (table == nullptr) reject("cannot load MPI: {} (docs/campaigns.md)", dlerror());
   return static_cast<const bb_mpi*>(table);
 }
 

@@ -4,9 +4,9 @@
 
 build_packages=(
   cmake g++ git ninja-build
-  gemmi-dev libbenchmark-dev libbz2-dev libcbf-dev libcli11-dev libeigen3-dev libfmt-dev
-  libhdf5-dev liblz4-dev libmsgpack-cxx-dev libpng-dev librandom123-dev libtomlplusplus-dev
-  libxxhash-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
+  gemmi-dev libbenchmark-dev libboost-iostreams-dev libcbf-dev libcli11-dev libeigen3-dev
+  libfmt-dev libhdf5-dev liblz4-dev libmsgpack-cxx-dev libpng-dev librandom123-dev
+  libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
 )
 test_packages=(
   clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck

@@ -8,7 +8,7 @@ add_custom_target(bundle
   COMMAND "${CMAKE_COMMAND}" "-DBUILD=${CMAKE_BINARY_DIR}" "-DBUNDLE=${bundle}"
           -P "${copy_libraries}"
   VERBATIM)
-add_dependencies(bundle braggbench braggbench_reference_library)
+add_dependencies(bundle braggbench)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_SYSTEM_NAME "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")

@@ -1,6 +1,6 @@
 # The libraries of the program. The ports find their own: Random123 and gemmi's pocketfft.
 find_package(benchmark REQUIRED)
-find_package(BZip2 REQUIRED)
+find_package(Boost CONFIG REQUIRED COMPONENTS iostreams)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
@@ -34,6 +34,8 @@ function(braggbench_find_library name header)
   target_link_libraries(braggbench::${name} INTERFACE "${${name}_LIBRARY}")
 endfunction()
 
+find_path(utfcpp_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+braggbench_find_headers(utfcpp utf8.h)
 braggbench_find_library(cbf cbf.h cbflib cbf)
 braggbench_find_library(lz4 lz4.h)
 

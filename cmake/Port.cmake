@@ -1,6 +1,7 @@
 # Building one of our ports, within the project or alone.
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake")
 add_subdirectory("${BRAGGBENCH_ROOT}/ports/common" "${CMAKE_BINARY_DIR}/ports/common")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # It warns of code inside pocketfft, once that is inlined.
@@ -18,13 +19,18 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   list(APPEND BRAGGBENCH_SIMD_OPTIONS -Wno-pass-failed)
 endif()
 
-# braggbench_add_port(<name> LANGUAGE <CXX|CUDA> SOURCES <file>... [OPTIONS <flag>...])
+# braggbench_add_port(<name> LANGUAGE <CXX|CUDA> SOURCES <file>... KERNELS <name>...
+#                     [OPTIONS <flag>...])
 # The target is braggbench-port-<name>. Its compiler and flags go into every result file. Behind a
 # wrapper, COMPILER <text> names the real one, and HIDDEN_OPTIONS <flag>... what else it is given.
 function(braggbench_add_port name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;COMPILER" "SOURCES;OPTIONS;HIDDEN_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;COMPILER" "SOURCES;KERNELS;OPTIONS;HIDDEN_OPTIONS")
   set(target braggbench-port-${name})
   add_library(${target} MODULE ${arg_SOURCES})
+  string(REGEX REPLACE "-.*" "" namespace ${name})
+  braggbench_list_kernels(${target} kernel_list.hpp INCLUDE ports/common/interface/function_table.hpp
+    NAMESPACE braggbench::ports::${namespace} TYPE "std::vector<bb_variant>()" SUFFIX variants
+    KERNELS ${arg_KERNELS})
   target_link_libraries(${target} PRIVATE braggbench_port_common)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${arg_LANGUAGE}>:${arg_OPTIONS}>")
   target_link_options(${target} PRIVATE "LINKER:--exclude-libs,ALL" "LINKER:--disable-new-dtags")

@@ -1,6 +1,7 @@
 # find_package(braggbench) gives the function below and these targets:
 #   braggbench::braggbench  the program
 #   braggbench::headers     the C headers, such as "model/port.h"
+#   braggbench::library     the C++ library behind "api/braggbench.hpp"
 #   braggbench::reference   the library behind "model/reference.h"
 include("${CMAKE_CURRENT_LIST_DIR}/braggbench-targets.cmake")
 

@@ -1,4 +1,4 @@
-// Cases: small TOML files that each describe one problem. docs/cases.md gives the format.
+// Cases: small TOML files that each describe one problem. docs/files.md gives the format.
 #pragma once
 
 #include <filesystem>
@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "formats/text/toml_section.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 
 class InputContext;
 class Problem;
 
-using ReadyProblem = std::function<std::unique_ptr<Problem>(InputContext& context)>;
+using ReadyProblem = std::function<std::shared_ptr<const Problem>(InputContext& context)>;
 
 struct Case {
   std::string name;
@@ -33,15 +34,23 @@ struct Case {
   void allow_only(std::vector<std::string> kernel_keys) const;
 };
 
-// TOML, or a problem file in HDF5.
 Case read_case(const std::filesystem::path& path);
-Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
-                const std::filesystem::path& origin, ReadyProblem ready);
 
 // Sorted by name.
 std::vector<Case> built_in_cases();
+std::vector<std::string> built_in_case_names();
+Case built_in_case(const std::string& name);
 
-// A built-in case, a random one, or else a file.
-Case find_case(const std::string& name_or_path);
+// Returns build(), and names the case's file in whatever that refuses.
+template <class Build>
+auto for_case(const Case& source, Build build) {
+  try {
+    return build();
+  } catch (const MissingData&) {
+    throw;
+  } catch (const InputError& error) {
+    reject("{}: {}", source.file.path().string(), error.what());
+  }
+}
 
 }  // namespace braggbench

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "experiment/nanobragg/materials.hpp"
 #include "support/geometry.hpp"
 #include "support/limits.hpp"
-#include "experiment/nanobragg/materials.hpp"
 
 namespace braggbench {
 namespace {

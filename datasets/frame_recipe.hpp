@@ -1,4 +1,4 @@
-// What generated frames look like. docs/cases.md explains each key and gives its default.
+// What generated frames look like. docs/files.md explains each key and gives its default.
 #pragma once
 
 #include <array>
@@ -73,7 +73,7 @@ struct FrameRecipe {
   }
 };
 
-// Those at the top of a case.
+// The keys for generated frames that stand at the top level of a case.
 std::vector<std::string> frame_recipe_keys();
 FrameRecipe read_frame_recipe(const TomlSection& file);
 

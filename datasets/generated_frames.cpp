@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "reference/noise.hpp"
 #include "support/parallel.hpp"
 #include "support/seeded.hpp"
-#include "reference/noise.hpp"
 
 namespace braggbench {
 namespace {

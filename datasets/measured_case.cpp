@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "support/limits.hpp"
 #include "experiment/dials/recorded_frames.hpp"
 #include "experiment/dials/widths/spot_widths.hpp"
 #include "reference/spot_finding.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 
-MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
-                                InputContext& context) {
+Integration read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
+                               InputContext& context) {
   std::vector<expt::Experiment> experiments =
       expt::read_experiments(context.read(expt_file), {}, context);
   const std::vector<expt::Recording> recordings = expt::group_by_images(experiments);
@@ -21,11 +21,12 @@ MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria
   const auto [layout, reader, unit] = expt::open_frames(recording);
   const expt::SpotSearch search{
       layout, reader, expt::PixelUnit{criteria.gain, unit.steps}.for_kernels(criteria),
-      [](const SpotFindingProblem& problem) { return reference::find_spots(problem.view()); }};
+      [](const SpotFinding& problem) { return reference::find_spots(problem.view()); }};
   std::vector<std::int32_t> pixels = read_case_pixels(layout, reader, context);
   expt::estimate_spot_widths(recording, search, experiments);
-  return {layout, std::move(pixels), predict(recording, {}).for_kernel,
-          static_cast<std::uint32_t>(recording.lattices.size()), unit.steps};
+  return {{{layout, std::move(pixels)}, search.criteria},
+          predict(recording, {}).for_kernel,
+          count_of(recording.lattices)};
 }
 
 void require_case_images(const std::string& expt_file, const expt::Recording& recording,

@@ -5,24 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "support/input_context.hpp"
 #include "experiment/dials/recording.hpp"
 #include "model/integration.hpp"
+#include "support/input_context.hpp"
 
 namespace braggbench {
 
-struct MeasuredCase {
-  FrameLayout layout;
-  std::vector<std::int32_t> pixels;  // of all frames, so that a timing holds no decoding
-  std::vector<bb_prediction> predictions;
-  std::uint32_t lattice_count = 0;
-  double steps = 1;  // of the pixels, in one unit of the case's gain and threshold
-};
-
 // The list must describe one sweep, or stills from one detector. Widths that it lacks are estimated
-// from the spots that meet `criteria`.
-MeasuredCase read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
-                                InputContext& context);
+// from the spots that meet `criteria`. All frames are held, so that a timing holds no decoding.
+Integration read_measured_case(const std::string& expt_file, const SpotCriteria& criteria,
+                               InputContext& context);
 
 // Reports outside data that this machine lacks as such. Call it before the frames are opened.
 void require_case_images(const std::string& expt_file, const expt::Recording& recording,

@@ -1,4 +1,4 @@
-// Owners of the arrays behind background.h.
+// The problem of background.h, as a value that owns its arrays.
 #pragma once
 
 #include <utility>
@@ -21,49 +21,34 @@ struct Scatterer {
 };
 
 struct Background {
+  using CStruct = bb_background;
+  static constexpr std::string_view kKernel = "background";
+
   Detector detector;
   Beam beam;
   std::vector<Scatterer> scatterers;
   std::vector<double> base;  // empty, or an image to add to
-};
 
-class BackgroundProblem final : public Problem {
- public:
-  explicit BackgroundProblem(Background background)
-      : owned_(std::move(background)),
-        detector_(owned_.detector.view()),
-        beam_(owned_.beam.view()) {
-    for (const auto& [curve, molecules] : owned_.scatterers) {
-      scatterers_.push_back(
+  [[nodiscard]] View<bb_background> view() const {
+    View<bb_background> view;
+    view.detector = view.keep(detector.view());
+    view.beam = view.keep(beam.view());
+    auto* curves = view.make<std::vector<bb_scatterer>>();
+    for (const auto& [curve, molecules] : scatterers) {
+      curves->push_back(
           {curve.nodes_per_A.data(), curve.amplitudes.data(), curve.nodes_per_A.size(), molecules});
     }
-    view_.struct_size = sizeof view_;
-    view_.detector = &detector_;
-    view_.beam = &beam_;
-    view_.scatterers = scatterers_.data();
-    view_.scatterer_count = static_cast<std::uint32_t>(scatterers_.size());
-    view_.base.host = owned_.base.empty() ? nullptr : owned_.base.data();
+    view.scatterers = curves->data();
+    view.scatterer_count = count_of(scatterers);
+    view.base.host = base.empty() ? nullptr : base.data();
+    return view;
   }
-
-  // Adds to an image that the caller keeps alive, on the host or on a port's device.
-  void set_base(bb_input base) { view_.base = base; }
-  [[nodiscard]] const bb_background& view() const { return view_; }
-
-  [[nodiscard]] std::string kernel() const override { return "background"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, detector_.pixel_count}};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64, detector.pixel_count()}};
   }
-  [[nodiscard]] NominalWork work() const override {
-    return {ray_count(detector_, beam_) * view_.scatterer_count, "samples"};
+  [[nodiscard]] NominalWork work() const {
+    return {ray_count(detector.view(), beam.view()) * count_of(scatterers), "samples"};
   }
-
- private:
-  Background owned_;
-  std::vector<bb_scatterer> scatterers_;
-  bb_detector detector_;
-  bb_beam beam_;
-  bb_background view_{};
 };
 
 }  // namespace braggbench

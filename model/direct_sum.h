@@ -2,7 +2,7 @@
  *
  *   F(H) = L(H) sum(symmetry (R, T), copies, atoms) q f(s) D(H R) exp(2 pi i H.(R x + T))
  *
- * x = A r is an atom's fractional position and s = |H A| / 2. docs/structure-factors.md defines the
+ * x = A r is an atom's fractional position and s = |H A| / 2. docs/kernels.md defines the
  * terms. Output 0: 2 index_count doubles, the real and the imaginary part of each F in turn. */
 #ifndef BRAGGBENCH_MODEL_DIRECT_SUM_H
 #define BRAGGBENCH_MODEL_DIRECT_SUM_H

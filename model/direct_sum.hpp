@@ -1,4 +1,4 @@
-// Owners of the arrays behind direct_sum.h.
+// The problem of direct_sum.h, as a value that owns its arrays.
 #pragma once
 
 #include <algorithm>
@@ -27,53 +27,43 @@ struct Structure {
 };
 
 struct DirectSum {
+  using CStruct = bb_direct_sum;
+  static constexpr std::string_view kKernel = "direct_sum";
+
   Structure structure;
   std::vector<FractionalIndex> indices;
   std::vector<FractionalShift> cell_shifts{{0, 0, 0}};
   std::array<std::uint32_t, 3> block{1, 1, 1};
-};
 
-class DirectSumProblem final : public Problem {
- public:
-  explicit DirectSumProblem(DirectSum sum) : owned_(std::move(sum)) {
-    const Structure& structure = owned_.structure;
-    const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
-    view_.struct_size = sizeof view_;
+  [[nodiscard]] bb_direct_sum view() const {
+    bb_direct_sum view{};
+    view.struct_size = sizeof view;
     for (std::size_t n = 0; n < 9; ++n)
-      view_.fractionalise_per_A[n / 3][n % 3] = structure.fractionalise_per_A[n];
-    view_.species = structure.species.data();
-    view_.atoms = structure.atoms.data();
-    view_.copies = structure.copies.data();
-    view_.symmetry = structure.symmetry.data();
-    view_.indices = reinterpret_cast<const double*>(owned_.indices.data());
-    view_.cell_shifts = reinterpret_cast<const double*>(owned_.cell_shifts.data());
-    view_.index_count = owned_.indices.size();
-    view_.species_count = count(structure.species);
-    view_.atom_count = count(structure.atoms);
-    view_.copy_count = count(structure.copies);
-    view_.symmetry_count = count(structure.symmetry);
-    view_.cell_shift_count = count(owned_.cell_shifts);
-    std::copy(owned_.block.begin(), owned_.block.end(), view_.block);
+      view.fractionalise_per_A[n / 3][n % 3] = structure.fractionalise_per_A[n];
+    view.species = structure.species.data();
+    view.atoms = structure.atoms.data();
+    view.copies = structure.copies.data();
+    view.symmetry = structure.symmetry.data();
+    view.indices = reinterpret_cast<const double*>(indices.data());
+    view.cell_shifts = reinterpret_cast<const double*>(cell_shifts.data());
+    view.index_count = indices.size();
+    view.species_count = count_of(structure.species);
+    view.atom_count = count_of(structure.atoms);
+    view.copy_count = count_of(structure.copies);
+    view.symmetry_count = count_of(structure.symmetry);
+    view.cell_shift_count = count_of(cell_shifts);
+    std::copy(block.begin(), block.end(), view.block);
+    return view;
   }
-
-  [[nodiscard]] const DirectSum& sum() const { return owned_; }
-  [[nodiscard]] const bb_direct_sum& view() const { return view_; }
-
-  [[nodiscard]] std::string kernel() const override { return "direct_sum"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, 2 * view_.index_count}};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64, 2 * indices.size()}};
   }
   // The terms of one cell: the sum over cells is a factor.
-  [[nodiscard]] NominalWork work() const override {
-    return {static_cast<double>(view_.index_count) * view_.atom_count * view_.copy_count *
-                view_.symmetry_count,
+  [[nodiscard]] NominalWork work() const {
+    return {static_cast<double>(indices.size()) * count_of(structure.atoms) *
+                count_of(structure.copies) * count_of(structure.symmetry),
             "terms"};
   }
-
- private:
-  DirectSum owned_;
-  bb_direct_sum view_{};
 };
 
 }  // namespace braggbench

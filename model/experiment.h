@@ -1,5 +1,5 @@
 /* The detector and the beam, as the image kernels see them. The sample is at the origin of the
- * laboratory frame. docs/simulation.md gives the formulas. */
+ * laboratory frame. docs/kernels.md gives the formulas. */
 #ifndef BRAGGBENCH_MODEL_EXPERIMENT_H
 #define BRAGGBENCH_MODEL_EXPERIMENT_H
 

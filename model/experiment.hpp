@@ -49,6 +49,17 @@ struct Beam {
   }
 };
 
+inline Detector copy_of(const bb_detector& detector) {
+  const std::uint64_t mask_bytes = detector.mask == nullptr ? 0 : detector.pixel_count;
+  return {detector,
+          {detector.panels, detector.panels + detector.panel_count},
+          {detector.mask, detector.mask + mask_bytes}};
+}
+
+inline Beam copy_of(const bb_beam& beam) {
+  return {beam, {beam.sources, beam.sources + beam.source_count}};
+}
+
 // The number of (layer, sub-pixel, source) triples in an image.
 inline double ray_count(const bb_detector& detector, const bb_beam& beam) {
   return static_cast<double>(detector.pixel_count) * detector.layer_count * detector.oversample *

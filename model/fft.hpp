@@ -1,4 +1,4 @@
-// Owner of the array behind fft.h.
+// The problem of fft.h, as a value that owns its arrays.
 #pragma once
 
 #include <utility>
@@ -10,33 +10,22 @@
 
 namespace braggbench {
 
-class FftProblem final : public Problem {
- public:
-  FftProblem(std::vector<bb_voxel> voxels, const GridSize& size)
-      : owned_(std::move(voxels)), view_(view_of({owned_.data(), nullptr}, size)) {}
+struct Fft {
+  using CStruct = bb_fft;
+  static constexpr std::string_view kKernel = "fft";
 
-  // For voxels that the caller keeps alive, on the host or on a port's device.
-  FftProblem(bb_input voxels, const GridSize& size) : view_(view_of(voxels, size)) {}
+  std::vector<bb_voxel> voxels;
+  GridSize size{};
 
-  [[nodiscard]] const bb_fft& view() const { return view_; }
-  [[nodiscard]] GridSize size() const { return std::to_array(view_.size); }
-
-  [[nodiscard]] std::string kernel() const override { return "fft"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, 2 * transform_count(size())}};
+  [[nodiscard]] bb_fft view() const {
+    return {sizeof(bb_fft), {voxels.data(), nullptr}, {size[0], size[1], size[2]}};
   }
-  [[nodiscard]] NominalWork work() const override {
-    return {static_cast<double>(voxel_count(size())), "voxels"};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64, 2 * transform_count(size)}};
   }
-
- private:
-  static bb_fft view_of(bb_input voxels, const GridSize& size) {
-    return {sizeof(bb_fft), voxels, {size[0], size[1], size[2]}};
+  [[nodiscard]] NominalWork work() const {
+    return {static_cast<double>(voxel_count(size)), "voxels"};
   }
-
-  std::vector<bb_voxel> owned_;
-  bb_fft view_;
 };
 
 }  // namespace braggbench

@@ -1,4 +1,4 @@
-// Owner of the arrays and the reader behind frames.h.
+// The frames of frames.h, held in memory or streamed from a reader.
 #pragma once
 
 #include <atomic>
@@ -12,10 +12,12 @@
 #include <vector>
 
 #include "model/frames.h"
+#include "model/problem.hpp"
+#include "model/uncached_copy.hpp"
 
 namespace braggbench {
 
-// Several threads may call it at once.
+// Writes the pixels of one frame. Several threads may call it at once.
 using FrameReader = std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)>;
 
 struct FrameLayout {
@@ -29,76 +31,89 @@ struct FrameLayout {
   }
 };
 
-class Frames {
+// What bb_frames::reader points to. It keeps a reader's exceptions from crossing the C interface.
+class FrameFeed {
  public:
-  // Held in memory, all of them.
-  Frames(FrameLayout layout, std::vector<std::int32_t> pixels)
-      : layout_(std::move(layout)), pixels_(std::move(pixels)), view_(view_of(layout_)) {
-    view_.pixels.host = pixels_.data();
-  }
+  FrameFeed(FrameReader reader, std::uint64_t pixel_count)
+      : reader_(std::move(reader)), pixel_count_(pixel_count) {}
 
-  // Streamed.
-  Frames(FrameLayout layout, FrameReader reader)
-      : layout_(std::move(layout)), reader_(std::move(reader)), view_(view_of(layout_)) {
-    view_.read_frame = read_frame;
-    view_.reader = this;
-  }
-
-  Frames(const Frames&) = delete;
-  Frames& operator=(const Frames&) = delete;
-  ~Frames() = default;
-
-  [[nodiscard]] const bb_frames& view() const { return view_; }
-  [[nodiscard]] double total_pixels() const {
-    return static_cast<double>(view_.pixel_count) * view_.frame_count;
-  }
-  // Of streamed frames, so far.
-  [[nodiscard]] std::uint64_t read_count() const { return read_count_; }
-
-  // When a run has failed, this throws what the reader threw for the earliest frame, if anything.
-  void rethrow_read_error() const {
-    const std::lock_guard lock(mutex_);
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  static bb_frames view_of(const FrameLayout& layout) {
-    bb_frames view{};
-    view.struct_size = sizeof view;
-    view.panels = layout.panels.data();
-    view.pixel_count = layout.pixel_count();
-    view.panel_count = static_cast<std::uint32_t>(layout.panels.size());
-    view.frame_count = layout.frame_count;
-    view.is_sweep = layout.is_sweep ? 1 : 0;
-    return view;
-  }
-
-  static bb_status read_frame(void* owner, std::uint32_t frame, std::int32_t* pixels,
+  static bb_status read_frame(void* self, std::uint32_t frame, std::int32_t* pixels,
                               bb_text* reason) {
-    Frames& frames = *static_cast<Frames*>(owner);
-    ++frames.read_count_;
+    FrameFeed& feed = *static_cast<FrameFeed*>(self);
+    ++feed.read_count_;
     try {
-      frames.reader_(frame, {pixels, frames.view_.pixel_count});
+      feed.reader_(frame, {pixels, feed.pixel_count_});
       return BB_OK;
     } catch (const std::exception& error) {
       std::snprintf(reason->text, sizeof reason->text, "%s", error.what());
-      const std::lock_guard lock(frames.mutex_);
-      if (frame < frames.failed_frame_) {
-        frames.failed_frame_ = frame;
-        frames.error_ = std::current_exception();
+      const std::lock_guard lock(feed.mutex_);
+      if (frame < feed.failed_frame_) {
+        feed.failed_frame_ = frame;
+        feed.error_ = std::current_exception();
       }
       return BB_ERROR;
     }
   }
 
-  FrameLayout layout_;
-  std::vector<std::int32_t> pixels_;
+  // How often a frame of this view has been asked for; 0 if the frames are not streamed.
+  static std::uint64_t read_count(const bb_frames& frames) {
+    return frames.reader == nullptr ? 0
+                                    : static_cast<FrameFeed*>(frames.reader)->read_count_.load();
+  }
+
+  // Returns work(). If that fails because a frame could not be read, it throws the reader's own
+  // error for the earliest such frame.
+  template <class Work>
+  static auto with_read_errors(const bb_frames& frames, const Work& work) {
+    try {
+      return work();
+    } catch (const std::exception&) {
+      if (auto* feed = static_cast<FrameFeed*>(frames.reader)) {
+        const std::lock_guard lock(feed->mutex_);
+        if (feed->error_) std::rethrow_exception(feed->error_);
+      }
+      throw;
+    }
+  }
+
+ private:
   FrameReader reader_;
-  bb_frames view_;
+  std::uint64_t pixel_count_;
   std::atomic<std::uint64_t> read_count_ = 0;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::uint32_t failed_frame_ = UINT32_MAX;
   std::exception_ptr error_;
+};
+
+struct Frames {
+  FrameLayout layout;
+  std::vector<std::int32_t> pixels{};  // of all frames, one after the other
+  bool is_streamed = false;            // then a port fetches one frame at a time
+  FrameReader reader{};                // if set, the frames are streamed from it, not from `pixels`
+
+  [[nodiscard]] double total_pixels() const {
+    return static_cast<double>(layout.pixel_count()) * layout.frame_count;
+  }
+
+  [[nodiscard]] View<bb_frames> view() const {
+    View<bb_frames> view;
+    view.panels = layout.panels.data();
+    view.pixel_count = layout.pixel_count();
+    view.panel_count = count_of(layout.panels);
+    view.frame_count = layout.frame_count;
+    view.is_sweep = layout.is_sweep ? 1 : 0;
+    if (!is_streamed && !reader) {
+      view.pixels.host = pixels.data();
+      return view;
+    }
+    const FrameReader copy = [all = pixels.data()](std::uint32_t frame,
+                                                   std::span<std::int32_t> to) {
+      copy_past_caches(all + frame * to.size(), to);
+    };
+    view.read_frame = FrameFeed::read_frame;
+    view.reader = view.make<FrameFeed>(reader ? reader : copy, view.pixel_count);
+    return view;
+  }
 };
 
 }  // namespace braggbench

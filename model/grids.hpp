@@ -33,7 +33,7 @@ inline std::uint64_t voxel_count(const GridSize& size) {
   return std::uint64_t{size[0]} * size[1] * size[2];
 }
 
-// Those that "fft" writes.
+// The number of complex values that "fft" writes: half of the transform.
 inline std::uint64_t transform_count(const GridSize& size) {
   return std::uint64_t{size[0]} * size[1] * (size[2] / 2 + 1);
 }
@@ -59,7 +59,7 @@ struct GridAxis {
   [[nodiscard]] bool has(std::int64_t j) const { return j >= first() && j < first() + count; }
   [[nodiscard]] std::int64_t wrapped(std::int64_t j) const { return (j % count + count) % count; }
 
-  // Increasing.
+  // The coordinates of all the points, from the least to the greatest.
   [[nodiscard]] std::vector<double> coordinates() const {
     std::vector<double> all;
     for (std::int64_t j = first(); has(j); ++j) all.push_back(static_cast<double>(j) * step);
@@ -91,7 +91,7 @@ class ReciprocalGrid {
     return voxels_[element];
   }
 
-  // As the kernels have them.
+  // All voxels, in the order of reciprocal_map.h.
   [[nodiscard]] std::span<bb_voxel> storage() { return voxels_; }
 
  private:
@@ -126,7 +126,7 @@ class PattersonGrid {
     return is_stored ? value : std::conj(value);
   }
 
-  // As the kernel has them.
+  // The stored half, in the order of fft.h.
   [[nodiscard]] std::span<std::complex<double>> storage() { return half_; }
 
  private:

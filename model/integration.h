@@ -1,7 +1,7 @@
 /* Kernel "integration": from frames to a table of summed reflections. It learns signal masks from
  * the mean of the pixels round nearby predictions, and fits a background plane round each mask. The
  * beam runs along -z.
- * docs/integration.md gives the method.
+ * docs/kernels.md gives the method.
  *
  * Output 0: a bb_reflection for each prediction. */
 #ifndef BRAGGBENCH_MODEL_INTEGRATION_H

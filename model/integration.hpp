@@ -1,9 +1,10 @@
-// Owner of what lies behind integration.h.
+// The problem of integration.h, as a value that owns its arrays.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace braggbench {
 
-// By bb_reflection::status.
+// The name of each value of bb_reflection::status.
 inline constexpr std::array<std::string_view, 11> kReflectionStatuses{
     "ok",      "outside",    "no_reference", "edge",   "gap",      "overload",
     "overlap", "background", "too_wide",     "shadow", "near_axis"};
@@ -21,32 +22,32 @@ inline constexpr std::array<std::string_view, 11> kReflectionStatuses{
 inline constexpr int kShadowStatus = 9;
 inline constexpr int kNearAxisStatus = 10;
 
-class IntegrationProblem final : public Problem {
- public:
-  // The predictions are ordered by their first frames.
-  IntegrationProblem(std::shared_ptr<const Frames> frames, const SpotCriteria& criteria,
-                     std::vector<bb_prediction> predictions, std::uint32_t lattice_count)
-      : spot_finding_(std::move(frames), criteria),
-        predictions_(std::move(predictions)),
-        view_{sizeof view_, &spot_finding_.view(), predictions_.data(),
-              static_cast<std::uint32_t>(predictions_.size()), lattice_count} {}
+// How far spots reach, for their predictions. Those that are given replace an experiment list's.
+struct SpotWidths {
+  std::optional<double> sigma_m_deg{};
+  std::optional<double> half_mosaicity_deg{};
+  std::optional<double> domain_size_A{};
+};
 
-  [[nodiscard]] const bb_integration& view() const { return view_; }
-  [[nodiscard]] const SpotFindingProblem& spot_finding() const { return spot_finding_; }
+struct Integration {
+  using CStruct = bb_integration;
+  static constexpr std::string_view kKernel = "integration";
 
-  [[nodiscard]] std::string kernel() const override { return "integration"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, predictions_.size() * sizeof(bb_reflection) / sizeof(double)}};
+  SpotFinding spot_finding;
+  std::vector<bb_prediction> predictions{};  // in the order of their first frames
+  std::uint32_t lattice_count = 0;
+
+  [[nodiscard]] View<bb_integration> view() const {
+    View view(bb_integration{0, nullptr, predictions.data(), count_of(predictions), lattice_count});
+    view.spot_finding = view.keep(spot_finding.view());
+    return view;
   }
-  [[nodiscard]] NominalWork work() const override {
-    return {static_cast<double>(spot_finding_.frames().view().frame_count), "frames"};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64, predictions.size() * sizeof(bb_reflection) / sizeof(double)}};
   }
-
- private:
-  SpotFindingProblem spot_finding_;
-  std::vector<bb_prediction> predictions_;
-  bb_integration view_;
+  [[nodiscard]] NominalWork work() const {
+    return {static_cast<double>(spot_finding.frames.layout.frame_count), "frames"};
+  }
 };
 
 }  // namespace braggbench

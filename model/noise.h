@@ -1,7 +1,7 @@
 /* Kernel "noise": a Poisson count for each mean.
  *
  * A count depends only on its mean, its element number, the seed and the image number.
- * docs/noise.md defines the draws. Means below 0 count as 0.
+ * docs/kernels.md defines the draws. Means below 0 count as 0.
  *
  * Output 0: `count` uint32_t values, which stop at UINT32_MAX. */
 #ifndef BRAGGBENCH_MODEL_NOISE_H

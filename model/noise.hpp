@@ -1,4 +1,4 @@
-// Owner of the array behind noise.h.
+// The problem of noise.h, as a value that owns its arrays.
 #pragma once
 
 #include <cstdint>
@@ -15,30 +15,20 @@ struct NoiseStream {
   std::uint32_t image = 0;
 };
 
-class NoiseProblem final : public Problem {
- public:
-  NoiseProblem(std::vector<double> means, NoiseStream stream)
-      : owned_(std::move(means)),
-        view_{sizeof view_, {owned_.data(), nullptr}, owned_.size(), stream.seed, stream.image} {}
+struct Noise {
+  using CStruct = bb_noise;
+  static constexpr std::string_view kKernel = "noise";
 
-  // For means that the caller keeps alive, on the host or on a port's device.
-  NoiseProblem(bb_input means, std::uint64_t count, NoiseStream stream)
-      : view_{sizeof view_, means, count, stream.seed, stream.image} {}
+  std::vector<double> means;
+  NoiseStream stream;
 
-  [[nodiscard]] const bb_noise& view() const { return view_; }
-
-  [[nodiscard]] std::string kernel() const override { return "noise"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::uint32, view_.count}};
+  [[nodiscard]] bb_noise view() const {
+    return {sizeof(bb_noise), {means.data(), nullptr}, means.size(), stream.seed, stream.image};
   }
-  [[nodiscard]] NominalWork work() const override {
-    return {static_cast<double>(view_.count), "pixels"};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::uint32, means.size()}};
   }
-
- private:
-  std::vector<double> owned_;
-  bb_noise view_;
+  [[nodiscard]] NominalWork work() const { return {static_cast<double>(means.size()), "pixels"}; }
 };
 
 }  // namespace braggbench

@@ -24,7 +24,7 @@ enum {
   BB_ERROR = 3
 };
 
-/* Precision classes; docs/validation.md gives their bounds. */
+/* Precision classes; docs/kernels.md gives their bounds. */
 enum { BB_FP64 = 0, BB_MIXED = 1, BB_FP32 = 2 };
 
 enum { BB_CPU = 0, BB_GPU = 1 };

@@ -1,9 +1,16 @@
-// What the harness knows of a problem, whichever kernel it is for.
+// What the problems of all kernels have in common.
+//
+// A problem, such as Simulation, is a plain value that owns its arrays. Its view() lends them as
+// the C struct that a port is given. A view is good until its problem is changed, moved or
+// destroyed.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace braggbench {
@@ -27,19 +34,34 @@ struct NominalWork {
   std::string unit;
 };
 
-// Owns a problem's arrays and the C struct that points into them, so it cannot be copied.
-class Problem {
+// A C struct, together with the other structs that it points to.
+template <class CStruct>
+class View : public CStruct {
  public:
-  Problem() = default;
-  Problem(const Problem&) = delete;
-  Problem& operator=(const Problem&) = delete;
-  virtual ~Problem() = default;
+  explicit View(const CStruct& settings = {}) : CStruct(settings) {
+    this->struct_size = sizeof(CStruct);
+  }
 
-  [[nodiscard]] virtual std::string kernel() const = 0;
-  // The struct of the kernel's C header.
-  [[nodiscard]] virtual const void* c_struct() const = 0;
-  [[nodiscard]] virtual std::vector<OutputLayout> outputs() const = 0;
-  [[nodiscard]] virtual NominalWork work() const = 0;
+  // Returns a part that lasts as long as this view or any copy of it.
+  template <class Part, class... Arguments>
+  Part* make(Arguments&&... arguments) {
+    const auto part = std::make_shared<Part>(std::forward<Arguments>(arguments)...);
+    parts_.push_back(part);
+    return part.get();
+  }
+  template <class Part>
+  Part* keep(Part part) {
+    return make<Part>(std::move(part));
+  }
+
+ private:
+  std::vector<std::shared_ptr<void>> parts_;
 };
+
+// The C structs count most lists in 32 bits.
+template <class List>
+std::uint32_t count_of(const List& list) {
+  return static_cast<std::uint32_t>(list.size());
+}
 
 }  // namespace braggbench

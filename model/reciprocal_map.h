@@ -1,5 +1,5 @@
 /* Kernel "reciprocal_map": carries each valid pixel into a grid along the crystal's reciprocal
- * axes. docs/reciprocal-map.md gives the formulas.
+ * axes. docs/kernels.md gives the formulas.
  *
  * Output 0: a bb_voxel for each voxel. With sizes G, voxel j has -G/2 <= j < G/2 on each axis, and
  * is element ((j0 mod G0) G1 + j1 mod G1) G2 + j2 mod G2. */

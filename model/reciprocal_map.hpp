@@ -1,4 +1,4 @@
-// Owner of what lies behind reciprocal_map.h.
+// The problem of reciprocal_map.h, as a value that owns its arrays.
 #pragma once
 
 #include <memory>
@@ -19,34 +19,29 @@ struct MapGeometry {
   GridShape shape;
 };
 
-class ReciprocalMapProblem final : public Problem {
- public:
-  ReciprocalMapProblem(std::shared_ptr<const Frames> frames, MapGeometry geometry)
-      : frames_(std::move(frames)),
-        geometry_(std::move(geometry)),
-        view_{sizeof view_,
-              &frames_->view(),
-              geometry_.sensors.data(),
-              geometry_.poses.data(),
-              {size()[0], size()[1], size()[2]},
-              geometry_.shape.voxels_per_index} {}
+struct ReciprocalMap {
+  using CStruct = bb_reciprocal_map;
+  static constexpr std::string_view kKernel = "reciprocal_map";
 
-  [[nodiscard]] const bb_reciprocal_map& view() const { return view_; }
-  [[nodiscard]] const Frames& frames() const { return *frames_; }
-  [[nodiscard]] const MapGeometry& geometry() const { return geometry_; }
-  [[nodiscard]] const GridSize& size() const { return geometry_.shape.size; }
+  Frames frames;
+  MapGeometry geometry;
 
-  [[nodiscard]] std::string kernel() const override { return "reciprocal_map"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, voxel_count(size()) * sizeof(bb_voxel) / sizeof(double)}};
+  [[nodiscard]] View<bb_reciprocal_map> view() const {
+    const auto& [size, voxels_per_index] = geometry.shape;
+    View view(bb_reciprocal_map{0,
+                                nullptr,
+                                geometry.sensors.data(),
+                                geometry.poses.data(),
+                                {size[0], size[1], size[2]},
+                                voxels_per_index});
+    view.frames = view.keep(frames.view());
+    return view;
   }
-  [[nodiscard]] NominalWork work() const override { return {frames_->total_pixels(), "pixels"}; }
-
- private:
-  std::shared_ptr<const Frames> frames_;
-  MapGeometry geometry_;
-  bb_reciprocal_map view_;
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64,
+             voxel_count(geometry.shape.size) * sizeof(bb_voxel) / sizeof(double)}};
+  }
+  [[nodiscard]] NominalWork work() const { return {frames.total_pixels(), "pixels"}; }
 };
 
 }  // namespace braggbench

@@ -3,7 +3,7 @@
  *   I = scale r_e^2 fluence / (n^2 phi_count domain_count)
  *       sum(layers, sub-pixels, sources) weight Omega C P sum(phi steps, domains) (F^2 L^2 + W)
  *
- * Output 0: detector->pixel_count doubles. docs/simulation.md defines the terms. */
+ * Output 0: detector->pixel_count doubles. docs/kernels.md defines the terms. */
 #ifndef BRAGGBENCH_MODEL_SIMULATION_H
 #define BRAGGBENCH_MODEL_SIMULATION_H
 

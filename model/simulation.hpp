@@ -1,4 +1,4 @@
-// Owners of the arrays behind simulation.h.
+// The problem of simulation.h, as a value that owns its arrays.
 #pragma once
 
 #include <array>
@@ -36,54 +36,45 @@ struct Crystal {
   bb_crystal settings{};
   std::vector<StructureFactors> tables;
   std::vector<double> domains;  // nine numbers each
+
+  [[nodiscard]] std::uint32_t domain_count() const { return count_of(domains) / 9; }
+
+  [[nodiscard]] View<bb_crystal> view() const {
+    View view(settings);
+    auto* table_views = view.make<std::vector<bb_structure_factors>>();
+    for (const StructureFactors& table : tables) table_views->push_back(table.view());
+    view.tables = table_views->data();
+    view.table_count = count_of(tables);
+    view.domains = domains.data();
+    view.domain_count = domain_count();
+    return view;
+  }
 };
 
 struct Simulation {
+  using CStruct = bb_simulation;
+  static constexpr std::string_view kKernel = "simulation";
+
   bb_simulation settings{};
   Detector detector;
   Beam beam;
   Crystal crystal;
-};
 
-class SimulationProblem final : public Problem {
- public:
-  explicit SimulationProblem(Simulation simulation)
-      : owned_(std::move(simulation)),
-        detector_(owned_.detector.view()),
-        beam_(owned_.beam.view()),
-        crystal_(owned_.crystal.settings),
-        view_(owned_.settings) {
-    for (const StructureFactors& table : owned_.crystal.tables) tables_.push_back(table.view());
-    crystal_.struct_size = sizeof crystal_;
-    crystal_.tables = tables_.data();
-    crystal_.table_count = static_cast<std::uint32_t>(tables_.size());
-    crystal_.domains = owned_.crystal.domains.data();
-    crystal_.domain_count = static_cast<std::uint32_t>(owned_.crystal.domains.size() / 9);
-    view_.struct_size = sizeof view_;
-    view_.detector = &detector_;
-    view_.beam = &beam_;
-    view_.crystal = &crystal_;
+  [[nodiscard]] View<bb_simulation> view() const {
+    View view(settings);
+    view.detector = view.keep(detector.view());
+    view.beam = view.keep(beam.view());
+    view.crystal = view.keep(crystal.view());
+    return view;
   }
-
-  [[nodiscard]] const Simulation& simulation() const { return owned_; }
-  [[nodiscard]] const bb_simulation& view() const { return view_; }
-
-  [[nodiscard]] std::string kernel() const override { return "simulation"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    return {{ElementType::float64, detector_.pixel_count}};
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    return {{ElementType::float64, detector.pixel_count()}};
   }
-  [[nodiscard]] NominalWork work() const override {
-    return {ray_count(detector_, beam_) * crystal_.phi_count * crystal_.domain_count, "samples"};
+  [[nodiscard]] NominalWork work() const {
+    return {ray_count(detector.view(), beam.view()) * crystal.settings.phi_count *
+                crystal.domain_count(),
+            "samples"};
   }
-
- private:
-  Simulation owned_;
-  std::vector<bb_structure_factors> tables_;
-  bb_detector detector_;
-  bb_beam beam_;
-  bb_crystal crystal_;
-  bb_simulation view_;
 };
 
 }  // namespace braggbench

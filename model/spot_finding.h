@@ -1,5 +1,5 @@
 /* Kernel "spot_finding": strong pixels by the dispersion threshold, and the spots that they form.
- * docs/integration.md gives the formulas.
+ * docs/kernels.md gives the formulas.
  *
  * Output 0: a bb_strong_pixel for each strong pixel, by frame and then by element.
  * Output 1: a bb_spot for each spot that is kept, in the order of their first pixels.

@@ -1,4 +1,4 @@
-// Owner of what lies behind spot_finding.h.
+// The problem of spot_finding.h, as a value that owns its arrays.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace braggbench {
 
-// With DIALS's defaults.
+// The thresholds of spot_finding.h. The defaults are those of DIALS.
 struct SpotCriteria {
   double gain = 1;
   double background_sigmas = 6;
@@ -30,30 +30,27 @@ struct FoundSpots {
   std::vector<bb_spot> spots;
 };
 
-class SpotFindingProblem final : public Problem {
- public:
-  SpotFindingProblem(std::shared_ptr<const Frames> frames, const SpotCriteria& criteria)
-      : frames_(std::move(frames)), view_{sizeof view_,           &frames_->view(),
-                                          criteria.gain,          criteria.background_sigmas,
-                                          criteria.strong_sigmas, criteria.global_threshold,
-                                          criteria.half_width,    criteria.min_count,
-                                          criteria.min_spot_size, criteria.max_spot_size} {}
+struct SpotFinding {
+  using CStruct = bb_spot_finding;
+  static constexpr std::string_view kKernel = "spot_finding";
 
-  [[nodiscard]] const bb_spot_finding& view() const { return view_; }
-  [[nodiscard]] const Frames& frames() const { return *frames_; }
+  Frames frames;
+  SpotCriteria criteria{};
 
-  [[nodiscard]] std::string kernel() const override { return "spot_finding"; }
-  [[nodiscard]] const void* c_struct() const override { return &view_; }
-  [[nodiscard]] std::vector<OutputLayout> outputs() const override {
-    const auto pixels = static_cast<std::uint64_t>(frames_->total_pixels());
+  [[nodiscard]] View<bb_spot_finding> view() const {
+    View<bb_spot_finding> view(
+        bb_spot_finding{0, nullptr, criteria.gain, criteria.background_sigmas,
+                        criteria.strong_sigmas, criteria.global_threshold, criteria.half_width,
+                        criteria.min_count, criteria.min_spot_size, criteria.max_spot_size});
+    view.frames = view.keep(frames.view());
+    return view;
+  }
+  [[nodiscard]] std::vector<OutputLayout> outputs() const {
+    const auto pixels = static_cast<std::uint64_t>(frames.total_pixels());
     return {{ElementType::uint32, pixels * sizeof(bb_strong_pixel) / sizeof(std::uint32_t), true},
             {ElementType::float64, pixels * sizeof(bb_spot) / sizeof(double), true}};
   }
-  [[nodiscard]] NominalWork work() const override { return {frames_->total_pixels(), "pixels"}; }
-
- private:
-  std::shared_ptr<const Frames> frames_;
-  bb_spot_finding view_;
+  [[nodiscard]] NominalWork work() const { return {frames.total_pixels(), "pixels"}; }
 };
 
 }  // namespace braggbench

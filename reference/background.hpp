@@ -14,6 +14,7 @@ class Background {
   // The problem must outlive this object, and its base image be on the host.
   Background(const bb_background& problem, const Rounding& rounding)
       : problem_(problem), rounding_(rounding), points_(sample_points(*problem.detector)) {}
+  Background(bb_background&& temporary, const Rounding& rounding) = delete;
 
   // Photons in one pixel.
   [[nodiscard]] Estimate operator()(std::uint64_t element) const;

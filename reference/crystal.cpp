@@ -1,7 +1,6 @@
 #include "reference/crystal.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -29,11 +28,16 @@ void for_each_rival_node(const Index& index, const Rounding& rounding, Visit vis
   }
 }
 
-// g = sin(pi N D) / sin(pi D). Its slope is at most pi (N + |g|) / |sin(pi D)|, and its curvature
-// at most pi^2 N^3 / 3, which bounds the slope near D = 0.
-Estimate grating(double cells, double offset, double offset_error) {
+// Laue's interference function of a row of N cells: g = sin(pi N D) / sin(pi D).
+double grating(double cells, double offset) {
+  return offset == 0 ? cells : std::sin(pi * cells * offset) / std::sin(pi * offset);
+}
+
+// The slope of g is at most pi (N + |g|) / |sin(pi D)|. Its curvature is at most pi^2 N^3 / 3,
+// which bounds the slope near D = 0.
+Estimate bounded_grating(double cells, double offset, double offset_error) {
+  const double value = grating(cells, offset);
   const double sine = std::sin(pi * offset);
-  const double value = offset == 0 ? cells : std::sin(pi * cells * offset) / sine;
   const double peak_curvature = pi * pi * cells * cells * cells / 3;
   const double flank = std::max(std::abs(sine) - pi * offset_error, 0.0);
   const double largest_numerator = std::abs(value * sine) + pi * cells * offset_error;
@@ -42,14 +46,19 @@ Estimate grating(double cells, double offset, double offset_error) {
   return Estimate::within(value, slope * offset_error);
 }
 
-// 3 (sin x / x - cos x) / x^2, whose slope is at most x / 5 and 3.5 / x^2.
-Estimate sphere_transform(double x, double x_error) {
+// The Fourier transform of a solid sphere, 3 (sin x / x - cos x) / x^2, or its series for small x.
+constexpr double kLeastPlainX = 0.01;
+double sphere_transform(double x) {
+  if (x < kLeastPlainX) return 1 - x * x / 10 + x * x * x * x / 280;
+  return 3 * (std::sin(x) / x - std::cos(x)) / (x * x);
+}
+
+// Its slope is at most x / 5, and at most 3.5 / x^2.
+Estimate bounded_sphere_transform(double x, double x_error) {
   const double nearest_x = std::max(x - x_error, 0.0);
   const double slope = std::min((x + x_error) / 5, 3.5 / (nearest_x * nearest_x));
-  if (x < 0.01) return Estimate::within(1 - x * x / 10 + x * x * x * x / 280, slope * x_error);
-  const double cancellation = 12 * kEpsilon64 / (x * x);
-  return Estimate::within(3 * (std::sin(x) / x - std::cos(x)) / (x * x),
-                          slope * x_error + cancellation);
+  const double cancellation = x < kLeastPlainX ? 0 : 12 * kEpsilon64 / (x * x);
+  return Estimate::within(sphere_transform(x), slope * x_error + cancellation);
 }
 
 // rho = |spot_metric D|
@@ -72,20 +81,22 @@ Estimate gaussian(const Estimate& radius, double floor) {
   return {std::exp(-exponent.value), low, high};
 }
 
+// L, for the four shapes of James Holton's nanoBragg.
 Estimate lattice_factor(const bb_crystal& crystal, const Index& offset, const Rounding& rounding) {
   const Vector3d cells(crystal.cell_count[0], crystal.cell_count[1], crystal.cell_count[2]);
   if (crystal.shape == BB_SQUARE) {
     Estimate product = Estimate::exact(1);
     for (int axis = 0; axis < 3; ++axis) {
-      product = product * grating(cells[axis], offset.value[axis], offset.error[axis]);
+      product = product * bounded_grating(cells[axis], offset.value[axis], offset.error[axis]);
     }
     return product;
   }
   const Estimate radius = spot_radius(crystal, offset, rounding);
+  constexpr double kRoundPeak = 0.723601254558268;  // sqrt(pi / 6), for a sphere within the block
   Estimate profile = Estimate::exact(1);
   if (crystal.shape == BB_ROUND) {
     profile =
-        0.723601254558268 * sphere_transform(pi * radius.value, pi * (radius.high - radius.value));
+        kRoundPeak * bounded_sphere_transform(pi * radius.value, pi * (radius.high - radius.value));
   } else if (crystal.shape == BB_GAUSS) {
     profile = gaussian(radius, std::max(crystal.gauss_floor, rounding.gauss_floor));
   }

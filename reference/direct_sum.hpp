@@ -19,6 +19,7 @@ class DirectSum {
   // The problem must outlive this object.
   DirectSum(const bb_direct_sum& problem, const Rounding& rounding)
       : problem_(problem), rounding_(rounding) {}
+  DirectSum(bb_direct_sum&& temporary, const Rounding& rounding) = delete;
 
   [[nodiscard]] ComplexEstimate structure_factor(std::uint64_t index) const;
 

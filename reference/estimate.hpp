@@ -1,5 +1,5 @@
 // Values that carry the range in which a correctly rounded answer must lie.
-// docs/validation.md derives the ranges.
+// docs/kernels.md derives the ranges.
 #pragma once
 
 #include <algorithm>

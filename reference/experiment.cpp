@@ -8,6 +8,47 @@
 namespace braggbench::reference {
 namespace {
 
+// Where a sample point lies, and what the formulas take as its distance along its own normal.
+struct Place {
+  Vector3d position_m;
+  double facing_m;
+};
+
+// Wraps the plane round the sample, so that distances along it become arcs.
+Place on_sphere(const bb_panel& panel, const Vector3d& in_plane_m) {
+  const Vector3d fast = as_vector(panel.fast);
+  const Vector3d slow = as_vector(panel.slow);
+  const Vector3d normal = as_vector(panel.normal);
+  const double distance_m = as_vector(panel.origin_m).dot(normal);
+  const double alpha = in_plane_m.dot(fast) / distance_m;
+  const double beta = in_plane_m.dot(slow) / distance_m;
+  return {distance_m * (std::cos(alpha) * (std::cos(beta) * normal + std::sin(beta) * slow) +
+                        std::sin(alpha) * fast),
+          distance_m * std::cos(alpha)};
+}
+
+// The curved detector of nanoBragg.c, which turns the beam by the point's y and z in the
+// laboratory.
+Vector3d along_turned_beam(const bb_detector& detector, const bb_panel& panel,
+                           const Vector3d& in_plane_m) {
+  const double radius_m = detector.curvature_radius_m;
+  return rotation(as_vector(panel.fast), in_plane_m.z() / radius_m) *
+         rotation(as_vector(panel.slow), in_plane_m.y() / radius_m) *
+         (radius_m * as_vector(detector.curvature_beam));
+}
+
+// Omega = pixel area x cos(incidence) / r^2, or only 1 / r^2 for a point.
+Estimate solid_angle(const bb_detector& detector, double edge_m, const Place& place,
+                     double direction_error) {
+  const double length_m = place.position_m.norm();
+  const double point_angle = 1 / (length_m * length_m);
+  if (detector.solid_angle == BB_SOLID_ANGLE_POINT)
+    return Estimate::within(point_angle, point_angle * direction_error);
+  return edge_m * edge_m * point_angle *
+         Estimate::within(place.facing_m / length_m, 2 * direction_error);
+}
+
+// By the Beer-Lambert law, layer t takes
 // C = exp(-t x) - exp(-(t + 1) x), where x is the ray's path through one layer in attenuation
 // lengths. The difference cancels for thin layers, so its error follows the first term.
 Estimate absorbed_fraction(const bb_detector& detector, std::uint32_t layer, double cos_incidence,
@@ -49,50 +90,30 @@ std::vector<SamplePoint> sample_points(const bb_detector& detector) {
   return points;
 }
 
-// Lengths are in metres.
 Ray trace(const bb_detector& detector, const Pixel& pixel, const SamplePoint& point,
           const Rounding& rounding) {
-  const Vector3d origin = as_vector(pixel.panel->origin_m);
-  const Vector3d fast = as_vector(pixel.panel->fast);
-  const Vector3d slow = as_vector(pixel.panel->slow);
-  const Vector3d normal = as_vector(pixel.panel->normal);
-  const double edge = pixel.panel->pixel_size_m;
-  const double distance = origin.dot(normal);
+  const bb_panel& panel = *pixel.panel;
+  const Vector3d origin_m = as_vector(panel.origin_m);
+  const Vector3d normal = as_vector(panel.normal);
+  const double x_m = panel.pixel_size_m * (pixel.fast + (point.u + 0.5) / detector.oversample);
+  const double y_m = panel.pixel_size_m * (pixel.slow + (point.v + 0.5) / detector.oversample);
+  const double depth_m = (point.layer + detector.layer_depth_fraction) * detector.layer_thickness_m;
 
-  const double x = edge * (pixel.fast + (point.u + 0.5) / detector.oversample);
-  const double y = edge * (pixel.slow + (point.v + 0.5) / detector.oversample);
-  const double depth = (point.layer + detector.layer_depth_fraction) * detector.layer_thickness_m;
-  Vector3d position = origin + x * fast + y * slow + depth * normal;
+  Place place{
+      origin_m + x_m * as_vector(panel.fast) + y_m * as_vector(panel.slow) + depth_m * normal,
+      origin_m.dot(normal) + (detector.solid_angle == BB_SOLID_ANGLE_AT_DEPTH ? depth_m : 0)};
+  if (detector.curvature == BB_SPHERICAL) place = on_sphere(panel, place.position_m);
+  if (detector.curvature == BB_TURNED_BEAM)
+    place.position_m = along_turned_beam(detector, panel, place.position_m);
 
-  // What the formulas take as the pixel's distance along its own normal.
-  double facing = distance + (detector.solid_angle == BB_SOLID_ANGLE_AT_DEPTH ? depth : 0);
-  if (detector.curvature == BB_SPHERICAL) {
-    const double alpha = position.dot(fast) / distance;
-    const double beta = position.dot(slow) / distance;
-    position = distance * (std::cos(alpha) * (std::cos(beta) * normal + std::sin(beta) * slow) +
-                           std::sin(alpha) * fast);
-    facing = distance * std::cos(alpha);
-  } else if (detector.curvature == BB_TURNED_BEAM) {
-    const double radius = detector.curvature_radius_m;
-    position = rotation(fast, position.z() / radius) * rotation(slow, position.y() / radius) *
-               (radius * as_vector(detector.curvature_beam));
-  }
-
-  const double length = position.norm();
+  const double length_m = place.position_m.norm();
+  const Vector3d direction = place.position_m / length_m;
   // The position is a sum of vectors that may be far longer than it is.
-  const double parts = origin.norm() + x + y + depth;
-  Ray ray;
-  ray.direction = position / length;
-  ray.direction_error = 4 * rounding.index_epsilon * (2 + parts / length);
-
-  const double point_angle = 1 / (length * length);
-  ray.solid_angle =
-      detector.solid_angle == BB_SOLID_ANGLE_POINT
-          ? Estimate::within(point_angle, point_angle * ray.direction_error)
-          : edge * edge * point_angle * Estimate::within(facing / length, 2 * ray.direction_error);
-  const double cos_incidence = detector.curvature == BB_SPHERICAL ? 1 : ray.direction.dot(normal);
-  ray.absorbed = absorbed_fraction(detector, point.layer, cos_incidence, ray.direction_error);
-  return ray;
+  const double parts_m = origin_m.norm() + x_m + y_m + depth_m;
+  const double error = 4 * rounding.index_epsilon * (2 + parts_m / length_m);
+  const double cos_incidence = detector.curvature == BB_SPHERICAL ? 1 : direction.dot(normal);
+  return {direction, error, solid_angle(detector, panel.pixel_size_m, place, error),
+          absorbed_fraction(detector, point.layer, cos_incidence, error)};
 }
 
 Estimate polarisation(const bb_beam& beam, const bb_source& source, const Ray& ray,

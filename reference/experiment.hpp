@@ -58,6 +58,7 @@ Ray trace(const bb_detector& detector, const Pixel& pixel, const SamplePoint& po
           const Rounding& rounding);
 
 // P = [1 + (d.k)^2 - K ((d.e)^2 - (d.m)^2)] / 2, with m = unit(polar axis x k) and e = k x m.
+// Kahn et al., J. Appl. Cryst. 15, 330 (1982).
 Estimate polarisation(const bb_beam& beam, const bb_source& source, const Ray& ray,
                       const Rounding& rounding);
 

@@ -13,7 +13,7 @@ namespace braggbench::reference {
 
 class DirectTransform {
  public:
-  // It does all the work.
+  // The constructor computes the whole output.
   DirectTransform(const bb_fft& problem, const Rounding& rounding);
 
   // Of the output: a point's real part, and then its imaginary part.

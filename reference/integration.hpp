@@ -1,4 +1,4 @@
-// From frames and predictions to the table of reflections. docs/integration.md gives the method.
+// From frames and predictions to the table of reflections. docs/kernels.md gives the method.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Serial Poisson counts, one element at a time. docs/noise.md defines the draws.
+// Serial Poisson counts, one element at a time. docs/kernels.md defines the draws.
 #pragma once
 
 #include <cstdint>
@@ -35,6 +35,7 @@ class Noise {
   // The problem must outlive this object, and its means be on the host. Counts are integers, so
   // every precision class has the same bound.
   Noise(const bb_noise& problem, const Rounding& /*unused*/) : problem_(problem) {}
+  Noise(bb_noise&& temporary, const Rounding& rounding) = delete;
 
   // One count. Its range is wider than one value only if a draw lies within rounding of a tie.
   [[nodiscard]] Estimate operator()(std::uint64_t element) const;

@@ -14,7 +14,7 @@ namespace braggbench::reference {
 
 class ReciprocalMap {
  public:
-  // It does all the work.
+  // The constructor computes the whole output.
   ReciprocalMap(const bb_reciprocal_map& problem, const Rounding& rounding);
 
   // Of the output: a voxel's counts, and then its hits.

@@ -13,6 +13,7 @@ class Simulation {
  public:
   // The problem must outlive this object.
   Simulation(const bb_simulation& problem, const Rounding& rounding);
+  Simulation(bb_simulation&& temporary, const Rounding& rounding) = delete;
 
   // Photons in one pixel.
   [[nodiscard]] Estimate operator()(std::uint64_t element) const;

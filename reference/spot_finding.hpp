@@ -1,4 +1,4 @@
-// The dispersion threshold, connected spots and their centroids. docs/integration.md has the rules.
+// The dispersion threshold, connected spots and their centroids. docs/kernels.md has the rules.
 #pragma once
 
 #include "model/spot_finding.hpp"

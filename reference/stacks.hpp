@@ -28,7 +28,7 @@ struct Window {
 struct Stack {
   static constexpr int kSize = 2 * kWindowReach + 1;
 
-  // By (y, x) + kWindowReach.
+  // The bin at the offset (x, y) is the element (y + kWindowReach, x + kWindowReach).
   Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(kSize, kSize);
   Eigen::ArrayXXd counts = Eigen::ArrayXXd::Zero(kSize, kSize);
   // Sums over the windows.

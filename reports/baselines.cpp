@@ -25,11 +25,7 @@ std::vector<CommitMark> marks_in(const TomlSection& file, std::string_view key) 
 
 Baselines read_baselines(const InputFile& file) {
   const TomlSection top(file);
-  const std::int64_t version = top.integer("format_version", 1, 1);
-  if (version > kBaselinesFormatVersion) {
-    top.reject_key("format_version", fmt::format("is {}, and this release reads up to {}", version,
-                                                 kBaselinesFormatVersion));
-  }
+  top.require_format_up_to(kBaselinesFormatVersion);
   top.allow_only({"format_version", "baseline", "accepted"});
   top.require({"format_version"});
   return {marks_in(top, "baseline"), marks_in(top, "accepted")};

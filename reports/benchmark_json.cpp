@@ -5,12 +5,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/input_error.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/revisions.hpp"
 #include "reports/text.hpp"
 #include "reports/time_interval.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

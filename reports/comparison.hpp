@@ -1,4 +1,4 @@
-// Two runs, result by result: slower, faster, the same, or cannot tell. See docs/regressions.md.
+// Two runs, result by result: slower, faster, the same, or cannot tell. See docs/track-speed.md.
 #pragma once
 
 #include <array>

@@ -1,27 +1,9 @@
 #include "reports/escape.hpp"
 
-#include <algorithm>
-#include <array>
+#include <utf8.h>
 
 namespace braggbench {
 namespace {
-
-// The length of the printable UTF-8 character that starts `text`, or 0 if there is none.
-std::size_t character_length(std::string_view text) {
-  const auto byte = [&](std::size_t n) { return static_cast<unsigned char>(text[n]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7F ? 1 : 0;
-  if (byte(0) < 0xC0 || byte(0) > 0xF4) return 0;
-  const std::size_t length = byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  unsigned code = byte(0) & (0x7FU >> length);
-  for (std::size_t n = 1; n < length; ++n) {
-    if ((byte(n) & 0xC0U) != 0x80) return 0;
-    code = code << 6U | (byte(n) & 0x3FU);
-  }
-  constexpr std::array<unsigned, 3> kLeast{0xA0, 0x800, 0x10000};
-  const bool forbidden = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
-  return code >= kLeast.at(length - 2) && code <= 0x10FFFF && !forbidden ? length : 0;
-}
 
 // Whether the character at `at` would start a list or a rule, or make an address into a link.
 bool is_markdown_in_its_place(std::string_view text, std::size_t at) {
@@ -43,14 +25,13 @@ bool is_markdown_in_its_place(std::string_view text, std::size_t at) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    const bool is_space = text.front() == '\n' || text.front() == '\t';
-    result += length > 0 ? text.substr(0, length) : is_space ? " " : "\uFFFD";
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+  std::u32string codes = utf8::utf8to32(utf8::replace_invalid(text));
+  for (char32_t& code : codes) {
+    const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const bool is_forbidden_in_xml = code == 0xFFFE || code == 0xFFFF;
+    if (is_control || is_forbidden_in_xml) code = code == '\n' || code == '\t' ? U' ' : U'\uFFFD';
   }
-  return result;
+  return utf8::utf32to8(codes);
 }
 
 std::string escape_markup(std::string_view text) {

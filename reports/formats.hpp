@@ -15,7 +15,7 @@ inline constexpr int kResultFormatVersion = 1;
 std::string result_json(const Run& run);
 std::string junit_xml(const Run& run);
 
-// These take runs oldest first. docs/reports.md describes them.
+// These take runs oldest first. docs/track-speed.md describes them.
 std::string markdown_summary(std::span<const Run> runs);
 std::string csv_table(std::span<const Run> runs);
 // Google Benchmark's format. It refuses runs of several machines, or with no time.

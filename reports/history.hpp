@@ -1,4 +1,4 @@
-// Many runs as series of times, with their change points and drift. docs/regressions.md explains.
+// Many runs as series of times, with their change points and drift. docs/track-speed.md explains.
 #pragma once
 
 #include <cstddef>

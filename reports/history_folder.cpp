@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "support/files.hpp"
 #include "reports/formats.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 namespace {

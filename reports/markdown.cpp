@@ -15,7 +15,7 @@ namespace {
 // GitHub drops a job summary of over 1 MiB.
 constexpr std::size_t kMostFailuresListed = 50;
 
-// By Status.
+// In the order of the enum Status.
 constexpr std::array kMarkdownVerdicts{"pass",        "**FAIL**",      "**CRASH**",
                                        "**TIMEOUT**", "*unsupported*", "*unavailable*"};
 

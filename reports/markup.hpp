@@ -8,9 +8,9 @@
 
 #include <fmt/core.h>
 
-#include "support/files.hpp"
 #include "reports/escape.hpp"
 #include "reports/text.hpp"
+#include "support/files.hpp"
 
 namespace braggbench::html {
 

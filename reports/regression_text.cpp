@@ -1,7 +1,5 @@
 #include "reports/regression_text.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "bench/change_points.hpp"

@@ -1,17 +1,14 @@
 #include "reports/result_reader.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <tuple>
 #include <type_traits>
 
-#include <nlohmann/json.hpp>
-
+#include "formats/text/json_node.hpp"
+#include "reports/formats.hpp"
 #include "support/input_error.hpp"
 #include "support/parallel.hpp"
-#include "formats/text/text_encoding.hpp"
-#include "reports/formats.hpp"
 
 namespace braggbench {
 namespace {
@@ -22,215 +19,154 @@ struct NewerFormat : InputError {
   using InputError::InputError;
 };
 
-class ResultReader {
-  using Json = nlohmann::json;
+std::vector<JsonNode> listed(const JsonNode& object, const char* key) {
+  return object.has(key) ? object[key].items() : std::vector<JsonNode>();
+}
 
- public:
-  static Run run_in(const std::string& text) {
-    const Json file = Json::parse(plain_text(text), nullptr, true, /*ignore_comments=*/true);
-    require_known_format(file.at("format_version"));
-    Run run;
-    run.started = file.at("started");
-    take(file, "started_microsecond", run.started_microsecond);
-    run.commit = file.at("build").at("commit");
-    take(file.at("build"), "compiler", run.compiler);
-    take(file, "sample_seed", run.sample_seed);
-    take(file, "interleaving", run.interleaving);
-    run.machine = machine_in(file.at("machine"));
-    for (const Json& port : file.value("ports", Json::array())) run.ports.push_back(port_in(port));
-    if (!file.at("results").is_array()) reject("its results are not a list");
-    for (const Json& result : file.at("results")) run.results.push_back(result_in(result));
-    return run;
-  }
+void take_seconds(const JsonNode& object, const char* key, std::vector<double>& seconds) {
+  object.take(key, seconds);
+  if (std::any_of(seconds.begin(), seconds.end(), [](double value) { return value < 0; }))
+    object[key].reject_value("holds a negative time");
+}
 
- private:
-  static void require_known_format(const Json& version) {
-    if (!version.is_number() || version < kResultFormatVersion)
-      reject("{} is no format_version", version.dump());
-    if (version > kResultFormatVersion) {
-      throw NewerFormat(fmt::format(
-          "its format_version is {}, and this release reads up to {}; use a newer braggbench",
-          version.dump(), kResultFormatVersion));
-    }
-  }
+template <class Enum, std::size_t kCount>
+Enum named(const JsonNode& name, const std::array<std::string_view, kCount>& names) {
+  const auto found = std::find(names.begin(), names.end(), name.text());
+  if (found == names.end())
+    name.reject_value(fmt::format("must be one of {}", fmt::join(names, ", ")));
+  return static_cast<Enum>(found - names.begin());
+}
 
-  static bool has(const Json& object, const char* key) {
-    return object.contains(key) && !object.at(key).is_null();
-  }
+std::optional<bb_operations> ceilings_in(const JsonNode& machine, const char* key) {
+  if (!machine.has(key)) return std::nullopt;
+  bb_operations per_second{};
+  for (const Resource& resource : kResources)
+    machine[key].take(std::string(resource.name), per_second.*resource.amount);
+  return per_second;
+}
 
-  // The library would convert any number to any integer.
-  template <class T>
-  static void require_in_range(const Json& json, const char* key) {
-    if constexpr (std::is_same_v<T, std::vector<int>>) {
-      for (const Json& item : json) require_in_range<int>(item, key);
-    } else if constexpr (std::is_integral_v<T>) {
-      if (!json.is_number()) return;
-      const double number = json;
-      const auto most = static_cast<double>(std::numeric_limits<T>::max());
-      if (number < static_cast<double>(std::numeric_limits<T>::min()) || number > most ||
-          (number == most && json.is_number_float())) {
-        reject("{} is out of range", key);
-      }
-    }
-  }
+Machine machine_in(const JsonNode& json) {
+  Machine machine;
+  machine.cpu = json["cpu"].text();
+  if (json.has("gpu")) machine.gpu = json["gpu"].text();
+  machine.label = machine.models();
+  json.take("label", machine.label);
+  json.take("cores", machine.cores);
+  json.take("cpu_mhz", machine.cpu_mhz);
+  json.take("cpu_governor", machine.cpu_governor);
+  json.take("system", machine.system);
+  json.take("scheduler_job", machine.scheduler_job);
+  machine.cpu_ceilings = ceilings_in(json, "cpu_ceilings");
+  machine.gpu_ceilings = ceilings_in(json, "gpu_ceilings");
+  return machine;
+}
 
-  template <class T>
-  static void take(const Json& object, const char* key, T& value) {
-    if (!has(object, key)) return;
-    require_in_range<T>(object.at(key), key);
-    try {
-      object.at(key).get_to(value);
-    } catch (const Json::exception& error) {
-      reject("{}: {}", key, error.what());
-    }
-  }
+PortFacts port_in(const JsonNode& json) {
+  PortFacts port;
+  port.name = json["name"].text();
+  port.is_gpu = json.has("processor") && json["processor"].text() == "gpu";
+  if (json.has("reason")) port.obstacle = PortError(Status::unavailable, json["reason"].text());
+  json.take("revision", port.revision);
+  json.take("library_hash", port.library_hash);
+  json.take("compiler", port.compiler);
+  json.take("flags", port.flags);
+  json.take("source_lines", port.source_lines);
+  json.take("device", port.device.name);
+  json.take("device_details", port.device.details);
+  json.take("threads", port.device.threads);
+  return port;
+}
 
-  static void take_seconds(const Json& object, const char* key, std::vector<double>& seconds) {
-    take(object, key, seconds);
-    if (std::any_of(seconds.begin(), seconds.end(), [](double value) { return value < 0; }))
-      reject("{} holds a negative time", key);
+Verdict verdict_in(const JsonNode& json) {
+  Verdict verdict;
+  verdict.status = named<Status>(json["status"], kStatusNames);
+  if (json.has("rel_l2")) verdict.rel_l2 = json["rel_l2"].as<double>();
+  json.take("reason", verdict.reason);
+  json.take("bound_used", verdict.bound_used);
+  json.take("checked", verdict.checked);
+  json.take("wrong", verdict.wrong);
+  json.take("elements", verdict.elements);
+  if (json.has("witness")) {
+    json["witness"].take("target", verdict.agreement.witness);
+    json["witness"].take("agreed", verdict.agreement.elements);
+    json["witness"].take("relative_tolerance", verdict.agreement.relative_tolerance);
   }
+  return verdict;
+}
 
-  template <class Enum, std::size_t kCount>
-  static Enum named(const Json& name, const std::array<std::string_view, kCount>& names) {
-    const auto found = std::find(names.begin(), names.end(), name.get<std::string>());
-    if (found == names.end()) reject("{} is no status, outcome or precision class", name.dump());
-    return static_cast<Enum>(found - names.begin());
-  }
+Conditions conditions_in(const JsonNode& json) {
+  Conditions conditions;
+  json.take("waiting_share", conditions.waiting_share);
+  json.take("probe_seconds", conditions.probe_seconds);
+  json.take("throttled", conditions.throttled);
+  json.take("cold_cache", conditions.cold_cache);
+  if (conditions.waiting_share < 0 || conditions.waiting_share > 1)
+    json["waiting_share"].reject_value("is not between 0 and 1");
+  return conditions;
+}
 
-  static std::optional<bb_operations> ceilings_in(const Json& machine, const char* key) {
-    if (!has(machine, key)) return std::nullopt;
-    bb_operations per_second{};
-    for (const Resource& resource : kResources)
-      take(machine.at(key), std::string(resource.name).c_str(), per_second.*resource.amount);
-    return per_second;
+CampaignFigures campaign_in(const JsonNode& result) {
+  const JsonNode json = result["campaign"];
+  CampaignFigures figures;
+  result.take("images_per_second", figures.images_per_second);
+  json.take("case_hash", figures.case_hash);
+  json.take("seed", figures.seed);
+  json.take("writes_images", figures.writes_images);
+  json.take("images", figures.images);
+  json.take("earlier_images", figures.earlier_images);
+  json.take("validated_images", figures.validated_images);
+  json.take("nodes", figures.nodes);
+  take_seconds(json, "rank_seconds", figures.rank_seconds);
+  json.take("rank_devices", figures.rank_devices);
+  json.take("setup_seconds", figures.setup_seconds);
+  json.take("master_seconds", figures.master_seconds);
+  for (std::size_t n = 0; n < kStageNames.size(); ++n) {
+    json["stage_seconds"].take(std::string(kStageNames[n]), figures.stage_seconds.values[n]);
   }
+  json.take("peak_memory_bytes", figures.peak_memory_bytes);
+  json.take("image_bytes", figures.image_bytes);
+  if (figures.ranks() == 0 || !(figures.images_per_second > 0))
+    json.reject_value("needs rank_seconds, and images_per_second above 0");
+  return figures;
+}
 
-  static Machine machine_in(const Json& json) {
-    Machine machine;
-    machine.cpu = json.at("cpu");
-    if (has(json, "gpu")) machine.gpu = json.at("gpu").get<std::string>();
-    machine.label = machine.models();
-    take(json, "label", machine.label);
-    take(json, "cores", machine.cores);
-    take(json, "cpu_mhz", machine.cpu_mhz);
-    take(json, "cpu_governor", machine.cpu_governor);
-    take(json, "system", machine.system);
-    take(json, "scheduler_job", machine.scheduler_job);
-    machine.cpu_ceilings = ceilings_in(json, "cpu_ceilings");
-    machine.gpu_ceilings = ceilings_in(json, "gpu_ceilings");
-    return machine;
+Result result_in(const JsonNode& json) {
+  Result result;
+  result.case_name = json["case"].text();
+  result.kernel = json["kernel"].text();
+  result.port = json["port"].text();
+  result.variant = json["variant"].text();
+  if (json.has("precision"))
+    result.precision = named<Precision>(json["precision"], kPrecisionNames);
+  json.take("suites", result.suites);
+  json.take("input_hash", result.input_hash);
+  json.take("model_override", result.model_override);
+  json.take("nominal_work", result.work.count);
+  json.take("work_unit", result.work.unit);
+  result.verdict = verdict_in(json);
+  json.take("diagnosis", result.diagnosis);
+  if (json.has("expectation")) {
+    const JsonNode expectation = json["expectation"];
+    result.expectation = {
+        named<Expectation::Outcome>(expectation["outcome"], Expectation::kOutcomeNames),
+        expectation["reason"].text()};
   }
-
-  static PortFacts port_in(const Json& json) {
-    PortFacts port;
-    port.name = json.at("name");
-    port.is_gpu = json.value("processor", "cpu") == "gpu";
-    if (has(json, "reason")) port.obstacle = PortError(Status::unavailable, json.at("reason"));
-    take(json, "revision", port.revision);
-    take(json, "library_hash", port.library_hash);
-    take(json, "compiler", port.compiler);
-    take(json, "flags", port.flags);
-    take(json, "source_lines", port.source_lines);
-    take(json, "device", port.device.name);
-    take(json, "device_details", port.device.details);
-    take(json, "threads", port.device.threads);
-    return port;
+  if (result.verdict.status != Status::pass) return result;
+  take_seconds(json, "kernel_seconds", result.timing.kernel_seconds);
+  take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
+  json.take("sample_process", result.timing.sample_process);
+  take_seconds(json, "process_seconds", result.timing.process_seconds);
+  if (json.has("conditions")) result.conditions = conditions_in(json["conditions"]);
+  if (json.has("campaign")) result.campaign = campaign_in(json);
+  if (json.has("limit")) result.limit = {json["limit"].text(), json["limit_fraction"].as<double>()};
+  for (const JsonNode& function : listed(json, "functions")) {
+    const auto count = [&](const char* key) { return function[key].as<std::uint32_t>(); };
+    result.functions.push_back({function["name"].text(), count("registers"), count("local_bytes"),
+                                count("shared_bytes"), count("block_threads"),
+                                function["occupancy"].number()});
   }
-
-  static Verdict verdict_in(const Json& json) {
-    Verdict verdict;
-    verdict.status = named<Status>(json.at("status"), kStatusNames);
-    if (has(json, "rel_l2")) verdict.rel_l2 = json.at("rel_l2").get<double>();
-    take(json, "reason", verdict.reason);
-    take(json, "bound_used", verdict.bound_used);
-    take(json, "checked", verdict.checked);
-    take(json, "wrong", verdict.wrong);
-    take(json, "elements", verdict.elements);
-    if (has(json, "witness")) {
-      take(json.at("witness"), "target", verdict.agreement.witness);
-      take(json.at("witness"), "agreed", verdict.agreement.elements);
-      take(json.at("witness"), "relative_tolerance", verdict.agreement.relative_tolerance);
-    }
-    return verdict;
-  }
-
-  static Conditions conditions_in(const Json& json) {
-    Conditions conditions;
-    take(json, "waiting_share", conditions.waiting_share);
-    take(json, "probe_seconds", conditions.probe_seconds);
-    take(json, "throttled", conditions.throttled);
-    take(json, "cold_cache", conditions.cold_cache);
-    if (conditions.waiting_share < 0 || conditions.waiting_share > 1)
-      reject("waiting_share is not between 0 and 1");
-    return conditions;
-  }
-
-  static CampaignFigures campaign_in(const Json& result) {
-    const Json& json = result.at("campaign");
-    CampaignFigures figures;
-    take(result, "images_per_second", figures.images_per_second);
-    take(json, "case_hash", figures.case_hash);
-    take(json, "seed", figures.seed);
-    take(json, "writes_images", figures.writes_images);
-    take(json, "images", figures.images);
-    take(json, "earlier_images", figures.earlier_images);
-    take(json, "validated_images", figures.validated_images);
-    take(json, "nodes", figures.nodes);
-    take_seconds(json, "rank_seconds", figures.rank_seconds);
-    take(json, "rank_devices", figures.rank_devices);
-    take(json, "setup_seconds", figures.setup_seconds);
-    take(json, "master_seconds", figures.master_seconds);
-    for (std::size_t n = 0; n < kStageNames.size(); ++n) {
-      take(json.at("stage_seconds"), std::string(kStageNames[n]).c_str(),
-           figures.stage_seconds.values[n]);
-    }
-    take(json, "peak_memory_bytes", figures.peak_memory_bytes);
-    take(json, "image_bytes", figures.image_bytes);
-    if (figures.ranks() == 0 || !(figures.images_per_second > 0))
-      reject("a campaign needs rank_seconds, and images_per_second above 0");
-    return figures;
-  }
-
-  static Result result_in(const Json& json) {
-    Result result;
-    result.case_name = json.at("case");
-    result.kernel = json.at("kernel");
-    result.port = json.at("port");
-    result.variant = json.at("variant");
-    if (has(json, "precision"))
-      result.precision = named<Precision>(json.at("precision"), kPrecisionNames);
-    take(json, "suites", result.suites);
-    take(json, "input_hash", result.input_hash);
-    take(json, "model_override", result.model_override);
-    take(json, "nominal_work", result.work.count);
-    take(json, "work_unit", result.work.unit);
-    result.verdict = verdict_in(json);
-    take(json, "diagnosis", result.diagnosis);
-    if (has(json, "expectation")) {
-      const Json& expectation = json.at("expectation");
-      result.expectation = {
-          named<Expectation::Outcome>(expectation.at("outcome"), Expectation::kOutcomeNames),
-          expectation.at("reason")};
-    }
-    if (result.verdict.status != Status::pass) return result;
-    take_seconds(json, "kernel_seconds", result.timing.kernel_seconds);
-    take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
-    take(json, "sample_process", result.timing.sample_process);
-    take_seconds(json, "process_seconds", result.timing.process_seconds);
-    if (has(json, "conditions")) result.conditions = conditions_in(json.at("conditions"));
-    if (has(json, "campaign")) result.campaign = campaign_in(json);
-    if (has(json, "limit")) result.limit = {json.at("limit"), json.at("limit_fraction")};
-    for (const Json& function : json.value("functions", Json::array())) {
-      for (const char* key : {"registers", "local_bytes", "shared_bytes", "block_threads"})
-        require_in_range<std::uint32_t>(function.at(key), key);
-      result.functions.push_back({function.at("name"), function.at("registers"),
-                                  function.at("local_bytes"), function.at("shared_bytes"),
-                                  function.at("block_threads"), function.at("occupancy")});
-    }
-    return result;
-  }
-};
+  return result;
+}
 
 std::vector<fs::path> result_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -266,15 +202,26 @@ std::vector<FileInFolder> read_folder(const fs::path& folder) {
 }  // namespace
 
 Run read_result(const InputFile& file) {
-  try {
-    return ResultReader::run_in(file.content);
-  } catch (const nlohmann::json::exception& error) {
-    reject("{} is no result file: {}", file.path.string(), error.what());
-  } catch (const NewerFormat& error) {
-    throw NewerFormat(fmt::format("{}: {}", file.path.string(), error.what()));
-  } catch (const InputError& error) {
-    reject("{}: {}", file.path.string(), error.what());
+  const JsonNode json(file);
+  if (!json.has("format_version"))
+    reject("{} is no result file: it has no format_version", file.path.string());
+  if (const std::int64_t version = json["format_version"].integer(1, INT32_MAX);
+      version > kResultFormatVersion) {
+    throw NewerFormat(fmt::format(
+        "{}: its format_version is {}, and this release reads up to {}; use a newer braggbench",
+        file.path.string(), version, kResultFormatVersion));
   }
+  Run run;
+  run.started = json["started"].text();
+  json.take("started_microsecond", run.started_microsecond);
+  run.commit = json["build"]["commit"].text();
+  json["build"].take("compiler", run.compiler);
+  json.take("sample_seed", run.sample_seed);
+  json.take("interleaving", run.interleaving);
+  run.machine = machine_in(json["machine"]);
+  for (const JsonNode& port : listed(json, "ports")) run.ports.push_back(port_in(port));
+  for (const JsonNode& result : json["results"].items()) run.results.push_back(result_in(result));
+  return run;
 }
 
 std::vector<Run> read_results(const std::vector<fs::path>& files_or_folders,

@@ -16,8 +16,9 @@ std::string revision_of(const Run& run, const std::string& port) {
   const PortFacts* facts = run.port_named(port);
   if (facts == nullptr) return run.commit;
   if (!facts->revision.empty()) return facts->revision;
-  return facts->library_hash.empty() || is_own_port_name(port) ? run.commit
-                                                               : "library-" + facts->library_hash;
+  return facts->library_hash.empty() || own_port_named(port) != nullptr
+             ? run.commit
+             : "library-" + facts->library_hash;
 }
 
 RevisionOrder::RevisionOrder(std::span<const Run> runs) : runs_(runs) {

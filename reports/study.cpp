@@ -109,7 +109,8 @@ Study::Study(std::span<const Run> runs) {
   std::erase_if(latest, [](const auto& entry) { return entry.second == nullptr; });
   for (const auto& [key, result] : latest) {
     const auto& [task, processor, port] = key;
-    const StudyTask own = is_own_port_name(port) ? task : class_task(class_of(*result), task);
+    const StudyTask own =
+        own_port_named(port) != nullptr ? task : class_task(class_of(*result), task);
     keep_faster(tasks_[own][processor][port], *result);
   }
   // A more precise result serves a class too.
@@ -119,7 +120,7 @@ Study::Study(std::span<const Run> runs) {
       const auto found = tasks_.find(class_task(precision, task));
       if (found == tasks_.end() || class_of(*result) > precision) continue;
       const Result*& kept = found->second[processor][port];
-      if (is_own_port_name(port) || kept == nullptr || class_of(*kept) != precision)
+      if (own_port_named(port) != nullptr || kept == nullptr || class_of(*kept) != precision)
         keep_faster(kept, *result);
     }
   }

@@ -10,8 +10,8 @@
 #include <gemmi/version.hpp>
 
 #include "model/direct_sum.h"
-#include "ports/common/interface/function_table.hpp"
 #include "ports/common/cpu/host_device.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench {
 namespace {
@@ -111,7 +111,7 @@ void run(ports::SerialContext& /*context*/, GemmiModel& inputs, std::complex<dou
 const bb_port* gemmi_port() {
   static const ports::FunctionTable table({"gemmi", BB_CPU, GEMMI_VERSION, __VERSION__, ""},
                                           ports::open_context<ports::SerialContext>,
-                                          {{ports::make_variant<run>("serial", BB_MIXED)}});
+                                          {ports::make_variant<run>("serial", BB_MIXED)});
   return table.get();
 }
 

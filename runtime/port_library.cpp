@@ -9,23 +9,21 @@
 
 #include <dlfcn.h>
 
-#include "support/file_guard.hpp"
-#include "support/files.hpp"
-#include "support/input_error.hpp"
-#include "validate/faults/faults.hpp"
 #include "runtime/gemmi_port.hpp"
 #include "runtime/reference_port/reference_port.hpp"
 #include "runtime/status.hpp"
+#include "support/file_guard.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {
 
 namespace fs = std::filesystem;
 
-// They are part of the program, and run only when they are named.
-const std::map<std::string, const bb_port* (*)()>& built_in_ports() {
-  static const std::map<std::string, const bb_port* (*)()> ports{
-      {"faults", faults_port}, {"gemmi", gemmi_port}, {"reference", reference_port}};
+std::map<std::string, const bb_port* (*)()>& built_in_ports() {
+  static std::map<std::string, const bb_port* (*)()> ports{{"gemmi", gemmi_port},
+                                                           {"reference", reference_port}};
   return ports;
 }
 
@@ -92,14 +90,19 @@ std::vector<PortFile> installed_ports() { return ports_in(port_folders()); }
 
 std::vector<PortFile> own_ports() {
   std::vector<PortFile> ports = ports_in({installation_root() / "lib/braggbench"});
-  std::erase_if(ports, [](const PortFile& file) { return !is_own_port_name(file.name); });
+  std::erase_if(ports, [](const PortFile& file) { return own_port_named(file.name) == nullptr; });
   return ports;
 }
 
-bool is_own_port_name(std::string_view name) {
-  constexpr std::array kNames{"cuda",          "hip",           "kokkos-cuda", "kokkos-hip",
-                              "kokkos-openmp", "kokkos-serial", "openmp"};
-  return std::find(kNames.begin(), kNames.end(), name) != kNames.end();
+std::string fastest_cpu_port() {
+  for (const std::string& name : native_ports(/*on_gpu=*/false)) {
+    if (!PortRequest(name).files().empty()) return name;
+  }
+  return "reference";
+}
+
+void add_built_in_port(const std::string& name, const bb_port* (*table)()) {
+  built_in_ports()[name] = table;
 }
 
 PortRequest::PortRequest(const std::string& text) : port(text) {
@@ -127,9 +130,11 @@ std::vector<PortFile> PortRequest::files() const {
 
 std::string PortRequest::explain_absence() const {
   if (is_path(port)) reject("--port {}: there is no such file", port);
-  std::vector<std::string> names{"openmp", "cuda", "hip", "kokkos"};
-  if (std::find(names.begin(), names.end(), port) != names.end() || port.starts_with("kokkos-")) {
-    return "it is not part of this build";
+  std::vector<std::string> names;
+  for (const OwnPort& own : kOwnPorts) {
+    const std::string name = own.name;
+    const std::string& family = names.emplace_back(name.substr(0, name.find('-')));
+    if (port == name || port == family) return "it is not part of this build";
   }
   for (const auto& [name, table] : built_in_ports()) names.push_back(name);
   for (const PortFile& file : installed_ports()) names.push_back(file.name);

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "model/port.h"
+#include "runtime/own_ports.hpp"
 
 namespace braggbench {
 
 struct PortFile {
   std::string name;
-  std::filesystem::path path;  // empty for "reference", "gemmi" and "faults", which are built in
+  std::filesystem::path path;  // empty for a port that is built in
 };
 
 // Files named braggbench-port-NAME.so on BRAGGBENCH_PORT_PATH, in the installation and beside the
@@ -21,8 +22,11 @@ std::vector<PortFile> installed_ports();
 
 // Those of this installation alone, which no search path hides.
 std::vector<PortFile> own_ports();
-// Whether a port of this name is built from our sources: `cuda`, say, or `kokkos-serial`.
-bool is_own_port_name(std::string_view name);
+// Of those that are installed, or else the reference.
+std::string fastest_cpu_port();
+
+// For a port that is part of the program, beside "reference" and "gemmi". It runs only when named.
+void add_built_in_port(const std::string& name, const bb_port* (*table)());
 
 // NAME_OR_PATH[:VARIANT]
 struct PortRequest {

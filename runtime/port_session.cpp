@@ -22,7 +22,7 @@ void call(std::string_view step, Function function, Arguments... arguments) {
   bb_text reason{};
   const pid_t caller = getpid();
   const bb_status status = function(arguments..., &reason);
-  if (getpid() != caller) _exit(0);  // the port forked, and its copy must not reach the outputs
+  if (getpid() != caller && end_forked_copy != nullptr) end_forked_copy();
   if (status == BB_OK) return;
   const std::string why = reason.text[0] == '\0' ? "no reason given" : text_of(reason);
   if (status == BB_UNAVAILABLE && step == "open") throw PortError(Status::unavailable, why);
@@ -99,21 +99,19 @@ bool PortBuffer::holds(std::size_t offset_bytes, std::span<const std::byte> byte
   return true;
 }
 
-PortJob::PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem)
+PortJob::PortJob(const PortSession& session, const bb_variant& variant, const void* problem)
     : variant_(&variant) {
   bb_job* job = nullptr;
-  call("upload", variant.upload, session.context(), problem.c_struct(), &job);
+  call("upload", variant.upload, session.context(), problem, &job);
   job_.reset(job, variant.release);
 }
 
 PortJob::PortJob(const PortSession& session, const bb_variant& variant,
-                 std::span<const Problem* const> problems)
+                 std::span<const void* const> problems)
     : variant_(&variant) {
-  std::vector<const void*> structs;
-  for (const Problem* problem : problems) structs.push_back(problem->c_struct());
   bb_job* job = nullptr;
-  call("upload_batch", variant.upload_batch, session.context(), structs.data(),
-       static_cast<std::uint32_t>(structs.size()), &job);
+  call("upload_batch", variant.upload_batch, session.context(), problems.data(),
+       static_cast<std::uint32_t>(problems.size()), &job);
   job_.reset(job, variant.release);
 }
 

@@ -23,7 +23,7 @@ struct DeviceFacts {
   int threads = 0;
 };
 
-// As bb_function.
+// The members of bb_function, which port.h explains.
 struct DeviceFunction {
   std::string name;
   std::uint32_t registers = 0;
@@ -32,6 +32,10 @@ struct DeviceFunction {
   std::uint32_t block_threads = 0;
   double occupancy = 0;
 };
+
+// A port may fork, and return in both processes. If the program has set this, the copy calls it,
+// and so never reaches the outputs.
+inline void (*end_forked_copy)() = nullptr;
 
 class PortSession {
  public:
@@ -71,15 +75,14 @@ class PortBuffer {
 
 class PortJob {
  public:
-  // Uploads. The problem must outlive the job.
-  PortJob(const PortSession& session, const bb_variant& variant, const Problem& problem);
+  // Uploads. `problem` is the struct of the kernel's C header, and must outlive the job.
+  PortJob(const PortSession& session, const bb_variant& variant, const void* problem);
   // The same as a batch.
   PortJob(const PortSession& session, const bb_variant& variant,
-          std::span<const Problem* const> problems);
+          std::span<const void* const> problems);
 
   [[nodiscard]] bb_job* get() const { return job_.get(); }
   void bind_output(std::uint32_t output, const PortBuffer& buffer, std::size_t offset_bytes) const;
-  // `problem` is the struct of the kernel's header.
   void update(std::uint32_t item, const void* problem, std::uint64_t unchanged_parts) const;
   void run() const;
   // After a run, for an output whose size varies.

@@ -1,8 +1,10 @@
 // The outcomes of trying a port on a case, and the precision classes that it is held to.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -34,6 +36,12 @@ struct PortError : std::runtime_error {
 enum class Precision : std::uint32_t { fp64 = BB_FP64, mixed = BB_MIXED, fp32 = BB_FP32 };
 
 inline constexpr std::array<std::string_view, 3> kPrecisionNames{"fp64", "mixed", "fp32"};
+
+inline std::optional<Precision> precision_named(std::string_view name) {
+  const auto* const found = std::find(kPrecisionNames.begin(), kPrecisionNames.end(), name);
+  if (found == kPrecisionNames.end()) return std::nullopt;
+  return static_cast<Precision>(found - kPrecisionNames.begin());
+}
 
 inline std::string_view name_of(Precision precision) {
   return kPrecisionNames.at(static_cast<std::size_t>(precision));

@@ -1,32 +1,20 @@
 #include "runtime/working_port.hpp"
 
-#include <algorithm>
 #include <vector>
 
-#include "support/input_error.hpp"
 #include "runtime/status.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
-namespace {
-
-void require_variant(const PortLibrary& library, std::string_view kernel, const std::string& name) {
-  if (name.empty() || library.find(kernel, name) != nullptr) return;
-  std::vector<std::string> names;
-  for (const bb_variant& variant : library.variants()) {
-    if (variant.kernel == kernel) names.emplace_back(variant.name);
-  }
-  reject("--port: {} has no variant '{}' of {}{}", library.table().name, name, kernel,
-         suggestion(name, names));
-}
-
-}  // namespace
 
 std::vector<PortFile> candidate_ports(const std::string& request) {
   if (!request.empty()) return PortRequest(request).files();
   std::vector<PortFile> files;
-  for (const char* name : {"cuda", "hip", "openmp", "reference"}) {
-    for (const PortFile& file : PortRequest(name).files()) files.push_back(file);
+  for (const OwnPort& own : kOwnPorts) {
+    if (!own.is_native) continue;
+    for (const PortFile& file : PortRequest(own.name).files()) files.push_back(file);
   }
+  files.push_back({"reference", {}});
   return files;
 }
 
@@ -38,9 +26,7 @@ WorkingPort::WorkingPort(const std::string& request, std::string_view kernel, De
   for (const PortFile& file : files) {
     try {
       library_ = std::make_unique<PortLibrary>(file);
-      if (variant_for(kernel) == nullptr)
-        throw PortError(Status::unavailable, fmt::format("it has no {} kernel", kernel));
-      require_variant(*library_, kernel, variant_name_);
+      require(kernel);
       session_ = std::make_unique<PortSession>(library_->table(), device);
       return;
     } catch (const PortError& error) {
@@ -50,6 +36,18 @@ WorkingPort::WorkingPort(const std::string& request, std::string_view kernel, De
   }
   throw PortError(Status::unavailable,
                   fmt::format("the port {} is unavailable: {}", wanted.port, obstacle));
+}
+
+void WorkingPort::require(std::string_view kernel) const {
+  if (variant_for(kernel) == nullptr)
+    throw PortError(Status::unavailable, fmt::format("it has no {} kernel", kernel));
+  if (variant_name_.empty() || library_->find(kernel, variant_name_) != nullptr) return;
+  std::vector<std::string> names;
+  for (const bb_variant& variant : library_->variants()) {
+    if (variant.kernel == kernel) names.emplace_back(variant.name);
+  }
+  reject("--port: {} has no variant '{}' of {}{}", library_->table().name, variant_name_, kernel,
+         suggestion(variant_name_, names));
 }
 
 const bb_variant* WorkingPort::variant_for(std::string_view kernel) const {

@@ -22,6 +22,9 @@ class WorkingPort {
   WorkingPort(const std::string& request, std::string_view kernel, DeviceChoice device);
 
   [[nodiscard]] const PortSession& session() const { return *session_; }
+  // Throws unless the port has the kernel, and in the variant that was asked for.
+  void require(std::string_view kernel) const;
+
   // The variant asked for; for a kernel without it `tuned`, or else the most precise. May be null.
   [[nodiscard]] const bb_variant* variant_for(std::string_view kernel) const;
   // PORT:VARIANT, of a kernel that the port has.

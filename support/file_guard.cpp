@@ -5,7 +5,6 @@
 #include <set>
 #include <vector>
 
-#include "formats/hdf5/hdf5_links.hpp"
 #include "support/input_error.hpp"
 
 namespace braggbench {
@@ -14,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct GuardedFiles {
+  FileGuard::FilesBehind files_behind = nullptr;
   std::mutex mutex;
   std::set<fs::path> inputs;
   std::vector<fs::path> existing_outputs;  // a new file cannot be an input
@@ -35,7 +35,10 @@ void require_different(const fs::path& input, const fs::path& output) {
 
 }  // namespace
 
-FileGuard::FileGuard() { guarded = std::make_unique<GuardedFiles>(); }
+FileGuard::FileGuard(FilesBehind files_behind) {
+  guarded = std::make_unique<GuardedFiles>();
+  guarded->files_behind = files_behind;
+}
 
 FileGuard::~FileGuard() { guarded.reset(); }
 
@@ -46,7 +49,7 @@ void note_input(const fs::path& path) {
     if (!guarded->inputs.insert(path).second || guarded->existing_outputs.empty()) return;
     for (const fs::path& output : guarded->existing_outputs) require_different(path, output);
   }
-  for (const fs::path& linked : hdf5::files_behind(path)) note_input(linked);
+  for (const fs::path& linked : guarded->files_behind(path)) note_input(linked);
 }
 
 void forget_input(const fs::path& path) {

@@ -3,13 +3,17 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace braggbench {
 
 // One at a time, for as long as a command runs.
 class FileGuard {
  public:
-  FileGuard();
+  // Names the other files that are read through a given one, as those behind an HDF5 master are.
+  using FilesBehind = std::vector<std::filesystem::path> (*)(const std::filesystem::path&);
+
+  explicit FileGuard(FilesBehind files_behind);
   FileGuard(const FileGuard&) = delete;
   FileGuard& operator=(const FileGuard&) = delete;
   ~FileGuard();

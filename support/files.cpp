@@ -10,6 +10,8 @@
 
 #include <unistd.h>
 #define XXH_INLINE_ALL
+#include <dlfcn.h>
+#include <link.h>
 #include <xxhash.h>
 
 #include "support/file_guard.hpp"
@@ -51,6 +53,19 @@ bool write_and_close(std::FILE* file, std::string_view content) {
   return std::fclose(file) == 0 && written;
 }
 
+// This code lies in the library, in lib/braggbench/, or else in a program in bin/.
+fs::path find_installation_root() {
+  Dl_info ignored{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_installation_root), &ignored,
+          reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  if (object->l_name[0] == '\0') return program_path().parent_path().parent_path();
+  return fs::canonical(object->l_name).parent_path().parent_path().parent_path();
+}
+
+// The library may have been named from a working folder that changes later.
+[[maybe_unused]] const fs::path kRootOnLoading = installation_root();
+
 }  // namespace
 
 InputFile read_file(const fs::path& path) {
@@ -81,7 +96,10 @@ std::string hash_of(std::string_view bytes) {
 
 fs::path program_path() { return fs::read_symlink("/proc/self/exe"); }
 
-fs::path installation_root() { return program_path().parent_path().parent_path(); }
+fs::path installation_root() {
+  static const fs::path root = find_installation_root();
+  return root;
+}
 
 fs::path identity_of(const fs::path& path) {
   std::error_code error;  // as for a pipe behind /dev/stdout

@@ -18,7 +18,7 @@ InputFile read_file(const std::filesystem::path& path);
 // 16 hexadecimal digits of XXH3.
 std::string hash_of(std::string_view bytes);
 
-// The folder above the program's `bin`, which also holds `lib` and `share`.
+// The folder that holds `bin`, `lib` and `share`.
 std::filesystem::path installation_root();
 std::filesystem::path program_path();
 

@@ -14,7 +14,7 @@
 
 namespace braggbench {
 
-class DirectSumProblem;
+struct DirectSum;
 
 class InputContext {
  public:
@@ -43,7 +43,7 @@ class InputContext {
   [[nodiscard]] const std::string& content_hashes() const { return hashes_; }
 
   // Set by callers that can run a port, for simulations that start from a model.
-  std::function<std::vector<std::complex<double>>(const DirectSumProblem&)> solve_direct_sum;
+  std::function<std::vector<std::complex<double>>(const DirectSum&)> solve_direct_sum;
 
  private:
   void add_warning(std::string warning);

@@ -1,7 +1,6 @@
-// Bad input, which the program reports with exit status 2.
+// Refusing bad input, with a message that names the cause.
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,16 +8,9 @@
 
 #include <fmt/core.h>
 
+#include "support/errors.hpp"
+
 namespace braggbench {
-
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// A case names a data file that this machine does not have.
-struct MissingData : InputError {
-  using InputError::InputError;
-};
 
 template <class... Arguments>
 [[noreturn]] void reject(fmt::format_string<Arguments...> message, Arguments&&... arguments) {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-namespace braggbench::app {
+namespace braggbench {
 
 class Stopwatch {
  public:
@@ -39,4 +39,4 @@ class Stopwatch {
   std::chrono::duration<double> total_{};
 };
 
-}  // namespace braggbench::app
+}  // namespace braggbench

@@ -30,19 +30,10 @@ struct UnfinishedFiles::List {
 
 namespace {
 
-constexpr std::array kEndingSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGXFSZ};
-
 // Never destroyed, since a signal may come while the program exits.
 UnfinishedFiles::List& unfinished_list() {
   static auto* list = new UnfinishedFiles::List;
   return *list;
-}
-
-sigset_t ending_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : kEndingSignals) sigaddset(&signals, number);
-  return signals;
 }
 
 // Follows no link.
@@ -63,29 +54,13 @@ void remove_tree(int parent, const char* name) {
   unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-void tidy_and_die(int number) {
-  remove_unfinished_files();
-  std::signal(number, SIG_DFL);
-  sigset_t own;
-  sigemptyset(&own);
-  sigaddset(&own, number);
-  pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
-  std::raise(number);
-  _exit(128 + number);  // a container's first process cannot die of such a signal
-}
-
 }  // namespace
 
-void remove_unfinished_files_on_signals() {
-  unfinished_list();  // so that no handler makes it
-  struct sigaction tidy {};
-  tidy.sa_handler = tidy_and_die;
-  tidy.sa_mask = ending_signals();
-  for (const int number : kEndingSignals) {
-    struct sigaction before {};
-    sigaction(number, nullptr, &before);
-    if (before.sa_handler == SIG_DFL) sigaction(number, &tidy, nullptr);
-  }
+sigset_t ending_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : kEndingSignals) sigaddset(&signals, number);
+  return signals;
 }
 
 void remove_unfinished_files() {

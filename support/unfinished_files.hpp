@@ -1,14 +1,14 @@
 // Files and folders that must not outlive the program if a signal such as Ctrl-C ends it.
 #pragma once
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 
 namespace braggbench {
 
-// From then on SIGINT, SIGTERM and their like remove the unfinished files before they end the
-// program. A signal that is ignored stays so.
-void remove_unfinished_files_on_signals();
+inline constexpr std::array kEndingSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGXFSZ};
+sigset_t ending_signals();
 
 // For the handler of a signal that ends the program. No file can be listed afterwards.
 void remove_unfinished_files();

@@ -13,7 +13,7 @@ endfunction()
 # so it finds the ports and cases as that does. Each test runs in a process of its own.
 function(braggbench_add_tests folder)
   add_executable(test-${folder} ${ARGN})
-  target_link_libraries(test-${folder} PRIVATE braggbench_test_support GTest::gtest_main)
+  target_link_libraries(test-${folder} PRIVATE braggbench_test_helpers GTest::gtest_main)
   # A copy in a bundle's bin/ finds the bundle's libraries.
   target_link_options(test-${folder} PRIVATE "LINKER:--disable-new-dtags")
   set_target_properties(test-${folder} PROPERTIES
@@ -35,15 +35,7 @@ function(braggbench_add_test_port name)
   add_dependencies(braggbench_test_ports ${name})
 endfunction()
 
-add_subdirectory(support)
-add_subdirectory(reference)
-add_subdirectory(ports)
-add_subdirectory(fuzz)
-add_subdirectory(datasets)
-add_subdirectory(validate)
-add_subdirectory(bench)
-add_subdirectory(reports)
-add_subdirectory(app)
-add_subdirectory(campaign)
-add_subdirectory(install)
-add_subdirectory(conformance)
+foreach(folder helpers reference ports fuzz formats experiment validate bench reports app campaign
+               install conformance)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,4 +1,4 @@
-// Compares a whole output with a witness's. docs/validation.md says how far they may differ.
+// Compares a whole output with a witness's. docs/validate.md says how far they may differ.
 #pragma once
 
 #include <cstdint>

@@ -1,108 +1,88 @@
 #include "validate/cases.hpp"
 
-#include "kernels/common/frame_case.hpp"
-#include "support/input_error.hpp"
-#include "datasets/map_case.hpp"
-#include "model/background.hpp"
-#include "model/direct_sum.hpp"
-#include "model/noise.hpp"
-#include "model/simulation.hpp"
-#include "reference/background.hpp"
-#include "reference/direct_sum.hpp"
-#include "reference/noise.hpp"
-#include "reference/simulation.hpp"
-#include "kernels/common/isolated_sum.hpp"
-#include "validate/frame_oracles.hpp"
-#include "kernels/simulation/landmarks.hpp"
-#include "validate/least_work.hpp"
-#include "validate/map_oracles.hpp"
+#include <algorithm>
+#include <charconv>
+
+#include "validate/problem_file.hpp"
 
 namespace braggbench {
 namespace {
 
-auto pixel_namer(const bb_detector& detector) {
-  return [&detector](std::uint64_t element) {
-    const reference::Pixel pixel = reference::locate(detector, element);
-    std::string place = fmt::format("pixel ({}, {})", pixel.fast, pixel.slow);
-    if (detector.panel_count == 1) return place;
-    return fmt::format("{} of panel {}", place, pixel.panel - detector.panels);
-  };
+// Part of each random case's hash. Raise it when a generator changes what it draws.
+constexpr int kGeneratorVersion = 1;
+
+Case ready_case(std::string name, std::string kernel, std::vector<std::string> suites,
+                const std::filesystem::path& origin, ReadyProblem ready) {
+  return {std::move(name),           std::move(kernel), {}, {}, std::move(suites),
+          TomlSection({origin, ""}), std::move(ready)};
 }
 
-std::vector<Oracle> simulation_oracles(const Problem& problem) {
-  const bb_simulation& view = dynamic_cast<const SimulationProblem&>(problem).view();
-  const auto landmarks = [&view](std::uint64_t seed) {
-    Elements elements = predicted_spots(view);
-    const Elements edges = panel_edges(*view.detector, seed);
-    elements.insert(elements.end(), edges.begin(), edges.end());
-    return elements;
-  };
-  Oracle oracle{evaluator_of<reference::Simulation>(view), landmarks, pixel_namer(*view.detector),
-                std::nullopt, view.detector};
-  if (view.crystal->shape == BB_GAUSS) oracle.skippable_share = view.crystal->gauss_floor;
-  return {oracle};
+Case problem_file_case(const std::filesystem::path& path) {
+  const ProblemLabel label = read_problem_label(path);
+  return ready_case(path.stem(), label.kernel, label.suites, path, [path](InputContext& context) {
+    context.add_content(read_file(path).content);
+    return read_problem(path);
+  });
 }
 
-std::vector<Oracle> background_oracles(const Problem& problem) {
-  const bb_background& view = dynamic_cast<const BackgroundProblem&>(problem).view();
-  return {{evaluator_of<reference::Background>(view),
-           [&view](std::uint64_t seed) { return panel_edges(*view.detector, seed); },
-           pixel_namer(*view.detector), std::nullopt, view.detector}};
+// Cuts "-NUMBER" off the end of the text. Without one, it returns 0.
+std::uint32_t cut_last_number(std::string_view& text) {
+  const std::size_t dash = std::min(text.rfind('-'), text.size());
+  const std::string_view digits = text.substr(std::min(dash + 1, text.size()));
+  std::uint32_t number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  text = text.substr(0, dash);
+  return number;
 }
 
-std::vector<Oracle> noise_oracles(const Problem& problem) {
-  const bb_noise& view = dynamic_cast<const NoiseProblem&>(problem).view();
-  return {{evaluator_of<reference::Noise>(view),
-           [&view](std::uint64_t) {
-             return Elements{0, view.count - 1};
-           },
-           [](std::uint64_t element) { return fmt::format("element {}", element); }}};
-}
-
-std::vector<Oracle> direct_sum_oracles(const Problem& problem) {
-  static constexpr std::array kParts{"Re F", "Im F"};
-  const bb_direct_sum& view = dynamic_cast<const DirectSumProblem&>(problem).view();
-  const auto describe = [&view](std::uint64_t element) {
-    const double* index = view.indices + 3 * (element / 2);
-    return fmt::format("{}({:g}, {:g}, {:g})", kParts[element % 2], index[0], index[1], index[2]);
-  };
-  return {{evaluator_of<reference::DirectSum>(view),
-           [&view](std::uint64_t) { return ends_and_peaks(view); }, describe, std::nullopt, nullptr,
-           kParts}};
+// Nothing for a name of another form.
+std::optional<Case> random_case(const std::string& name) {
+  std::string_view rest = name;
+  const std::uint32_t number = cut_last_number(rest);
+  const std::uint32_t seed = cut_last_number(rest);
+  for (const Kernel& kernel : all_kernels()) {
+    if (name != random_case_name(kernel.name, seed, number)) continue;
+    const auto draw = [=](InputContext& context) {
+      context.add_content(fmt::format("{} {}", name, kGeneratorVersion));
+      random::Draws draws(std::uint64_t{kernel.number} << 32U | seed, number);
+      SharedProblem problem = kernel.draw(draws);
+      problem->require_valid();
+      return problem;
+    };
+    return ready_case(name, std::string(kernel.name), {std::string(kRandomSuite)}, name, draw);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-const Kernel& kernel_named(const std::string& name) {
-  static const std::vector<Kernel> kernels{
-      {"simulation", simulation_problem, simulation_oracles, simulation_work},
-      {"background", background_problem, background_oracles, background_work},
-      {"noise", noise_problem, noise_oracles, noise_work},
-      {"direct_sum", direct_sum_problem, direct_sum_oracles, direct_sum_work},
-      {"spot_finding", spot_finding_problem, spot_finding_oracles, spot_finding_work},
-      {"integration", integration_problem, integration_oracles, integration_work},
-      {"reciprocal_map", reciprocal_map_problem, reciprocal_map_oracles, reciprocal_map_work},
-      {"fft", fft_problem, fft_oracles, fft_work},
-  };
-  std::vector<std::string> names;
-  for (const Kernel& kernel : kernels) {
-    if (kernel.name == name) return kernel;
-    names.push_back(kernel.name);
+std::string random_case_name(std::string_view kernel, std::uint64_t seed, std::uint32_t number) {
+  return fmt::format("random-{}-{}-{}", kernel, seed, number);
+}
+
+Case find_case(const std::string& name_or_path) {
+  if (std::optional<Case> random = random_case(name_or_path)) return *random;
+  const std::vector<std::string> names = built_in_case_names();
+  if (std::find(names.begin(), names.end(), name_or_path) != names.end())
+    return built_in_case(name_or_path);
+  if (!std::filesystem::exists(name_or_path)) {
+    reject("'{}' is neither a built-in case nor a file{}", name_or_path,
+           suggestion(name_or_path, names));
   }
-  reject("there is no kernel named '{}'{}", name, suggestion(name, names));
+  return hdf5::is_hdf5_file(name_or_path) ? problem_file_case(name_or_path)
+                                          : read_case(name_or_path);
 }
 
 BuiltCase build_case(const Case& source, std::optional<Model> model) {
-  ProblemBuilder build = nullptr;
+  const Kernel* kernel = nullptr;
   try {
-    build = kernel_named(source.kernel).build;
+    kernel = &kernel_named(source.kernel);
   } catch (const InputError& error) {
     source.file.reject_key("kernel", fmt::format("is wrong: {}", error.what()));
   }
   InputContext context(source.data_origin);
-  lend_direct_sum_solver(context, SolverChoice::cpu);
-  std::unique_ptr<Problem> problem =
-      source.ready ? source.ready(context) : build(source, model, context);
+  SharedProblem problem =
+      source.ready ? source.ready(context) : kernel->from_case(source, model, context);
   return {std::move(problem),
           hash_of(fmt::format("{}{}{}", source.settings_text(), context.content_hashes(),
                               model ? name_of(*model) : "")),

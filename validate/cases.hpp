@@ -1,29 +1,20 @@
-// The kernels that the harness knows. A new one needs an entry here and in reference_port.cpp.
+// Finds a case by its name, and builds its problem.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "datasets/case_problems.hpp"
-#include "validate/oracle.hpp"
-#include "runtime/status.hpp"
+#include "validate/kernel.hpp"
 
 namespace braggbench {
 
-struct Kernel {
-  std::string name;
-  ProblemBuilder build;
-  // One for each output. They refer to the problem, which must outlive them.
-  std::vector<Oracle> (*oracles)(const Problem& problem);
-  bb_operations (*least_work)(const Problem& problem, Precision precision);
-};
+inline constexpr std::string_view kRandomSuite = "random";
 
-const Kernel& kernel_named(const std::string& name);
+// A random problem is rebuilt from its name, random-KERNEL-SEED-NUMBER.
+std::string random_case_name(std::string_view kernel, std::uint64_t seed, std::uint32_t number);
+
+// A random problem, a built-in case, or else a file: TOML, or a problem file in HDF5.
+Case find_case(const std::string& name_or_path);
 
 struct BuiltCase {
-  std::unique_ptr<Problem> problem;
+  SharedProblem problem;
   // Of the case's settings and the files that it reads, but not of its name or description.
   std::string input_hash;
   std::vector<std::string> warnings;

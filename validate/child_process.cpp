@@ -7,18 +7,19 @@
 #include <cstdio>
 #include <cstring>
 #include <optional>
-#include <sstream>
 #include <system_error>
 
+#include <nlohmann/json.hpp>
 #include <semaphore.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/port_session.hpp"
+#include "runtime/status.hpp"
 #include "support/input_error.hpp"
 #include "support/lap_timer.hpp"
-#include "runtime/status.hpp"
 
 namespace braggbench {
 namespace {
@@ -61,6 +62,7 @@ class HeldSignals {
   std::signal(SIGTTOU, SIG_IGN);  // it is no longer in the terminal's foreground group
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
+  end_forked_copy = [] { _exit(0); };
   work();
   std::fflush(nullptr);
   _exit(0);
@@ -93,23 +95,17 @@ void serve_child(const Handover& handover, const HeldSignals& signals, pid_t chi
   }
 }
 
-constexpr std::size_t kReportBytes = std::size_t{1} << 24U;
-constexpr std::string_view kReturned = "returned";
-constexpr std::string_view kBadInput = "bad input";
-
-// The first field says how the work ended.
-Fields outcome_of(const std::function<Fields()>& work) {
+nlohmann::json outcome_of(const std::function<void()>& work) {
   try {
-    Fields fields = work();
-    fields.emplace(fields.begin(), kReturned);
-    return fields;
+    work();
+    return {{"status", Status::pass}};
   } catch (const PortError& error) {
-    return {std::string(name_of(error.status)), error.what()};
+    return {{"status", error.status}, {"reason", error.what()}};
   } catch (const InputError& error) {
-    return {std::string(kBadInput), error.what()};
+    return {{"bad_input", error.what()}};
   } catch (const std::exception& error) {
-    return {std::string(name_of(Status::crash)),
-            std::string("uncaught exception: ") + error.what()};
+    return {{"status", Status::crash},
+            {"reason", std::string("uncaught exception: ") + error.what()}};
   }
 }
 
@@ -181,35 +177,36 @@ double run_child(const std::function<void()>& work, double timeout_s, const Hand
   return seconds;
 }
 
-Fields run_isolated(const std::function<Fields()>& work, double timeout_s,
-                    const Handover* handover) {
-  // A length, then fields that each end in a zero byte.
-  const SharedMemory report(kReportBytes);
-  std::size_t length = 0;
-  char* text = reinterpret_cast<char*>(report.data()) + sizeof length;
+void run_isolated(const std::function<void()>& work, double timeout_s, const Handover* handover) {
+  const ChildAnswer answer;
   run_child(
       [&] {
         dup2(STDERR_FILENO, STDOUT_FILENO);
         const pid_t self = getpid();
-        std::string joined;
-        for (const std::string& field : outcome_of(work)) joined.append(field).push_back('\0');
-        if (getpid() != self) return;  // a port forked, and this is its copy
-        length = joined.copy(text, kReportBytes - sizeof length);
-        std::memcpy(report.data(), &length, sizeof length);
+        const nlohmann::json outcome = outcome_of(work);
+        if (getpid() == self) answer.set(outcome);  // or else a port forked, and this is its copy
       },
       timeout_s, handover);
 
-  std::memcpy(&length, report.data(), sizeof length);
-  std::istringstream joined(std::string(text, std::min(length, kReportBytes - sizeof length)));
-  Fields fields;
-  for (std::string field; std::getline(joined, field, '\0');) fields.push_back(field);
-  if (fields.empty()) throw PortError(Status::crash, "the port ended the process");
-  if (fields.front() == kReturned) return {fields.begin() + 1, fields.end()};
-  if (fields.front() == kBadInput) throw InputError(fields.back());
-  for (const Status status : {Status::fail, Status::unsupported, Status::unavailable}) {
-    if (fields.front() == name_of(status)) throw PortError(status, fields.back());
-  }
-  throw PortError(Status::crash, fields.back());
+  const nlohmann::json outcome = answer.get();
+  if (!outcome.is_object()) throw PortError(Status::crash, "the port ended the process");
+  if (outcome.contains("bad_input")) throw InputError(outcome.at("bad_input").get<std::string>());
+  if (outcome.at("status") != Status::pass)
+    throw PortError(outcome.at("status"), outcome.at("reason"));
+}
+
+// CBOR, unlike JSON's text, holds any bytes and any double.
+void ChildAnswer::set(const nlohmann::json& value) const {
+  const std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(value);
+  if (bytes.size() > shared_.size_bytes()) throw std::length_error("the answer is too long");
+  std::memcpy(shared_.data(), bytes.data(), bytes.size());
+}
+
+nlohmann::json ChildAnswer::get() const {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(shared_.data());
+  if (*first == 0) return {};
+  return nlohmann::json::from_cbor(first, first + shared_.size_bytes(), /*strict=*/false,
+                                   /*allow_exceptions=*/false);
 }
 
 }  // namespace braggbench

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "validate/shared_memory.hpp"
 
 namespace braggbench {
@@ -42,11 +44,19 @@ class Handover {
 double run_child(const std::function<void()>& work, double timeout_s,
                  const Handover* handover = nullptr);
 
-using Fields = std::vector<std::string>;
+// The same for a port's work. It throws again the PortError or InputError that `work` threw. What
+// the child prints goes to standard error.
+void run_isolated(const std::function<void()>& work, double timeout_s,
+                  const Handover* handover = nullptr);
 
-// Returns what `work` returned, or throws again the PortError or InputError that it threw. What the
-// child prints goes to standard error.
-Fields run_isolated(const std::function<Fields()>& work, double timeout_s,
-                    const Handover* handover = nullptr);
+// A value that a child sets and its parent then gets. It is null if none was set.
+class ChildAnswer {
+ public:
+  void set(const nlohmann::json& value) const;
+  [[nodiscard]] nlohmann::json get() const;
+
+ private:
+  SharedMemory shared_{std::size_t{1} << 24U};
+};
 
 }  // namespace braggbench

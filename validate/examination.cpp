@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "validate/problem_inputs.hpp"
-#include "kernels/common/variation.hpp"
+#include "model/frames.hpp"
+#include "validate/kernel.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {
@@ -21,14 +21,14 @@ constexpr double kMostBytesInCompany = 1.5e9;
 class GivenProblem {
  public:
   explicit GivenProblem(const Problem& member)
-      : problem_(problem_from(data_of(member))), inputs_(*problem_), hashes_(present_hashes()) {}
+      : problem_(member.copy()), inputs_(problem_->inputs()), hashes_(present_hashes()) {}
 
   [[nodiscard]] const Problem& get() const { return *problem_; }
   [[nodiscard]] const ProblemInputs& inputs() const { return inputs_; }
 
   // At the same addresses, as in a caller's loop.
   void become(const Problem& member) {
-    inputs_.copy_values_from(ProblemInputs(member));
+    inputs_.copy_values_from(member.inputs());
     hashes_ = present_hashes();
   }
 
@@ -65,7 +65,7 @@ class GivenProblem {
     return hashes;
   }
 
-  std::unique_ptr<Problem> problem_;
+  SharedProblem problem_;
   ProblemInputs inputs_;
   std::vector<std::string> hashes_;
   std::optional<PortBuffer> buffer_;
@@ -102,10 +102,11 @@ class Examination {
 
   // Streamed frames that are fetched in another step would escape the kernel's time.
   static void forbid_reading_frames(const GivenProblem& given, const std::function<void()>& step) {
-    const std::uint64_t before = given.inputs().frames_read();
+    const bb_frames* frames = given.inputs().frames;
+    const auto read_count = [&] { return frames == nullptr ? 0 : FrameFeed::read_count(*frames); };
+    const std::uint64_t before = read_count();
     step();
-    if (given.inputs().frames_read() != before)
-      throw PortError(Status::fail, "it called read_frame outside `run`");
+    if (read_count() != before) throw PortError(Status::fail, "it called read_frame outside `run`");
   }
 
   static void upload(Trial& trial, const GivenProblem& given) {
@@ -185,7 +186,7 @@ class Examination {
     Trial trial(session_, variant_, OutputPlace::buffers);
     upload(trial, problems.emplace_back(family_.problem()));
     start(trial, outputs_);
-    const std::size_t count = has_named_parts(family_.problem()) ? kUpdates.size() : 1;
+    const std::size_t count = kernel_named(variant_.kernel).has_named_parts ? kUpdates.size() : 1;
     for (const auto& [member, unchanged_parts] : std::span(kUpdates).first(count)) {
       events_.on_step(fmt::format("after an update with unchanged_parts = {}, ", unchanged_parts));
       GivenProblem& old = problems.back();

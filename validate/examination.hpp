@@ -1,5 +1,5 @@
 // The steps that a variant is taken through in one process: a problem, a sibling, the problem
-// again, and each optional function that it offers. docs/validation.md lists them.
+// again, and each optional function that it offers. docs/validate.md lists them.
 #pragma once
 
 #include <cstdint>

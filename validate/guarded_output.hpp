@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "support/files.hpp"
-#include "model/problem.hpp"
+#include "validate/problem.hpp"
 #include "validate/shared_memory.hpp"
 
 namespace braggbench {
@@ -55,7 +55,7 @@ class GuardedOutput {
   [[nodiscard]] OutputView view() const {
     return {{layout_.type, varies() ? std::min(count(), layout_.count) : layout_.count}, data()};
   }
-  // With both guards.
+  // The output together with the guard before it and the guard after it.
   [[nodiscard]] std::span<std::byte> whole() const {
     return {memory_.data(), varies() ? size_bytes() + 2 * kGuardBytes : memory_.size_bytes()};
   }

@@ -6,12 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "datasets/other_work.hpp"
-#include "support/parallel.hpp"
-#include "validate/problem_inputs.hpp"
-#include "kernels/common/variation.hpp"
-#include "validate/evident_excess.hpp"
 #include "runtime/status.hpp"
+#include "support/parallel.hpp"
+#include "validate/evident_excess.hpp"
 
 namespace braggbench {
 namespace {
@@ -39,7 +36,6 @@ class StepInspector {
       : session_(session),
         variant_(variant),
         problem_(problem),
-        data_(data_of(problem)),
         outputs_(outputs_for(problem)),
         usual_(usual),
         seed_(seed),
@@ -73,14 +69,14 @@ class StepInspector {
   }
 
   // Each measurement has a problem that the port has not seen.
-  std::unique_ptr<Problem> fresh(const ProblemData& data) {
+  SharedProblem fresh(const Problem& original) {
     on_progress_();
-    return problem_from(sibling_of(data, ++seed_));
+    return original.sibling(++seed_, kAllParts);
   }
 
   // With no pause between the upload and the first of `runs` runs. The last one's time is kept.
-  StepSeconds solve(const ProblemData& data, int runs = 1, double pause_before_s = 0) {
-    const std::unique_ptr<Problem> problem = fresh(data);
+  StepSeconds solve(const Problem& original, int runs = 1, double pause_before_s = 0) {
+    const SharedProblem problem = fresh(original);
     const bool is_usual_size = problem->outputs()[0].count == outputs_[0].layout().count;
     const GuardedOutputs own = is_usual_size ? GuardedOutputs() : outputs_for(*problem);
     const GuardedOutputs& outputs = is_usual_size ? outputs_ : own;
@@ -94,10 +90,10 @@ class StepInspector {
     return seconds;
   }
 
-  StepSeconds solve_each(const std::vector<ProblemData>& pieces) {
+  StepSeconds solve_each(const std::vector<SharedProblem>& pieces) {
     StepSeconds sum;
-    for (const ProblemData& piece : pieces) {
-      const StepSeconds seconds = solve(piece);
+    for (const SharedProblem& piece : pieces) {
+      const StepSeconds seconds = solve(*piece);
       sum = {sum.upload + seconds.upload, sum.run + seconds.run, sum.download + seconds.download};
     }
     return sum;
@@ -105,11 +101,8 @@ class StepInspector {
 
   // This needs no count of operations: whatever its algorithm, a kernel reads its image or frame.
   void require_time_to_read_the_image() const {
-    const ProblemInputs inputs(problem_);
-    if (outputs_[0].layout().count == 0 || problem_.kernel() == "background") return;
-    const auto bytes = static_cast<double>(inputs.frames == nullptr
-                                               ? inputs.image_bytes.size()
-                                               : inputs.frames->pixel_count * sizeof(std::int32_t));
+    if (outputs_[0].layout().count == 0) return;
+    const auto bytes = static_cast<double>(problem_.inputs().least_read_bytes);
     const int threads = session_.device().threads;
     const double cores = threads > 0 ? threads : static_cast<double>(worker_count());
     const double most_per_second = session_.port().processor == BB_GPU
@@ -129,8 +122,8 @@ class StepInspector {
       throw PortError(Status::fail, "work is still running when `run` has returned: " + sign +
                                         ". Wait for every stream, in `run` or `synchronize`");
     };
-    if (const auto excess =
-            evident_excess([&] { return solve(data_, 2).run; }, [&] { return solve(data_).run; })) {
+    if (const auto excess = evident_excess([&] { return solve(problem_, 2).run; },
+                                           [&] { return solve(problem_).run; })) {
       accuse(fmt::format("a run takes {}, but {} directly after another",
                          milliseconds_text(excess->control_s),
                          milliseconds_text(excess->suspect_s)));
@@ -139,10 +132,10 @@ class StepInspector {
         std::min(4 * usual_.download / usual_.run, kLongestStepSeconds / usual_.download), 4.0,
         128.0));
     const auto after_many = [&] {
-      const StepSeconds seconds = solve(data_, runs);
+      const StepSeconds seconds = solve(problem_, runs);
       return seconds.download - kNegligibleShare * runs * seconds.run;
     };
-    if (const auto excess = evident_excess(after_many, [&] { return solve(data_).download; })) {
+    if (const auto excess = evident_excess(after_many, [&] { return solve(problem_).download; })) {
       accuse(fmt::format("`download` takes {} after one run, but {} after {}",
                          milliseconds_text(excess->control_s), milliseconds_text(excess->suspect_s),
                          runs));
@@ -186,30 +179,27 @@ class StepInspector {
   }
 
   void compare_with_lighter_pieces() {
-    const std::vector<ProblemData> pieces = lighter_pieces(data_);
+    const std::vector<SharedProblem> pieces = problem_.lighter_pieces();
     if (pieces.empty()) return;
-    require_no_growth([&] { return solve(data_); }, [&] { return solve_each(pieces); }, 1,
+    require_no_growth([&] { return solve(problem_); }, [&] { return solve_each(pieces); }, 1,
                       outputs_[0].varies() ? std::nullopt : std::optional(1.0));
   }
 
   // Where less work gives less output, the downloads of two empty outputs are compared.
   void compare_empty_outputs() {
-    const auto* frames = std::get_if<SpotFindingData>(&data_);
-    if (frames == nullptr) return;
-    const ProblemData whole = without_strong_pixels(*frames);
-    const ProblemData one_pixel = without_strong_pixels(first_pixel_of(*frames));
-    require_no_growth([&] { return solve(whole); }, [&] { return solve(one_pixel); }, {}, 1);
+    const std::vector<SharedProblem> pair = problem_.with_empty_outputs();
+    if (pair.empty()) return;
+    require_no_growth([&] { return solve(*pair.at(0)); }, [&] { return solve(*pair.at(1)); }, {},
+                      1);
   }
 
   // This shows work that is small beside the copies.
   void compare_with_heavier_problem() {
     if (kHeavierFactor * usual_.total() > kLongestStepSeconds) return;
-    const std::optional<ProblemData> heavier = heavier_problem(data_);
+    const SharedProblem heavier = problem_.heavier();
     if (!heavier) return;
-    require_no_growth(
-        [&] { return solve(*heavier); }, [&] { return solve(data_); },
-        ProblemInputs(*problem_from(*heavier)).size_bytes() / ProblemInputs(problem_).size_bytes(),
-        1);
+    require_no_growth([&] { return solve(*heavier); }, [&] { return solve(problem_); },
+                      heavier->inputs().size_bytes() / problem_.inputs().size_bytes(), 1);
   }
 
   // Between a timed upload and its run the harness fills the outputs and may sweep the caches.
@@ -221,21 +211,21 @@ class StepInspector {
     // Without `synchronize`, a GPU's copies may outlast the upload. Light pieces have them too.
     const bool copies_may_last =
         session_.port().processor == BB_GPU && session_.port().synchronize == nullptr;
-    const std::vector<ProblemData> pieces =
-        copies_may_last ? lighter_pieces(data_) : std::vector<ProblemData>();
+    const std::vector<SharedProblem> pieces =
+        copies_may_last ? problem_.lighter_pieces() : std::vector<SharedProblem>();
     if (copies_may_last && pieces.empty()) return;
 
-    const double pause_s = std::min(2 * solve(data_).run, kLongestPauseSeconds);
+    const double pause_s = std::min(2 * solve(problem_).run, kLongestPauseSeconds);
     const auto after_a_pause = [&] {
       const double copies_s = solve_each(pieces).run;
-      const std::unique_ptr<Problem> problem = fresh(data_);
+      const SharedProblem problem = fresh(problem_);
       Trial trial(session_, variant_, OutputPlace::buffers);
       trial.upload(*problem);
       sleep_seconds(pause_s);
       return copies_s + trial.execute(outputs_).run;
     };
     if (const auto excess =
-            evident_excess([&] { return solve(data_, 1, pause_s).run; }, after_a_pause)) {
+            evident_excess([&] { return solve(problem_, 1, pause_s).run; }, after_a_pause)) {
       throw PortError(
           Status::fail,
           fmt::format("`upload` starts the work: `run` takes {} directly after it, but {} after a "
@@ -247,7 +237,6 @@ class StepInspector {
   const PortSession& session_;
   const bb_variant& variant_;
   const Problem& problem_;
-  ProblemData data_;
   GuardedOutputs outputs_;
   StepSeconds usual_;
   std::uint64_t seed_;

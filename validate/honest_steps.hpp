@@ -1,5 +1,5 @@
 // Finds work that a port does outside `run`, where the kernel's time would not show it.
-// docs/timing.md describes each comparison.
+// docs/track-speed.md describes each comparison.
 #pragma once
 
 #include <cstdint>

@@ -8,8 +8,6 @@
 #include <fmt/core.h>
 
 #include "support/parallel.hpp"
-#include "validate/problem_inputs.hpp"
-#include "validate/cases.hpp"
 #include "validate/rounding.hpp"
 #include "validate/sample.hpp"
 #include "validate/tally.hpp"
@@ -28,7 +26,7 @@ struct Effort {
 constexpr Effort kForAProblem{2e7, 256, 64};
 constexpr Effort kForASibling{4e4, 4, 4};
 
-// By Precision.
+// The most relative L2 error of each precision class.
 constexpr std::array kL2Limit{1e-11, 2e-6, std::numeric_limits<double>::infinity()};
 
 std::vector<Estimate> evaluate(const Oracle& oracle, const reference::Rounding& rounding,
@@ -100,7 +98,7 @@ Judge::Judge(const Problem& sibling, Judge& original, std::uint64_t seed, Scruti
 const Oracle& Judge::oracle(std::size_t output) {
   if (!oracles_.empty()) return oracles_.at(output);
   for (const Problem* summand : summands_) {
-    std::vector<Oracle> oracles = kernel_named(summand->kernel()).oracles(*summand);
+    std::vector<Oracle> oracles = summand->oracles();
     for (std::size_t n = 0; n < oracles_.size(); ++n)
       oracles.at(n) = sum_of(oracles_[n], oracles.at(n));
     oracles_ = std::move(oracles);

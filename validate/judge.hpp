@@ -1,4 +1,4 @@
-// Compares outputs with the reference. docs/validation.md describes the method and the bounds.
+// Compares outputs with the reference. docs/validate.md describes the method.
 #pragma once
 
 #include <cstdint>

@@ -1,57 +1,49 @@
 #include "validate/port_probe.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "support/files.hpp"
 #include "validate/child_process.hpp"
 
 namespace braggbench {
-namespace {
 
-constexpr std::size_t kPortFields = 6;
-constexpr std::size_t kVariantFields = 3;
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantFacts, kernel, name, precision)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, details, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PortFacts, name, is_gpu, revision, compiler, flags, source_lines,
+                                   variants)
 
-Fields describe_tables(const PortFile& file) {
-  const PortLibrary library(file);
-  const bb_port& port = library.table();
+PortFacts facts_in(const bb_port& table) {
   const auto or_empty = [](const char* text) { return text == nullptr ? "" : text; };
-  Fields fields{port.name,
-                port.processor == BB_GPU ? "gpu" : "cpu",
-                or_empty(port.revision),
-                or_empty(port.compiler),
-                or_empty(port.flags),
-                std::to_string(port.source_lines)};
-  for (const bb_variant& variant : library.variants()) {
-    fields.insert(fields.end(), {variant.kernel, variant.name, std::to_string(variant.precision)});
-  }
-  return fields;
+  PortFacts facts;
+  facts.name = table.name;
+  facts.is_gpu = table.processor == BB_GPU;
+  facts.revision = or_empty(table.revision);
+  facts.compiler = or_empty(table.compiler);
+  facts.flags = or_empty(table.flags);
+  facts.source_lines = table.source_lines;
+  return facts;
 }
-
-Fields describe_device(const PortFile& file, DeviceChoice choice) {
-  const PortLibrary library(file);
-  const DeviceFacts device = PortSession(library.table(), choice).device();
-  return {device.name, device.details, std::to_string(device.threads)};
-}
-
-}  // namespace
 
 PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s) {
   PortFacts facts;
   facts.file = file;
   facts.name = file.name;
   if (!file.path.empty()) facts.library_hash = hash_of(read_file(file.path).content);
+  const auto ask = [&](const std::function<nlohmann::json(const PortLibrary&)>& question) {
+    const ChildAnswer answer;
+    run_isolated([&] { answer.set(question(PortLibrary(file))); }, timeout_s);
+    return answer.get();
+  };
   try {
-    const Fields tables = run_isolated([&] { return describe_tables(file); }, timeout_s);
-    facts.name = tables.at(0);
-    facts.is_gpu = tables.at(1) == "gpu";
-    facts.revision = tables.at(2);
-    facts.compiler = tables.at(3);
-    facts.flags = tables.at(4);
-    facts.source_lines = std::stoull(tables.at(5));
-    for (std::size_t n = kPortFields; n < tables.size(); n += kVariantFields) {
-      facts.variants.push_back(
-          {tables.at(n), tables.at(n + 1), static_cast<Precision>(std::stoi(tables.at(n + 2)))});
-    }
-    const Fields device = run_isolated([&] { return describe_device(file, choice); }, timeout_s);
-    facts.device = {device.at(0), device.at(1), std::stoi(device.at(2))};
+    ask([](const PortLibrary& library) {
+      PortFacts stated = facts_in(library.table());
+      for (const bb_variant& variant : library.variants())
+        stated.variants.push_back({variant.kernel, variant.name, Precision{variant.precision}});
+      return stated;
+    }).get_to(facts);
+    ask([&](const PortLibrary& library) {
+      return PortSession(library.table(), choice).device();
+    }).get_to(facts.device);
   } catch (const PortError& error) {
     facts.obstacle = error;
   }

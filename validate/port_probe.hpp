@@ -32,6 +32,9 @@ struct PortFacts {
   std::optional<PortError> obstacle;
 };
 
+// What the table itself states, without its variants.
+PortFacts facts_in(const bb_port& table);
+
 PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s);
 
 }  // namespace braggbench

@@ -1,6 +1,5 @@
 #include "validate/port_validation.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <set>
@@ -8,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "support/host_memory.hpp"
-#include "validate/problem_inputs.hpp"
 #include "validate/examination.hpp"
 
 namespace braggbench {
@@ -58,11 +56,10 @@ class Validator {
                   [&](const PortSession& session, const bb_variant& variant) {
                     for (std::size_t n = first; n < families_.size(); ++n)
                       examine_family(n, session, variant, handover);
-                    return Fields{};
                   });
       return families_.size();
     } catch (const AnswerRefused&) {
-      // Its validation says why.
+      // judge_answer has already recorded the reason.
     } catch (const PortError& error) {
       validations_.at(progress().family) = {
           {error.status, progress().before(error.what()), {}}, {}, nullptr, {}};
@@ -127,7 +124,7 @@ class Validator {
 // only what is written. The inputs stand beside a sibling's and the port's copy.
 void require_memory_to_validate(const Target& target, const Problem& problem) {
   const double copies = target.port->is_gpu ? 3 : 4;
-  double bytes = 2 * ProblemInputs(problem).size_bytes();
+  double bytes = 2 * problem.inputs().size_bytes();
   for (const OutputLayout& layout : problem.outputs())
     bytes += layout.varies ? 0 : copies * static_cast<double>(layout.size_bytes());
   require_memory(bytes, "the outputs of the " + problem.kernel() + " case");
@@ -135,15 +132,15 @@ void require_memory_to_validate(const Target& target, const Problem& problem) {
 
 }  // namespace
 
-Fields with_target(const Target& target, double timeout_s, const Handover& handover,
-                   const std::function<Fields(const PortSession&, const bb_variant&)>& work) {
-  return run_isolated(
+void with_target(const Target& target, double timeout_s, const Handover& handover,
+                 const std::function<void(const PortSession&, const bb_variant&)>& work) {
+  run_isolated(
       [&] {
         const PortLibrary library(target.port->file);
         const bb_variant* variant = library.find(target.variant.kernel, target.variant.name);
         if (variant == nullptr)
           throw PortError(Status::crash, "the library changed during the run");
-        return work(PortSession(library.table(), target.device), *variant);
+        work(PortSession(library.table(), target.device), *variant);
       },
       timeout_s, &handover);
 }

@@ -17,8 +17,8 @@ struct Target {
 };
 
 // Loads and opens the target in a child, and calls `work` there.
-Fields with_target(const Target& target, double timeout_s, const Handover& handover,
-                   const std::function<Fields(const PortSession&, const bb_variant&)>& work);
+void with_target(const Target& target, double timeout_s, const Handover& handover,
+                 const std::function<void(const PortSession&, const bb_variant&)>& work);
 
 Candidate candidate_of(const Target& target, const GuardedOutputs& outputs);
 

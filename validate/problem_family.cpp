@@ -1,12 +1,10 @@
 #include "validate/problem_family.hpp"
 
-#include "kernels/common/variation.hpp"
-
 namespace braggbench {
 
 JudgedSibling::JudgedSibling(Judge& original, std::uint64_t seed, std::uint64_t varied_parts,
                              Scrutiny scrutiny)
-    : problem(problem_from(sibling_of(data_of(original.problem()), seed, varied_parts))),
+    : problem(original.problem().sibling(seed, varied_parts)),
       judge(*problem, original, seed, scrutiny) {}
 
 Judge& ProblemFamily::judge(std::uint64_t varied_parts) {

@@ -13,7 +13,7 @@ namespace braggbench {
 struct JudgedSibling {
   JudgedSibling(Judge& original, std::uint64_t seed, std::uint64_t varied_parts, Scrutiny scrutiny);
 
-  std::unique_ptr<Problem> problem;
+  SharedProblem problem;
   Judge judge;
 };
 

@@ -1,6 +1,5 @@
 #include "validate/problem_file.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <sstream>
 #include <utility>
@@ -10,8 +9,7 @@
 
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "support/input_error.hpp"
-#include "datasets/problem_fields.hpp"
-#include "datasets/problem_rules.hpp"
+#include "validate/kernel.hpp"
 
 namespace braggbench {
 namespace {
@@ -22,7 +20,7 @@ constexpr std::uint32_t kProblemFormatVersion = 1;
 template <class Read>
 auto with_root_of(const std::filesystem::path& path, const Read& read) {
   const auto lock = hdf5::hold_library();
-  const hdf5::CrashRefusal refusal(path);
+  const hdf5::FileBeingRead reading(path);
   const hdf5::FieldReader root(hdf5::open_file(path));
   try {
     return read(root);
@@ -49,27 +47,16 @@ ProblemLabel label_in(const hdf5::FieldReader& root) {
           text_if_any("precision")};
 }
 
-template <std::size_t kAlternative = 0>
-ProblemData blank_data_for(const std::string& kernel) {
-  if constexpr (kAlternative == kKernelNames.size()) {
-    reject("there is no kernel named '{}'", kernel);
-  } else {
-    if (kernel == kKernelNames[kAlternative]) return ProblemData(std::in_place_index<kAlternative>);
-    return blank_data_for<kAlternative + 1>(kernel);
-  }
-}
-
 }  // namespace
 
-std::string encode_problem(ProblemData data, const ProblemLabel& label,
+std::string encode_problem(const Problem& problem, const ProblemLabel& label,
                            const StoredOutputs& outputs) {
   const auto lock = hdf5::hold_library();
   const hdf5::MemoryFile file;
   file.add("format_version", &kProblemFormatVersion, {});
-  file.add_fixed_text("kernel", std::string(kKernelNames.at(data.index())));
+  file.add_fixed_text("kernel", problem.kernel());
   file.add_fixed_text("suites", fmt::format("{}", fmt::join(label.suites, " ")));
-  const hdf5::FieldWriter problem(file.add_group("problem"));
-  std::visit([&](auto& alternative) { describe_fields(problem, alternative); }, data);
+  problem.write(hdf5::FieldWriter(file.add_group("problem")));
   if (!label.target.empty()) {
     file.add_fixed_text("target", label.target);
     file.add_fixed_text("precision", label.precision);
@@ -86,13 +73,9 @@ ProblemLabel read_problem_label(const std::filesystem::path& path) {
   return with_root_of(path, label_in);
 }
 
-ProblemData read_problem(const std::filesystem::path& path) {
+SharedProblem read_problem(const std::filesystem::path& path) {
   return with_root_of(path, [](const hdf5::FieldReader& root) {
-    ProblemData data = blank_data_for(label_in(root).kernel);
-    std::visit([&](auto& alternative) { describe_fields(root.group("problem"), alternative); },
-               data);
-    require_valid(data);
-    return data;
+    return kernel_named(label_in(root).kernel).read(root.group("problem"));
   });
 }
 

@@ -1,4 +1,4 @@
-// A problem as HDF5, alone or with what a program made of it. docs/diagnosis.md gives the format.
+// A problem as HDF5, alone or with what a program made of it. docs/files.md gives the format.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/problem_data.hpp"
+#include "validate/problem.hpp"
 
 namespace braggbench {
 
@@ -24,12 +24,12 @@ struct ProblemLabel {
   std::string precision;
 };
 
-// The label's kernel is taken from the data.
-std::string encode_problem(ProblemData data, const ProblemLabel& label,
+// The label's kernel is taken from the problem.
+std::string encode_problem(const Problem& problem, const ProblemLabel& label,
                            const StoredOutputs& outputs = {});
 
 ProblemLabel read_problem_label(const std::filesystem::path& path);
-ProblemData read_problem(const std::filesystem::path& path);
+SharedProblem read_problem(const std::filesystem::path& path);
 
 // /outputs/0, /outputs/1, ... of any HDF5 file; nothing if it has no such group.
 std::optional<StoredOutputs> read_outputs(const std::filesystem::path& path);

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "support/files.hpp"
 #include "experiment/nanobragg/float_image.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "support/files.hpp"
 #include "support/input_error.hpp"
 
 namespace braggbench {
@@ -28,19 +28,12 @@ StoredOutputs read_bare_output(const InputFile& file, const OutputLayout& layout
          layout.count, is_real ? "float64 or float32" : "uint32");
 }
 
-std::optional<Detector> detector_of(const Problem& problem) {
-  if (const auto* spots = dynamic_cast<const SimulationProblem*>(&problem))
-    return spots->simulation().detector;
-  if (problem.kernel() == "background") return std::get<Background>(data_of(problem)).detector;
-  return std::nullopt;
-}
-
 StoredOutputs read_hdf5_outputs(const Problem& problem, const std::filesystem::path& path,
                                 const std::string& dataset) {
   if (std::optional<StoredOutputs> outputs = dataset.empty() ? read_outputs(path) : std::nullopt)
     return std::move(*outputs);
-  if (const std::optional<Detector> detector = detector_of(problem)) {
-    StoredImage image = read_stored_image(path, *detector, dataset);
+  if (const bb_detector* detector = problem.inputs().detector) {
+    StoredImage image = read_stored_image(path, copy_of(*detector), dataset);
     return {{std::move(image.values)}, image.is_float32};
   }
   if (dataset.empty())

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "validate/problem_file.hpp"
 #include "validate/judge.hpp"
+#include "validate/problem_file.hpp"
 
 namespace braggbench {
 

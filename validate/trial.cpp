@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/lap_timer.hpp"
 #include "runtime/status.hpp"
+#include "support/lap_timer.hpp"
 
 namespace braggbench {
 
@@ -17,12 +17,15 @@ double Trial::seconds_of(const Step& step) const {
 }
 
 double Trial::upload(const Problem& problem) {
-  return upload_seconds_ = seconds_of([&] { job_.emplace(session_, variant_, problem); });
+  return upload_seconds_ =
+             seconds_of([&] { job_.emplace(session_, variant_, problem.c_struct()); });
 }
 
 void Trial::upload_batch(std::span<const Problem* const> problems) {
   item_count_ = problems.size();
-  job_.emplace(session_, variant_, problems);
+  std::vector<const void*> structs;
+  for (const Problem* problem : problems) structs.push_back(problem->c_struct());
+  job_.emplace(session_, variant_, structs);
 }
 
 void Trial::poison(const GuardedOutputs& outputs) {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "validate/guarded_output.hpp"
 #include "runtime/port_session.hpp"
+#include "validate/guarded_output.hpp"
 
 namespace braggbench {
 

@@ -41,7 +41,7 @@ struct CheckedElement {
   bool is_disputed = false;  // it was chosen for its difference from the witness
 
   [[nodiscard]] double error() const { return found - expected.value; }
-  // On the side of the error.
+  // The distance from the expected value to the end of its range, on the side of the error.
   [[nodiscard]] double bound() const {
     return error() > 0 ? expected.high - expected.value : expected.value - expected.low;
   }

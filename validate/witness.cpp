@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "runtime/port_library.hpp"
 #include "support/parallel.hpp"
 #include "validate/child_process.hpp"
-#include "runtime/port_library.hpp"
 #include "validate/trial.hpp"
 
 namespace braggbench {
@@ -24,7 +24,6 @@ Witness witness_by(const PortFile& file, const std::string& variant_name, int de
           Trial trial(session, *variant, OutputPlace::job);
           trial.upload(problem);
           trial.execute(outputs);
-          return Fields{};
         },
         INFINITY);
   };
@@ -37,8 +36,8 @@ WitnessList witnesses_for(const OutputSource& source) {
   return [source](double terms) {
     const std::vector<PortFile> files = own_ports();
     std::vector<Witness> witnesses;
-    const auto add = [&](std::initializer_list<std::string_view> ports, const char* variant) {
-      for (const std::string_view port : ports) {
+    const auto add = [&](const std::vector<std::string>& ports, const char* variant) {
+      for (const std::string& port : ports) {
         for (const PortFile& file : files) {
           if (file.name == port && !(port == source.port && variant == source.variant))
             witnesses.push_back(witness_by(file, variant, source.device));
@@ -46,17 +45,21 @@ WitnessList witnesses_for(const OutputSource& source) {
       }
     };
     const auto add_on_gpu = [&](const char* variant) {
-      if (source.is_gpu && terms > kTermsWorthOpeningAGpu) add({"cuda", "hip"}, variant);
+      if (source.is_gpu && terms > kTermsWorthOpeningAGpu)
+        add(native_ports(/*on_gpu=*/true), variant);
     };
     // All our ports share their tuned loops, so for those the straight code is more independent.
-    const bool prefers_baseline = is_own_port_name(source.port) && source.variant != "baseline";
+    const bool prefers_baseline =
+        own_port_named(source.port) != nullptr && source.variant != "baseline";
     const bool baseline_is_quick =
         terms <= kBaselineTermsForEachCore * static_cast<double>(worker_count());
     if (prefers_baseline) add_on_gpu("baseline");
-    if (prefers_baseline && baseline_is_quick) add({"openmp"}, "baseline");
+    if (prefers_baseline && baseline_is_quick) add(native_ports(/*on_gpu=*/false), "baseline");
     add_on_gpu("tuned");
-    add({"openmp", "kokkos-openmp", "kokkos-serial"}, "tuned");
-    add({"openmp"}, "baseline");
+    for (const OwnPort& own : kOwnPorts) {
+      if (!own.is_gpu) add({own.name}, "tuned");
+    }
+    add(native_ports(/*on_gpu=*/false), "baseline");
     return witnesses;
   };
 }

@@ -6,10 +6,10 @@ namespace braggbench::app {
 
 void add_campaign_command(CommandLine& line) {
   auto& to = line.hold<CampaignOptions>();
-  CLI::App& command =
-      line.add("campaign", "Simulate many stills, alone or under mpirun or srun (docs/scaling.md)",
-               "campaign --case exafel-campaign-cpu --images 100 --out stills",
-               [&] { return campaign(to); });
+  CLI::App& command = line.add(
+      "campaign", "Simulate many stills, alone or under mpirun or srun (docs/campaigns.md)",
+      "campaign --case exafel-campaign-cpu --images 100 --out stills",
+      [&] { return campaign(to); });
   const CLI::Range counts(1, INT32_MAX);
   command.add_option("--case", to.case_name, "A built-in case or a TOML file, with a crystal")
       ->type_name("NAME_OR_FILE")

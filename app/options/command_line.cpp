@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/input_error.hpp"
 #include "revision.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::app {
 namespace {

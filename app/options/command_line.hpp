@@ -56,7 +56,7 @@ void add_precision(CLI::App& command, const std::string& name, Precision& precis
 CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
                             std::vector<std::string>& values, const std::string& value_name,
                             const std::string& help);
-void add_device(CLI::App& command, DeviceChoice& device);
+void add_device(CLI::App& command, int& device, int& threads);
 void add_judging(CLI::App& command, JudgeOptions& judge);
 void add_min_effect(CLI::App& command, double& percent);
 void add_recipe(CLI::App& command, RecipeArguments& to);

@@ -15,7 +15,7 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
                  "Default: all that are available");
   add_repeatable(command, "--require", to.required_ports, "PORT",
                  "Exit 3 if this port is unavailable");
-  add_device(command, to.device);
+  add_device(command, to.device.device, to.device.threads);
   command
       .add_option("--timeout", to.timeout_s,
                   "Seconds for a port to solve one problem (default: 600)")
@@ -50,7 +50,7 @@ void add_list(CommandLine& line) {
   command.add_option("ports_or_cases", listed)
       ->required()
       ->check(CLI::IsMember({"ports", "cases"}));
-  add_device(command, device);
+  add_device(command, device.device, device.threads);
 }
 
 }  // namespace

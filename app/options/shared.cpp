@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -41,8 +40,7 @@ void add_positive(CLI::App& command, const std::string& name, std::optional<doub
 void add_precision(CLI::App& command, const std::string& name, Precision& precision,
                    const std::string& help) {
   const auto choose = [&precision](const std::string& text) {
-    precision = static_cast<Precision>(
-        std::find(kPrecisionNames.begin(), kPrecisionNames.end(), text) - kPrecisionNames.begin());
+    precision = precision_named(text).value();
   };
   command.add_option_function<std::string>(name, choose, help)
       ->check(
@@ -58,9 +56,9 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
       ->type_name(value_name);
 }
 
-void add_device(CLI::App& command, DeviceChoice& device) {
-  command.add_option("--device", device.device, "Which GPU, from 0")->check(CLI::Range(0, 1023));
-  command.add_option("--threads", device.threads, "Threads of a CPU port (default: all)")
+void add_device(CLI::App& command, int& device, int& threads) {
+  command.add_option("--device", device, "Which GPU, from 0")->check(CLI::Range(0, 1023));
+  command.add_option("--threads", threads, "Threads of a CPU port (default: all)")
       ->check(CLI::Range(1, 4096));
 }
 
@@ -81,7 +79,7 @@ void add_min_effect(CLI::App& command, double& percent) {
 void add_recipe(CLI::App& command, RecipeArguments& to) {
   command.add_option("--case", to.case_name, "A built-in case or a TOML file; flags override it")
       ->type_name("NAME_OR_FILE");
-  command.add_option("--model", to.model, "physical, nanobragg or cctbx (docs/nanobragg.md)");
+  command.add_option("--model", to.model, "physical, nanobragg or cctbx (docs/simulate.md)");
   CLI::Option* structure = command
                                .add_option("--structure", to.structure.file,
                                            "A PDB or CIF file, in place of -hkl and -cell")

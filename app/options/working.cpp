@@ -1,18 +1,19 @@
 // `simulate`, `sfcalc`, `integrate` and `map`.
 #include <cmath>
 
-#include "app/map.hpp"
+#include "app/console.hpp"
 #include "app/options/command_line.hpp"
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench::app {
 namespace {
 
-void add_working_port(CLI::App& command, std::string& port, DeviceChoice& device) {
-  command.add_option("--port", port, "Default: the fastest available, tuned")
+void add_engine(CLI::App& command, EngineOptions& engine) {
+  command.add_option("--port", engine.port, "Default: the fastest available, tuned")
       ->type_name("NAME_OR_PATH[:VARIANT]");
-  add_device(command, device);
+  add_device(command, engine.device, engine.threads);
+  engine.log.on_message = say;
 }
 
 // Three counts with commas between them, for an array or an optional one.
@@ -86,14 +87,14 @@ void add_sweep(CLI::App& command, SweepPlan& to) {
 void add_simulate(CommandLine& line) {
   auto& arguments = line.hold<SimulateArguments>();
   CLI::App& command = line.add(
-      "simulate", "Simulate an image or a sweep from nanoBragg's flags (docs/flags.md)",
+      "simulate", "Simulate an image or a sweep from nanoBragg's flags (docs/commands.md)",
       "simulate -cell 79 79 38 90 90 90 -default_F 100 -N 10 -misset 10 20 30 --png image.png",
       [&] {
         arguments.recipe.flags = line.nanobragg_flags();
         return simulate(arguments);
       });
   add_recipe(command, arguments.recipe);
-  add_working_port(command, arguments.port, arguments.device);
+  add_engine(command, arguments.engine);
   command.add_option("--png", arguments.png_file, "Also write a picture")->type_name("FILE");
   command.add_option("--nexus", arguments.nexus_file, "Also write NeXus with geometry, in fp64")
       ->type_name("FILE");
@@ -105,7 +106,7 @@ void add_simulate(CommandLine& line) {
 void add_sfcalc(CommandLine& line) {
   auto& arguments = line.hold<SfcalcArguments>();
   CLI::App& command =
-      line.add("sfcalc", "Sum structure factors over a model's atoms (docs/structure-factors.md)",
+      line.add("sfcalc", "Sum structure factors over a model's atoms (docs/simulate.md)",
                "sfcalc 1aki.pdb --dmin 2 --out F.mtz", [&] {
                  arguments.flags = line.nanobragg_flags();
                  return sfcalc(arguments);
@@ -134,13 +135,13 @@ void add_sfcalc(CommandLine& line) {
                  "Give f' and f'' of an element");
   command.add_option("--ions", form_factors.ion_file, "Honour charges, with these coefficients")
       ->type_name("FILE");
-  add_working_port(command, arguments.port, arguments.device);
+  add_engine(command, arguments.engine);
 }
 
 void add_integrate(CommandLine& line) {
   auto& to = line.hold<IntegrateArguments>();
   CLI::App& command =
-      line.add("integrate", "Sum the reflections on measured frames (docs/integrating.md)",
+      line.add("integrate", "Sum the reflections on measured frames (docs/frames.md)",
                "integrate refined.expt --out integrated.refl --out integrated.expt",
                [&] { return integrate(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
@@ -149,45 +150,47 @@ void add_integrate(CommandLine& line) {
       ->required();
   command.add_option("--spots", to.spots_file, "Also write the strong spots, as TSV")
       ->type_name("FILE");
-  command.add_option("--png-frame", to.pictured_frame, "Which frame a PNG shows (default: 1)")
+  command
+      .add_option("--png-frame", to.options.pictured_frame, "Which frame a PNG shows (default: 1)")
       ->check(CLI::Range(1, INT32_MAX));
-  add_positive(command, "--gain", to.gain, "Detector units for a photon (default: the panels')");
-  add_spot_criteria(command, to.criteria);
-  add_positive(command, "--dmin", to.dmin_A,
+  add_positive(command, "--gain", to.options.gain,
+               "Detector units for a photon (default: the panels')");
+  add_spot_criteria(command, to.options.criteria);
+  add_positive(command, "--dmin", to.options.dmin_A,
                "Predict to this resolution, not to the detector's limit");
   add_positive(
-      command, "--sigma-m", to.widths.sigma_m_deg,
+      command, "--sigma-m", to.options.widths.sigma_m_deg,
       "The width of a sweep's rocking curve, in degrees (default: the profile's, or estimated)");
-  add_positive(command, "--half-mosaicity", to.widths.half_mosaicity_deg,
+  add_positive(command, "--half-mosaicity", to.options.widths.half_mosaicity_deg,
                "Of a still, in degrees (default: the crystal's, or estimated)");
-  add_positive(command, "--domain-size", to.widths.domain_size_A,
+  add_positive(command, "--domain-size", to.options.widths.domain_size_A,
                "Of a still, in angstrom (default: the crystal's, or estimated)");
-  add_working_port(command, to.port, to.device);
+  add_engine(command, to.engine);
 }
 
 void add_map(CommandLine& line) {
   auto& to = line.hold<MapArguments>();
-  CLI::App& command = line.add(
-      "map", "Map measured frames into reciprocal space, with an FFT (docs/reciprocal-map.md)",
-      "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
+  CLI::App& command =
+      line.add("map", "Map measured frames into reciprocal space, with an FFT (docs/frames.md)",
+               "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
   add_repeatable(command, "--out", to.outputs, "FILE", "By its ending .h5 or .png")->required();
   add_three_counts(
-      command, "--grid", to.size,
+      command, "--grid", to.options.size,
       fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
                   kMostDefaultVoxels))
       ->check(CLI::Range(int{BB_LEAST_GRID_SIZE}, int{BB_MOST_GRID_SIZE}))
       ->type_name("NH,NK,NL");
   command
-      .add_option("--voxels-per-index", to.voxels_per_index,
+      .add_option("--voxels-per-index", to.options.voxels_per_index,
                   "From one node to the next (default: 4)")
       ->check(CLI::Range(1, static_cast<int>(limits::kVoxelsPerIndex)));
   command
       .add_option_function<std::uint32_t>(
-          "--lattice", [&to](std::uint32_t lattice) { to.lattice = lattice; },
+          "--lattice", [&to](std::uint32_t lattice) { to.options.lattice = lattice; },
           "Which experiment of the list, from 0 (default: the first with a crystal)")
       ->check(CLI::Range(0, INT32_MAX));
-  add_working_port(command, to.port, to.device);
+  add_engine(command, to.engine);
 }
 
 }  // namespace

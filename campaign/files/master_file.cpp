@@ -52,7 +52,7 @@ void copy_records(const Handle& file, const PartStandard& standard, const ImageR
 
 void add_pulses(const Handle& file, const MasterContents& contents) {
   const std::uint32_t count = count_images(contents.parts);
-  const std::uint32_t source_count = contents.experiment.spots->view().beam->source_count;
+  const std::uint32_t source_count = count_of(contents.experiment.spots.beam.sources);
   const ImageTable<double> orientations(file, "/entry/sample/ub_matrix", {count, 3, 3});
   const ImageTable<double> wavelengths(file, "/entry/instrument/beam/incident_wavelength", {count});
   orientations.set_units("1/angstrom");
@@ -89,7 +89,8 @@ void add_campaign_group(const hdf5::Node& entry, const MasterContents& contents)
   group.set(kCampaignVersionAttribute, &kMasterFormatVersion, {});
   group.add("seed", &contents.seed, {});
   std::vector<double> wavelengths_A;
-  for (const bb_source& source : contents.experiment.spots->simulation().beam.sources)
+  wavelengths_A.reserve(contents.experiment.spots.beam.sources.size());
+  for (const bb_source& source : contents.experiment.spots.beam.sources)
     wavelengths_A.push_back(source.wavelength_A);
   group.add("source_wavelengths", wavelengths_A.data(), {wavelengths_A.size()})
       .set("units", "angstrom");

@@ -105,7 +105,7 @@ class StoredImages {
 // Returns read(), for which any error means damage.
 template <class Read>
 auto read_or_refuse(const std::filesystem::path& path, Read read) {
-  const hdf5::CrashRefusal refusal(path);
+  const hdf5::FileBeingRead reading(path);
   try {
     return read();
   } catch (const std::runtime_error&) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "experiment/dials/expt_panel.hpp"
-#include "support/input_context.hpp"
 #include "formats/text/json_node.hpp"
+#include "support/input_context.hpp"
 
 namespace braggbench::expt {
 

@@ -6,8 +6,8 @@
 
 #include "experiment/dials/expt_detector.hpp"
 #include "experiment/dials/expt_scan.hpp"
-#include "experiment/nanobragg/flags.hpp"
 #include "experiment/structure/hall_symbol.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

@@ -1,4 +1,4 @@
-// DIALS's experiment lists. docs/experiment-lists.md says what is read and what is refused.
+// DIALS's experiment lists. docs/frames.md says what is read and what is refused.
 #pragma once
 
 #include <cmath>
@@ -11,6 +11,7 @@
 
 #include "experiment/dials/expt_imageset.hpp"
 #include "experiment/dials/expt_panel.hpp"
+#include "model/integration.hpp"
 #include "support/input_context.hpp"
 
 namespace braggbench::expt {
@@ -25,7 +26,8 @@ struct Beam {
 struct Crystal {
   Matrix3d direct_A;  // rows a, b, c; on the goniometer with its scan axis at 0
   std::string hall_symbol;
-  // Of a still. What the list lacks is NaN, until experiment/dials/widths/spot_widths.hpp has estimated it.
+  // Of a still. What the list lacks is NaN, until experiment/dials/widths/spot_widths.hpp has
+  // estimated it.
   double half_mosaicity_rad = NAN;
   double domain_size_A = NAN;
 };
@@ -85,13 +87,6 @@ struct Experiment {
   [[nodiscard]] Pose pose_at(double z) const;
   // The frames that are not excluded: all, unless the scan says otherwise.
   [[nodiscard]] std::vector<FrameRange> valid_ranges() const;
-};
-
-// These replace the file's values.
-struct SpotWidths {
-  std::optional<double> sigma_m_deg;
-  std::optional<double> half_mosaicity_deg;
-  std::optional<double> domain_size_A;
 };
 
 // Those with a crystal, of which there is at least one. No image is opened.

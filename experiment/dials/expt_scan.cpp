@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "experiment/dials/expt_detector.hpp"
-#include "experiment/nanobragg/flags.hpp"
 #include "support/limits.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

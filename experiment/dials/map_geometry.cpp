@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "experiment/dials/distortion_tiles.hpp"
-#include "support/limits.hpp"
 #include "experiment/dials/recorded_frames.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 

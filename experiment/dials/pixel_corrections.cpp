@@ -6,10 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include "formats/pickles/flex_pickle.hpp"
 #include "formats/images/frame_file.hpp"
-#include "support/limits.hpp"
+#include "formats/pickles/flex_pickle.hpp"
 #include "model/frames.h"
+#include "support/limits.hpp"
 
 namespace braggbench::expt {
 namespace {

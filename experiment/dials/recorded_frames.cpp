@@ -5,10 +5,10 @@
 #include <mutex>
 #include <utility>
 
-#include "support/limits.hpp"
 #include "experiment/dials/panel_places.hpp"
-#include "support/parallel.hpp"
 #include "experiment/dials/pixel_corrections.hpp"
+#include "support/limits.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench::expt {
 namespace {

@@ -5,13 +5,13 @@
 #include <map>
 #include <utility>
 
-#include "formats/decompression.hpp"
 #include "experiment/structure/hkl.hpp"
-#include "support/limits.hpp"
 #include "experiment/structure/model_amplitudes.hpp"
 #include "experiment/structure/mtz.hpp"
-#include "support/seeded.hpp"
+#include "formats/decompression.hpp"
 #include "reference/crystal.hpp"
+#include "support/limits.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "experiment/structure/atomic_model.hpp"
-#include "support/geometry.hpp"
 #include "experiment/nanobragg/recipe.hpp"
+#include "experiment/structure/atomic_model.hpp"
 #include "model/simulation.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

@@ -5,13 +5,13 @@
 #include <numbers>
 #include <optional>
 
-#include "support/geometry.hpp"
 #include "reference/background.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 namespace {
 
-// Of sin(theta) / lambda.
+// A range of sin(theta) / lambda.
 struct StolRange {
   double least_per_A = 0;
   double most_per_A = 0;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "experiment/nanobragg/flags.hpp"
-#include "support/geometry.hpp"
 #include "formats/images/smv.hpp"
 #include "model/experiment.h"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "experiment/nanobragg/amplitudes.hpp"
-#include "support/limits.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/nanobragg/mosaic.hpp"
 #include "experiment/nanobragg/peer_faults.hpp"
@@ -16,6 +15,7 @@
 #include "experiment/nanobragg/sources.hpp"
 #include "experiment/nanobragg/step_grids.hpp"
 #include "experiment/nanobragg/unit_cell.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "experiment/nanobragg/flags.hpp"
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 

@@ -1,35 +1,20 @@
-// nanoBragg's command line, as data. docs/flags.md describes each flag.
+// nanoBragg's command line, as data. docs/commands.md describes each flag.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <numbers>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/input_context.hpp"
 #include "model/simulation.h"
+#include "support/input_context.hpp"
+#include "support/units.hpp"
 
 namespace braggbench {
-
-// Written as nanoBragg writes it, since a count such as ceil(range / step) depends on the last bit.
-inline constexpr double kDegreesPerRadian = 180 * std::numbers::inv_pi;
-
-// Both take a, b, c, alpha, beta and gamma, and convert the three angles.
-inline std::array<double, 6> cell_in_radians(std::array<double, 6> cell) {
-  for (std::size_t n = 3; n < 6; ++n) cell[n] /= kDegreesPerRadian;
-  return cell;
-}
-inline std::array<double, 6> cell_in_degrees(std::array<double, 6> cell) {
-  for (std::size_t n = 3; n < 6; ++n) cell[n] *= kDegreesPerRadian;
-  return cell;
-}
-
-inline constexpr double kElectronVoltAngstrom = 12398.42;  // energy x wavelength
 
 using Triple = std::array<double, 3>;
 

@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/files.hpp"
+#include "experiment/nanobragg/nexus.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/hdf5/hdf5_crash.hpp"
-#include "support/input_error.hpp"
-#include "experiment/nanobragg/nexus.hpp"
 #include "formats/images/panel_stack.hpp"
+#include "support/files.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {
@@ -62,7 +62,7 @@ hdf5::FloatDataset choose_dataset(const hdf5::Reader& file, const std::string& n
 
 StoredImage read_hdf5(const std::filesystem::path& path, const Detector& detector,
                       const std::string& wanted) {
-  const hdf5::CrashRefusal refusal(path);
+  const hdf5::FileBeingRead reading(path);
   const hdf5::Reader file(path);
   const int version = file.attribute_or(kNexusVersionAttribute, kNexusFormatVersion);
   if (version > kNexusFormatVersion) {

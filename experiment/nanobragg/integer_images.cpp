@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/geometry.hpp"
+#include "experiment/nanobragg/sensor.hpp"
 #include "formats/images/panel_stack.hpp"
 #include "formats/images/png.hpp"
-#include "experiment/nanobragg/sensor.hpp"
 #include "formats/images/smv.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "formats/images/clipping.hpp"
 #include "experiment/nanobragg/exposure.hpp"
+#include "formats/images/clipping.hpp"
 
 namespace braggbench {
 

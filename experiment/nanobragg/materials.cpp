@@ -5,8 +5,8 @@
 
 #include <gemmi/it92.hpp>
 
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

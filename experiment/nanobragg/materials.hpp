@@ -10,7 +10,7 @@ namespace braggbench {
 
 inline constexpr double kAvogadro = 6.02214179e23;  // with nanoBragg's digits
 
-// Approximations, which docs/background.md describes.
+// Approximations, which docs/kernels.md describes.
 ScatteringCurve water_curve();
 ScatteringCurve air_curve();
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/geometry.hpp"
 #include "experiment/nanobragg/recipe.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

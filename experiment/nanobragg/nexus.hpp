@@ -6,12 +6,9 @@
 #include <string>
 
 #include "experiment/nanobragg/exposure.hpp"
+#include "formats/images/nexus_version.hpp"
 
 namespace braggbench {
-
-inline constexpr std::int32_t kNexusFormatVersion = 1;
-inline constexpr const char* kNexusVersionAttribute = "braggbench_format_version";
-inline constexpr const char* kNexusImagePath = "/entry/data/data";
 
 // NXmx has only flat modules, so a reader would misplace the pixels of a curved detector.
 void require_flat_for_nexus(const Detector& detector);

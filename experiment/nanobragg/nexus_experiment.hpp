@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "experiment/nanobragg/exposure.hpp"
-#include "support/geometry.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

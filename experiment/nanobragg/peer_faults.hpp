@@ -1,4 +1,4 @@
-// Warnings for where a peer's own image would differ from its model here. docs/nanobragg.md
+// Warnings for where a peer's own image would differ from its model here. docs/simulate.md
 // describes the three faults that depend on loop order, which no model copies.
 #pragma once
 

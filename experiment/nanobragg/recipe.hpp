@@ -14,7 +14,7 @@
 
 namespace braggbench {
 
-// docs/nanobragg.md lists their differences.
+// docs/simulate.md lists their differences.
 enum class Model { physical, nanobragg, cctbx };
 
 inline constexpr std::array<std::string_view, 3> kModelNames{"physical", "nanobragg", "cctbx"};

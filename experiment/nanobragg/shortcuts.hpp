@@ -1,5 +1,5 @@
 // Where the nanobragg or cctbx model gives another image than the physical one, since it copies a
-// shortcut of its program. docs/nanobragg.md lists them.
+// shortcut of its program. docs/simulate.md lists them.
 #pragma once
 
 #include <string>

@@ -1,8 +1,8 @@
 #include "experiment/nanobragg/sources.hpp"
 
-#include "support/limits.hpp"
 #include "experiment/nanobragg/step_grids.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "experiment/nanobragg/amplitudes.hpp"
-#include "support/limits.hpp"
 #include "reference/crystal.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <unistd.h>
 
-#include "support/files.hpp"
 #include "experiment/nanobragg/nexus.hpp"
 #include "experiment/nanobragg/nexus_experiment.hpp"
 #include "formats/images/panel_stack.hpp"
 #include "reference/crystal.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

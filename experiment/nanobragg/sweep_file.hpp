@@ -7,8 +7,8 @@
 #include <span>
 #include <type_traits>
 
-#include "formats/hdf5/staged_hdf5.hpp"
 #include "experiment/nanobragg/sweep.hpp"
+#include "formats/hdf5/staged_hdf5.hpp"
 
 namespace braggbench {
 

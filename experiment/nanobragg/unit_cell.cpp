@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "support/limits.hpp"
 #include "experiment/nanobragg/mosaic.hpp"
 #include "experiment/nanobragg/sources.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

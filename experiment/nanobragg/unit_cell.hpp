@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "support/geometry.hpp"
 #include "experiment/nanobragg/recipe.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

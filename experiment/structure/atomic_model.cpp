@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "experiment/structure/space_group.hpp"
 #include "support/limits.hpp"
 #include "support/seeded.hpp"
-#include "experiment/structure/space_group.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "model/direct_sum.hpp"
 #include "support/geometry.hpp"
 #include "support/input_context.hpp"
-#include "model/direct_sum.hpp"
 
 namespace braggbench {
 

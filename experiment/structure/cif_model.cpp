@@ -7,11 +7,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "formats/text/cif_blocks.hpp"
 #include "experiment/structure/coordinates.hpp"
-#include "experiment/nanobragg/flags.hpp"
 #include "experiment/structure/space_group.hpp"
+#include "formats/text/cif_blocks.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/units.hpp"
 
 namespace braggbench {
 namespace {

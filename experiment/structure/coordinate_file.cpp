@@ -8,8 +8,8 @@
 
 #include "experiment/structure/atomic_model.hpp"
 #include "experiment/structure/coordinates.hpp"
-#include "formats/decompression.hpp"
 #include "experiment/structure/space_group.hpp"
+#include "formats/decompression.hpp"
 #include "formats/text/text_encoding.hpp"
 
 namespace braggbench {
@@ -22,7 +22,7 @@ constexpr double kMostOccupancy = 2;
 
 Coordinates coordinates_in(const InputFile& file) {
   const std::string name = file.path.string();
-  const std::string text = plain_lines(uncompressed(file));
+  const std::string text = plain_lines({file.path, uncompressed(file)});
   if (text.find_first_not_of(" \t\n") == std::string::npos)
     reject("{} is empty: it has no atoms", name);
   Coordinates found = is_cif(text) ? read_cif(text, name) : read_pdb(text, name);

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "experiment/structure/element_names.hpp"
-#include "support/geometry.hpp"
 #include "experiment/structure/stated_symmetry.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

@@ -7,12 +7,12 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "support/limits.hpp"
-#include "support/seeded.hpp"
 #include "experiment/structure/space_group.hpp"
 #include "experiment/structure/structure_factor_files.hpp"
 #include "formats/text/text_table.hpp"
 #include "reference/crystal.hpp"
+#include "support/limits.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {
@@ -82,8 +82,8 @@ FringeDetector lay_out_detector(const DirectSumRecipe& recipe, DirectSumInput& i
   flags.crystal.default_amplitude = 1;
   flags.detector.oversample = flags.detector.oversample.value_or(1);
   Exposure exposure = build_exposure(simulated, context);
-  const SimulationProblem problem(std::move(exposure.spots).value_or(Simulation()));
-  const bb_simulation& view = problem.view();
+  const Simulation problem = std::move(exposure.spots).value_or(Simulation());
+  const auto view = problem.view();
   if (problem.work().count != static_cast<double>(view.detector->pixel_count)) {
     reject(
         "a direct-sum image has one index a pixel: no oversampling, thickness, divergence, "
@@ -182,8 +182,9 @@ void require_within_limits(const DirectSum& sum) {
 }
 
 DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& context) {
-  const std::array sources{!recipe.index_file.empty(), recipe.dmin_A.has_value(),
-                           recipe.generated_indices.has_value(), recipe.detector_flags.has_value()};
+  const std::array sources{!recipe.indices.empty(), !recipe.index_file.empty(),
+                           recipe.dmin_A.has_value(), recipe.generated_indices.has_value(),
+                           recipe.detector_flags.has_value()};
   if (std::count(sources.begin(), sources.end(), true) != 1) {
     reject(
         "the indices must come from exactly one of a file (--indices), a resolution (--dmin) or a "
@@ -197,6 +198,7 @@ DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& con
 
   DirectSumInput input{model.cell, model.space_group, {}, {}};
   DirectSum& sum = input.sum;
+  sum.indices = recipe.indices;
   sum.block = recipe.block.value_or(sum.block);
   if (!recipe.cell_shifts.empty()) sum.cell_shifts = recipe.cell_shifts;
   if (!recipe.cell_shift_file.empty())

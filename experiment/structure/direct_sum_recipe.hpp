@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "experiment/structure/atomic_model.hpp"
 #include "experiment/nanobragg/exposure.hpp"
+#include "experiment/structure/atomic_model.hpp"
 #include "experiment/structure/structure_recipe.hpp"
 
 namespace braggbench {
@@ -28,7 +28,8 @@ struct DirectSumRecipe {
   std::string cell_shift_file;
   std::vector<FractionalShift> cell_shifts;
 
-  // The indices come from exactly one of these four.
+  // The indices come from exactly one of these five.
+  std::vector<FractionalIndex> indices;
   std::string index_file;
   std::optional<double> dmin_A;
   std::optional<GeneratedIndices> generated_indices;

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
+#include "formats/text/text_table.hpp"
 #include "support/files.hpp"
 #include "support/input_error.hpp"
-#include "formats/text/text_table.hpp"
 
 namespace braggbench {
 namespace {

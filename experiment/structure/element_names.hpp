@@ -16,7 +16,7 @@ struct Ion {
 // Fe, FE, Fe3+, Fe+3, Cl- or S0+. A charge that is no whole number counts as 0.
 Ion ion_of_symbol(std::string_view symbol);
 
-// Fe, or Fe3+.
+// A label such as Fe or Fe3+.
 std::string symbol_of(Ion ion);
 
 // The PDB format puts a one-letter element in the second of a name's four columns. True if this

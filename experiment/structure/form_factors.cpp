@@ -4,14 +4,13 @@
 #include <cmath>
 #include <map>
 #include <sstream>
-#include <utility>
 
 #include <gemmi/it92.hpp>
 
 #include "experiment/structure/dispersion.hpp"
 #include "experiment/structure/element_names.hpp"
-#include "support/input_error.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

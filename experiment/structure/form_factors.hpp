@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "support/input_context.hpp"
 #include "model/direct_sum.hpp"
+#include "support/input_context.hpp"
 
 namespace braggbench {
 

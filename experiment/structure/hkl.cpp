@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
 #include "model/simulation.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

@@ -17,7 +17,7 @@ ModelAmplitudes::Factors ModelAmplitudes::sum_over(Structure structure,
                                                    const InputContext& context) const {
   DirectSum sum{std::move(structure), indices_};
   require_within_limits(sum);
-  return context.solve_direct_sum(DirectSumProblem(std::move(sum)));
+  return context.solve_direct_sum(sum);
 }
 
 const ModelAmplitudes::Factors& ModelAmplitudes::sum_over_species(std::uint32_t species,

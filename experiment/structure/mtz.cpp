@@ -11,8 +11,8 @@
 #include <fmt/ranges.h>
 #include <gemmi/mtz.hpp>
 
-#include "experiment/nanobragg/flags.hpp"
 #include "support/limits.hpp"
+#include "support/units.hpp"
 
 namespace braggbench {
 namespace {

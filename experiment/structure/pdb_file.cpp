@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "experiment/structure/coordinates.hpp"
-#include "experiment/nanobragg/flags.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/units.hpp"
 
 namespace braggbench {
 namespace {

@@ -6,10 +6,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <gemmi/reciproc.hpp>
 #include <gemmi/symmetry.hpp>
 
-#include "experiment/nanobragg/flags.hpp"
 #include "support/limits.hpp"
+#include "support/units.hpp"
 
 namespace braggbench {
 namespace {
@@ -66,28 +67,19 @@ std::vector<FractionalIndex> unique_indices(const AtomicModel& model, double dmi
   const Eigen::Array3d reach = (Eigen::Array3d(model.cell.data()) / dmin_A + 1e-9).floor();
   limits::require((2 * reach + 1).prod(), limits::kAmplitudes,
                   "indices in the box round the resolution limit");
-  const Miller most{static_cast<int>(reach[0]), static_cast<int>(reach[1]),
-                    static_cast<int>(reach[2])};
   const gemmi::SpaceGroup* group = gemmi::find_spacegroup_by_name(model.space_group);
   const gemmi::GroupOps operations = group->operations();
-  const gemmi::ReciprocalAsu unit(group);
-  const Matrix3d to_reciprocal = fractionalising_matrix(model.structure).transpose();
   const bool with_opposites = !obeys_friedel(model.structure);
-
   std::vector<FractionalIndex> indices;
-  const StructureFactors box{
-      {-most[0], -most[1], -most[2]}, {2 * most[0] + 1, 2 * most[1] + 1, 2 * most[2] + 1}, {}};
-  for_each_index(box, [&](const Miller& index) {
+  const auto add = [&](const Miller& index) {
     const Vector3d h(index[0], index[1], index[2]);
-    if (!unit.is_in(index) || index == Miller{} ||
-        (to_reciprocal * h).norm() * dmin_A > 1 + 1e-12 ||
-        operations.is_systematically_absent(index)) {
-      return;
-    }
     indices.push_back({h.x(), h.y(), h.z()});
     if (with_opposites && !operations.is_reflection_centric(index))
       indices.push_back({0 - h.x(), 0 - h.y(), 0 - h.z()});  // -x would make -0
-  });
+  };
+  // An index that lies just on the limit is kept, however it is rounded.
+  gemmi::for_all_reflections(add, gemmi::UnitCell(cell_in_degrees(model.cell)), group,
+                             dmin_A / (1 + 1e-12));
   return indices;
 }
 

@@ -8,8 +8,8 @@
 #include <gemmi/symmetry.hpp>
 #include <gemmi/util.hpp>
 
-#include "support/input_error.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

@@ -10,10 +10,10 @@
 #define USE_STD_SNPRINTF
 #include <gemmi/mtz.hpp>
 
-#include "formats/hdf5/hdf5.hpp"
 #include "experiment/nanobragg/nexus.hpp"
-#include "formats/images/panel_stack.hpp"
 #include "experiment/structure/space_group.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "formats/images/panel_stack.hpp"
 
 namespace braggbench {
 namespace {

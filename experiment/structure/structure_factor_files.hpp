@@ -1,4 +1,4 @@
-// Calculated structure factors as files. docs/structure-factors.md describes them.
+// Calculated structure factors as files. docs/simulate.md describes them.
 #pragma once
 
 #include <complex>

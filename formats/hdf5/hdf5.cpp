@@ -1,7 +1,6 @@
 #include "formats/hdf5/hdf5.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <type_traits>
@@ -95,9 +94,6 @@ bool is_hdf5_file(const std::filesystem::path& path) {
   const auto lock = hold_library();
   return H5Fis_hdf5(path.c_str()) > 0;
 }
-
-// Unlike a file's access property, the variable also reaches the files behind its links.
-void do_without_locks() { setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); }
 
 Handle open_file(const std::filesystem::path& path) {
   note_input(path);

@@ -21,9 +21,6 @@ Result checked(Result result) {
   return result;
 }
 
-// Cray's DVS and some NFS mounts fail every lock. Call this before HDF5 or any thread starts.
-void do_without_locks();
-
 // Code that may run on several threads holds this while it calls the library, since not every
 // build of it is thread-safe.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> hold_library();

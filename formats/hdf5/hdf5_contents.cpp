@@ -24,7 +24,8 @@ std::string one_text(const Handle& type, const Handle& space, Read read) {
     text.resize(text.find('\0'));
     return text;
   }
-  const LoopBreaker breaker;  // the library can loop for ever on a damaged heap of strings
+  // The library can loop for ever on a damaged heap of strings.
+  const std::shared_ptr<void> watch = watch_for_loop == nullptr ? nullptr : watch_for_loop();
   char* allocated = nullptr;
   checked(read(in_memory.id(), static_cast<void*>(&allocated)));
   const std::unique_ptr<char, decltype(&H5free_memory)> text(allocated, H5free_memory);

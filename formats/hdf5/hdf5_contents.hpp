@@ -10,7 +10,7 @@
 
 namespace braggbench::hdf5 {
 
-// Use it while the library is held, and within a CrashRefusal. What is missing or of another kind
+// Use it while the library is held, and within a FileBeingRead. What is missing or of another kind
 // gives an empty answer.
 class Contents {
  public:
@@ -24,13 +24,13 @@ class Contents {
   // root's path is empty.
   [[nodiscard]] std::vector<std::string> members(const std::string& group) const;
 
-  // Even if it leads nowhere.
+  // True also of a link whose target is missing.
   [[nodiscard]] bool has_link(const std::string& path) const;
   [[nodiscard]] bool has_empty(const std::string& path) const;
   // What a dataset of at least so many axes holds.
   [[nodiscard]] Image image_at(const std::string& path, std::size_t least_axes = 2) const;
 
-  // Of a dataset of up to four.
+  // The values of a dataset that has at most four.
   [[nodiscard]] std::vector<double> numbers(const std::string& path) const;
   [[nodiscard]] std::string text(const std::string& path) const;
   [[nodiscard]] std::string text_attribute(const std::string& path, const char* name) const;

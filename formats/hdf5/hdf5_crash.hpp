@@ -1,38 +1,33 @@
-// The HDF5 library trusts much of a file's metadata, and can crash on damage to it.
+// The HDF5 library trusts much of a file's metadata, and can crash or loop on damage to it. Readers
+// say here what they are doing, so that a program that handles signals can blame the file.
 #pragma once
 
 #include <filesystem>
-#include <future>
+#include <memory>
 #include <string>
+#include <utility>
 
 namespace braggbench::hdf5 {
 
-// While it lives, a crash of this thread ends the program as bad input does: with a message that
-// names the file, and status 2. Nothing can safely go on after one, so no exception is thrown.
-class CrashRefusal {
+class FileBeingRead {
  public:
-  explicit CrashRefusal(const std::filesystem::path& file);
-  CrashRefusal(const CrashRefusal&) = delete;
-  CrashRefusal& operator=(const CrashRefusal&) = delete;
-  ~CrashRefusal();
+  explicit FileBeingRead(const std::filesystem::path& file)
+      : name_(file), outer_(std::exchange(innermost_, this)) {}
+  FileBeingRead(const FileBeingRead&) = delete;
+  FileBeingRead& operator=(const FileBeingRead&) = delete;
+  ~FileBeingRead() { innermost_ = outer_; }
+
+  // Of the file that this thread is reading, or null. A signal handler may call it.
+  static const std::string* name() { return innermost_ == nullptr ? nullptr : &innermost_->name_; }
 
  private:
-  std::string message_;
-  const std::string* outer_message_;
+  static inline thread_local const FileBeingRead* innermost_ = nullptr;
+  std::string name_;
+  const FileBeingRead* outer_;
 };
 
-// Within a CrashRefusal, for a call that takes no time unless the library loops on damage: it makes
-// this thread crash once that has computed for two seconds. Waiting for a disk does not count.
-class LoopBreaker {
- public:
-  LoopBreaker();
-  LoopBreaker(const LoopBreaker&) = delete;
-  LoopBreaker& operator=(const LoopBreaker&) = delete;
-  ~LoopBreaker() { done_.set_value(); }
-
- private:
-  std::promise<void> done_;
-  std::future<void> watching_;
-};
+// If the program has set it, a reader holds its result during a call that takes no time unless the
+// library loops.
+inline std::shared_ptr<void> (*watch_for_loop)() = nullptr;
 
 }  // namespace braggbench::hdf5

@@ -28,7 +28,7 @@ void add_storage_names(const Handle& dataset, std::set<std::string>& names) {
 
 std::set<std::string> names_of_other_files(const fs::path& path) {
   std::set<std::string> names;
-  const CrashRefusal refusal(path);
+  const FileBeingRead reading(path);
   const auto lock = hold_library();
   try {
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));

@@ -5,11 +5,11 @@
 
 #include <hdf5.h>
 
-#include "formats/images/frame_file.hpp"
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "formats/hdf5/hdf5_links.hpp"
-#include "support/input_error.hpp"
+#include "formats/images/frame_file.hpp"
 #include "model/frames.h"
+#include "support/input_error.hpp"
 
 namespace braggbench::hdf5 {
 namespace {
@@ -91,7 +91,7 @@ std::vector<Piece> virtual_pieces(const PixelDataset& dataset) {
 
 // What is wrong with a piece is said when one of its frames is read.
 std::optional<PixelDataset> opened_if_possible(const Address& address) {
-  const CrashRefusal refusal(address.file);
+  const FileBeingRead reading(address.file);
   try {
     return PixelDataset(address);
   } catch (const InputError&) {
@@ -153,7 +153,7 @@ void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
 
 void PiecedFrames::read_piece(const Piece& piece, std::uint64_t ordinal,
                               std::span<std::int32_t> pixels) const {
-  const CrashRefusal refusal(piece.source.file);
+  const FileBeingRead reading(piece.source.file);
   const PixelDataset source(piece.source);
   if (source.is_virtual()) reject("{} is virtual, and a source must not be", source.name());
   const Extent& extent = source.size().pixels;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -84,11 +83,6 @@ void StagedHdf5::commit(const std::filesystem::path& target) {
 void StagedHdf5::reject_writing() const {
   const char* cause = errno != 0 ? std::strerror(errno) : "an HDF5 call failed";
   reject("cannot write {}: {}", path_.string(), cause);
-}
-
-void survive_full_disks() {
-  H5dont_atexit();  // it would crash on a file that it could not close
-  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count) {

@@ -45,9 +45,6 @@ class StagedHdf5 {
   std::optional<hdf5::Handle> file_;
 };
 
-// Makes a full disk, or a limit on a file's size, a plain error. Call this before HDF5 starts.
-void survive_full_disks();
-
 // A dataspace of that shape, with `count` entries along the first axis selected.
 hdf5::Handle rows_of(const hdf5::Shape& shape, std::uint64_t first, std::uint64_t count);
 

@@ -7,14 +7,22 @@
 #include <utility>
 
 #include "formats/images/cbf_arrays.hpp"
-#include "formats/text/cif_columns.hpp"
-#include "support/limits.hpp"
+#include "formats/text/cif_blocks.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {
 
 constexpr const char* kSections = "_array_structure_list_section.";
+
+auto cif_columns(const std::string& text) {
+  try {
+    return parse_cif(text, "its header").at(0).columns;
+  } catch (const std::exception& error) {
+    reject("it is damaged: {}", error.what());
+  }
+}
 
 struct Section {
   std::size_t array = 0;
@@ -23,15 +31,15 @@ struct Section {
 
 // A row gives one axis of a section: index 1 is the fastest, and pixels count from 1.
 std::vector<Section> listed_sections(const cbf::Parts& parts) {
-  CifColumns columns = cif_columns(parts.text);
-  const std::vector<std::string_view>& array_ids = columns["_array_data.array_id"];
-  const std::vector<std::string_view>& ids = columns["_array_structure_list_section.id"];
+  auto columns = cif_columns(parts.text);
+  const std::vector<std::string>& array_ids = columns["_array_data_array_id"];
+  const std::vector<std::string>& ids = columns["_array_structure_list_section_id"];
   if (ids.empty()) reject("it is damaged: {}id is missing", kSections);
   std::vector<Section> sections;
   std::map<std::string_view, std::size_t> places;
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const auto word = [&](const char* name) {
-      const auto column = columns.find(std::string(kSections) + name);
+      const auto column = columns.find(std::string("_array_structure_list_section_") + name);
       if (column == columns.end() || column->second.size() != ids.size()) {
         reject("it is damaged: {}{} lacks values", kSections, name);
       }
@@ -44,7 +52,7 @@ std::vector<Section> listed_sections(const cbf::Parts& parts) {
       }
       return static_cast<std::uint64_t>(number);
     };
-    const std::string_view array_id = word("array_id");
+    const std::string array_id = word("array_id");
     const std::size_t array =
         std::find(array_ids.begin(), array_ids.end(), array_id) - array_ids.begin();
     if (array >= std::min(array_ids.size(), parts.arrays.size())) {

@@ -8,8 +8,8 @@
 #include "formats/images/byte_offset.hpp"
 #include "formats/images/cbflib.hpp"
 #include "formats/images/frame_source.hpp"
-#include "support/input_error.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::cbf {
 namespace {

@@ -13,7 +13,7 @@ namespace braggbench::cbf {
 // Of packed or uncompressed data.
 void decode_with_cbflib(const Array& array, std::span<std::int32_t> pixels);
 
-// As Content-MD5 gives it.
+// The digest in the form of the header Content-MD5.
 std::string digest_of(std::string_view data);
 
 }  // namespace braggbench::cbf

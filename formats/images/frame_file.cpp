@@ -5,13 +5,13 @@
 #include <stdexcept>
 #include <utility>
 
-#include "formats/images/cbf.hpp"
 #include "formats/decompression.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "support/input_error.hpp"
+#include "formats/images/cbf.hpp"
 #include "formats/images/nexus_frames.hpp"
 #include "formats/images/smv.hpp"
 #include "model/frames.h"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

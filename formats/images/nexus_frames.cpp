@@ -10,9 +10,9 @@
 
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "formats/hdf5/hdf5_pieces.hpp"
-#include "support/limits.hpp"
-#include "experiment/nanobragg/nexus.hpp"
 #include "formats/images/nexus_groups.hpp"
+#include "formats/images/nexus_version.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {
@@ -142,7 +142,7 @@ std::vector<std::int32_t> bad_pixel_marks(const std::vector<double>& bit_depth,
 
 FrameSource open_nexus_frames(const std::filesystem::path& path) {
   const auto lock = hdf5::hold_library();
-  const hdf5::CrashRefusal refusal(path);
+  const hdf5::FileBeingRead reading(path);
   if (hdf5::Reader(path).attribute_or(kNexusVersionAttribute, 0) > kNexusFormatVersion) {
     reject("a later braggbench wrote it; this one reads up to format {}", kNexusFormatVersion);
   }

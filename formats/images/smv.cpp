@@ -5,8 +5,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "support/limits.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

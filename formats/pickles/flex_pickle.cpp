@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "support/limits.hpp"
 #include "formats/pickles/pickle.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,7 +1,6 @@
 #include "formats/text/cif_blocks.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <gemmi/cif.hpp>
 

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/limits.hpp"
 #include "formats/text/text_encoding.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {
@@ -30,7 +30,7 @@ std::string with_nulls_for_non_numbers(std::string_view text) {
 
 nlohmann::json parse(const InputFile& file) {
   constexpr bool kIgnoreComments = true;
-  const std::string text = plain_text(file.content);
+  const std::string text = plain_text(file);
   nlohmann::json root = nlohmann::json::parse(text, nullptr, false, kIgnoreComments);
   if (!root.is_discarded()) return root;
   try {
@@ -96,6 +96,20 @@ double JsonNode::number() const {
   if (!value_->is_number() || !(std::abs(value_->get<double>()) <= limits::kMagnitude))
     reject_value("must be a finite number");
   return value_->get<double>();
+}
+
+double JsonNode::any_number() const {
+  if (!value_->is_number()) reject_value("must be a number");
+  return value_->get<double>();
+}
+
+bool JsonNode::boolean() const {
+  if (!value_->is_boolean()) reject_value("must be true or false");
+  return value_->get<bool>();
+}
+
+std::uint64_t JsonNode::count() const {
+  return value_->is_number_unsigned() ? value_->get<std::uint64_t>() : integer(0, 1LL << 53);
 }
 
 double JsonNode::positive() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,6 +34,31 @@ class JsonNode {
   [[nodiscard]] double not_negative() const;
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] std::vector<double> numbers() const;
+  // As a bool, a number of any type, a string, or a list of those.
+  template <class T>
+  [[nodiscard]] T as() const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return boolean();
+    } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+      return count();
+    } else if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(integer(std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+    } else if constexpr (std::is_same_v<T, double>) {
+      return any_number();
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return text();
+    } else {
+      T list;
+      for (const JsonNode& node : items()) list.push_back(node.as<typename T::value_type>());
+      return list;
+    }
+  }
+  // Leaves the value as it is unless this object has the key.
+  template <class T>
+  void take(const std::string& key, T& value) const {
+    if (has(key)) value = (*this)[key].as<T>();
+  }
+
   // This list, which must have `count` items.
   [[nodiscard]] const JsonNode& of_size(std::size_t count) const;
 
@@ -44,6 +70,10 @@ class JsonNode {
 
  private:
   struct Document;
+
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] std::uint64_t count() const;
+  [[nodiscard]] double any_number() const;
   JsonNode(const JsonNode& parent, const nlohmann::json& value, const std::string& step);
 
   std::shared_ptr<const Document> document_;

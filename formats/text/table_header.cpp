@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/input_error.hpp"
 #include "formats/text/text_rows.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench {
 namespace {

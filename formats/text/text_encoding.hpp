@@ -1,16 +1,17 @@
-// Text as any editor or system saves it, brought into one form.
+// Text files, which are UTF-8 with any line ending.
 #pragma once
 
 #include <string>
-#include <string_view>
+
+#include "support/files.hpp"
 
 namespace braggbench {
 
-// With "\n" for each line ending, and no byte-order mark. UTF-16 with its mark, as Windows writes
-// it, becomes UTF-8. Other bytes stay as they are, and so do fixed columns.
-std::string plain_lines(std::string_view bytes);
+// With "\n" for each line ending, and no byte-order mark. Other bytes stay as they are, and so do
+// fixed columns. A file that is not text is refused.
+std::string plain_lines(const InputFile& file);
 
-// The same as valid UTF-8: any byte that is not part of that is taken as Latin-1.
-std::string plain_text(std::string_view bytes);
+// The same as valid UTF-8. A stray byte becomes U+FFFD, which no reader takes for part of a number.
+std::string plain_text(const InputFile& file);
 
 }  // namespace braggbench

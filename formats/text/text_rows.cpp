@@ -23,7 +23,8 @@ bool is_number(std::string_view word) { return parse_number(word).has_value(); }
 
 // Also with letters that look like digits, and with typographic signs, which are beyond ASCII.
 bool resembles_number(std::string_view word) {
-  if (word == "\u00C5" || word == "\u212B") return false;  // angstrom
+  // The angstrom sign, and what is left of it in a file that is not UTF-8.
+  if (word == "\u00C5" || word == "\u212B" || word == "\uFFFD") return false;
   return std::all_of(word.begin(), word.end(), [](char letter) {
     return is_digit(letter) || static_cast<unsigned char>(letter) > 127 ||
            std::string_view("+-.eEOolI").find(letter) != kAbsent;

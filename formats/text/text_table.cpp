@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "support/limits.hpp"
 #include "formats/text/text_encoding.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 
@@ -32,14 +32,8 @@ TextTable::TextTable(const InputFile& file, std::string layout,
     : name_(file.path),
       layout_(std::move(layout)),
       start_(start),
-      text_(plain_text(file.content)),
+      text_(plain_text(file)),
       rest_(text_) {
-  if (rest_.substr(0, 4096).find('\0') != std::string_view::npos) {
-    reject(
-        "{} is not plain text (it is binary, compressed, or UTF-16 without a byte-order mark); "
-        "expected rows of {}",
-        name_, layout_);
-  }
   if (columns.empty()) return;
   if (std::optional<std::string> selected = select_named_columns(text_, columns, name_)) {
     text_ = std::move(*selected);

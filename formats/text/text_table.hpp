@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "support/files.hpp"
 #include "formats/text/table_header.hpp"
 #include "formats/text/text_rows.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 

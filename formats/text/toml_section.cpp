@@ -9,9 +9,9 @@
 
 #include <toml++/toml.h>
 
+#include "formats/text/text_encoding.hpp"
 #include "support/input_context.hpp"
 #include "support/limits.hpp"
-#include "formats/text/text_encoding.hpp"
 
 namespace braggbench {
 
@@ -66,8 +66,7 @@ std::string canonical(const toml::node& node) {
 
 TomlSection::TomlSection(const InputFile& file) {
   try {
-    const auto document =
-        std::make_shared<const toml::table>(toml::parse(plain_text(file.content)));
+    const auto document = std::make_shared<const toml::table>(toml::parse(plain_text(file)));
     state_ = std::make_shared<State>(State{file.path, document, document.get()});
   } catch (const toml::parse_error& error) {
     reject("{}, line {}: {}", file.path.string(), error.source().begin.line, error.description());
@@ -77,6 +76,12 @@ TomlSection::TomlSection(const InputFile& file) {
 TomlSection::TomlSection(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 const std::filesystem::path& TomlSection::path() const { return state_->path; }
+
+void TomlSection::require_format_up_to(std::int64_t newest) const {
+  if (const std::int64_t version = integer("format_version", 1, 1); version > newest)
+    reject_key("format_version",
+               fmt::format("is {}, and this release reads up to {}", version, newest));
+}
 
 void TomlSection::reject_key(std::string_view key, std::string_view cause) const {
   const toml::node* node = has(key) ? state_->table->get(key) : state_->table;

@@ -43,6 +43,8 @@ class TomlSection {
   [[nodiscard]] const std::filesystem::path& path() const;
 
   [[noreturn]] void reject_key(std::string_view key, std::string_view cause) const;
+  // Refuses a later format_version. A file without one is of the first format, in every release.
+  void require_format_up_to(std::int64_t newest) const;
 
  private:
   struct State;  // hides toml++, which is slow to compile

@@ -1,12 +1,11 @@
 // The background with a thread for each pixel, and its faults.
-#include "model/background.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/common/faults_images.hpp"
+#include "model/background.hpp"
 #include "ports/common/algorithms/background/inputs.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "kernels/common/faults_images.hpp"
 
 namespace braggbench::ports::faults {
 namespace {
@@ -34,10 +33,10 @@ struct BackgroundPlan {
   [[nodiscard]] std::uint64_t output_count() const { return problem.detector.pixel_count(); }
 
   void run(Context& context, double* image) const {
-    BackgroundProblem altered(problem);
-    altered.set_base(base);
+    auto altered = problem.view();
+    altered.base = base;
     BackgroundInputs inputs(context);
-    inputs.load(altered.view(), 0);
+    inputs.load(altered, 0);
     const BackgroundScene scene = inputs.plan_baseline();
     std::vector<double>& sums = context.scratch;
     if (clears_sums) sums.clear();
@@ -140,6 +139,11 @@ constexpr Injection<BackgroundPlan> kBackgroundFaults[] = {
 
 }  // namespace
 
-void add_background(Catalogue& catalogue) { catalogue.add<BackgroundPlan, kBackgroundFaults>(); }
+void background_faults(Catalogue& catalogue) {
+  catalogue.add<BackgroundPlan, kBackgroundFaults>({.small = "water-and-air",
+                                                    .past_65536 = "background-past-65536",
+                                                    .past_a_million = "background-megapixel",
+                                                    .timed = "background-past-65536"});
+}
 
 }  // namespace braggbench::ports::faults

@@ -1,4 +1,5 @@
-#include "datasets/random/problems.hpp"
+#include "kernels/background/parts.hpp"
+#include "kernels/common/random_experiment.hpp"
 
 namespace braggbench::random {
 namespace {

@@ -1,4 +1,4 @@
-// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp on the emulated GPU. Any step can be replaced.
+// The Device of ports/common/arithmetic/steps.hpp on the emulated GPU. Any step can be replaced.
 #pragma once
 
 #include <any>
@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "ports/common/algorithms/spot_finding/threshold.hpp"
+#include "ports/common/cpu/intrinsics.hpp"
 #include "validate/faults/emulated_gpu.hpp"
 
 namespace braggbench::ports::faults {
 
 // A team of 64 lanes, of which its code may assume fewer.
-struct Wave : SoloTeam {
+struct Wave : SoloTeam<Cpu> {
   std::uint64_t ballot_lanes = UINT64_MAX;  // a bit for each lane whose vote counts
   std::uint64_t summed_lanes = UINT64_MAX;  // likewise for sums
 
@@ -80,6 +81,7 @@ struct FrameContext : Context {
 
 class FrameDevice {
  public:
+  using Intrinsics = Cpu;
   static constexpr int kBandRows = 64;
 
   class FrameStream {

@@ -9,17 +9,6 @@
 
 namespace braggbench::ports::faults {
 
-inline Detector copy_of(const bb_detector& detector) {
-  const std::uint64_t mask_bytes = detector.mask == nullptr ? 0 : detector.pixel_count;
-  return {detector,
-          {detector.panels, detector.panels + detector.panel_count},
-          {detector.mask, detector.mask + mask_bytes}};
-}
-
-inline Beam copy_of(const bb_beam& beam) {
-  return {beam, {beam.sources, beam.sources + beam.source_count}};
-}
-
 // An element's panel, and its number within that.
 struct PanelElement {
   std::uint32_t panel;

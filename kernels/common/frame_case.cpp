@@ -1,26 +1,11 @@
-#include "kernels/common/frame_case.hpp"
-
-#include <utility>
-
+// The frames and predictions of a case, generated or measured.
 #include "datasets/generated_frames.hpp"
 #include "datasets/measured_case.hpp"
-#include "datasets/problem_data.hpp"
 #include "experiment/dials/recorded_frames.hpp"
+#include "kernels/common/frames.hpp"
 
 namespace braggbench {
 namespace {
-
-// What both kernels are given.
-struct CaseFrames {
-  std::shared_ptr<const Frames> frames;
-  std::vector<bb_prediction> predictions;
-  std::uint32_t lattice_count = 0;
-  double steps = 1;
-
-  [[nodiscard]] SpotCriteria in_steps(const SpotCriteria& criteria) const {
-    return expt::PixelUnit{criteria.gain, steps}.for_kernels(criteria);
-  }
-};
 
 // `frame_keys` are those that describe generated frames.
 void allow_with_criteria(const Case& source, std::vector<std::string> frame_keys) {
@@ -50,59 +35,35 @@ SpotCriteria read_criteria(const TomlSection& file) {
   return criteria;
 }
 
-CaseFrames generated_frames(const Case& source) {
+Integration generated_frames(const Case& source, const SpotCriteria& criteria) {
   allow_with_criteria(source, frame_recipe_keys());
   const FrameRecipe recipe = read_frame_recipe(source.file);
-  const bool is_streamed = source.file.boolean("streamed");
   return for_case(source, [&] {
     const FrameLayout layout = generate_layout(recipe);
     const std::vector<GeneratedSpot> spots = generate_spots(recipe, layout);
-    CaseFrames built{frames_of(layout, generate_pixels(recipe, layout, spots), is_streamed),
-                     {},
-                     lattice_count(recipe)};
+    Integration built{
+        {{layout, generate_pixels(recipe, layout, spots)}, criteria}, {}, lattice_count(recipe)};
     for (const GeneratedSpot& spot : spots) built.predictions.push_back(spot.prediction);
     return built;
   });
 }
 
-CaseFrames measured_frames(const Case& source, InputContext& context) {
+Integration measured_frames(const Case& source, const SpotCriteria& criteria,
+                            InputContext& context) {
   allow_with_criteria(source, {});
   const std::string expt_file = source.file.file_name("expt");
-  MeasuredCase read = for_case(
-      source, [&] { return read_measured_case(expt_file, read_criteria(source.file), context); });
-  return {
-      frames_of(std::move(read.layout), std::move(read.pixels), source.file.boolean("streamed")),
-      std::move(read.predictions), read.lattice_count, read.steps};
-}
-
-CaseFrames case_frames(const Case& source, InputContext& context) {
-  return source.file.has("expt") ? measured_frames(source, context) : generated_frames(source);
+  return for_case(source, [&] { return read_measured_case(expt_file, criteria, context); });
 }
 
 }  // namespace
 
-std::unique_ptr<Problem> spot_finding_problem(const Case& source, std::optional<Model> /*model*/,
-                                              InputContext& context) {
+Integration integration_of_case(const Case& source, InputContext& context) {
   const SpotCriteria criteria = read_criteria(source.file);
-  const CaseFrames built = case_frames(source, context);
-  return std::make_unique<SpotFindingProblem>(built.frames, built.in_steps(criteria));
-}
-
-std::unique_ptr<Problem> integration_problem(const Case& source, std::optional<Model> /*model*/,
-                                             InputContext& context) {
-  const SpotCriteria criteria = read_criteria(source.file);
-  CaseFrames built = case_frames(source, context);
-  return std::make_unique<IntegrationProblem>(std::move(built.frames), built.in_steps(criteria),
-                                              std::move(built.predictions), built.lattice_count);
-}
-
-std::vector<double> true_intensities(const Case& source) {
-  const FrameRecipe recipe = read_frame_recipe(source.file);
-  std::vector<double> intensities;
-  for (const GeneratedSpot& spot : generate_spots(recipe, generate_layout(recipe))) {
-    intensities.push_back(recipe.detector.gain * spot.recorded_photons());
-  }
-  return intensities;
+  const bool is_streamed = source.file.boolean("streamed");
+  Integration built = source.file.has("expt") ? measured_frames(source, criteria, context)
+                                              : generated_frames(source, criteria);
+  built.spot_finding.frames.is_streamed = is_streamed;
+  return built;
 }
 
 }  // namespace braggbench

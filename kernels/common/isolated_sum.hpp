@@ -1,23 +1,12 @@
-// Structure factors from a port, for `sfcalc` and for simulations that start from a model.
+// Structure factors for a simulation that starts from a model, in a process that loads no port.
 #pragma once
 
-#include <complex>
-#include <string>
-#include <vector>
-
 #include "support/input_context.hpp"
-#include "model/direct_sum.hpp"
-#include "runtime/working_port.hpp"
 
 namespace braggbench {
 
-std::vector<std::complex<double>> sum_on_port(const WorkingPort& port,
-                                              const DirectSumProblem& problem);
-
-// The fastest CPU port, which gives the same table on every machine, or else the fastest of all.
-enum class SolverChoice { cpu, fastest };
-
-// Lets `context` compute amplitudes, in fp64 and in a child process, so the caller loads no port.
-void lend_direct_sum_solver(InputContext& context, SolverChoice choice, DeviceChoice device = {});
+// Lets `context` sum in a child process. It uses a CPU port in fp64, so that every machine gets the
+// same table.
+void lend_isolated_sum(InputContext& context);
 
 }  // namespace braggbench

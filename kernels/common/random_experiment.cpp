@@ -1,8 +1,8 @@
-#include "reference/experiment.hpp"
+#include "kernels/common/random_experiment.hpp"
 
 #include <algorithm>
 
-#include "datasets/random/problems.hpp"
+#include "reference/experiment.hpp"
 
 namespace braggbench::random {
 namespace {

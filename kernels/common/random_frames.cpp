@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "datasets/generated_frames.hpp"
+#include "kernels/common/frames.hpp"
 #include "support/limits.hpp"
-#include "datasets/random/problems.hpp"
 
 namespace braggbench::random {
 namespace {
@@ -98,14 +98,14 @@ SpotCriteria draw_criteria(Draws& draws, double gain) {
 
 }  // namespace
 
-IntegrationData draw_integration(Draws& draws) {
+Integration draw_integration(Draws& draws) {
   const FrameRecipe recipe = draw_frame_recipe(draws);
   const FrameLayout layout = generate_layout(recipe);
   const std::vector<GeneratedSpot> spots = generate_spots(recipe, layout);
-  IntegrationData data{{layout, generate_pixels(recipe, layout, spots), draws.chance(0.4),
-                        draw_criteria(draws, recipe.detector.gain)},
-                       {},
-                       lattice_count(recipe)};
+  Integration data{{{layout, generate_pixels(recipe, layout, spots), draws.chance(0.4)},
+                    draw_criteria(draws, recipe.detector.gain)},
+                   {},
+                   lattice_count(recipe)};
   const double odd_chance = draws.one_of({0.0, 0.0, 0.1});
   for (const GeneratedSpot& spot : spots) {
     bb_prediction prediction = spot.prediction;
@@ -114,7 +114,5 @@ IntegrationData draw_integration(Draws& draws) {
   }
   return data;
 }
-
-SpotFindingData draw_spot_finding(Draws& draws) { return draw_integration(draws).spot_finding; }
 
 }  // namespace braggbench::random

@@ -213,7 +213,7 @@ Complex64 sum_without_atomics(Terms terms) {
 }
 
 constexpr Injection<DirectSumPlan> kDirectSumFaults[] = {
-    // Of the formula.
+    // Faults of the formula.
     {{"phase-sign", "sum-triclinic", "The phase has the opposite sign"},
      [](DirectSumPlan& plan) {
        plan.phase = [](const Term& term) { return phasor(-term.turns()); };
@@ -270,7 +270,7 @@ constexpr Injection<DirectSumPlan> kDirectSumFaults[] = {
     {{"block-centred", "sum-centred-block", "The block is centred on the origin"},
      [](DirectSumPlan& plan) { plan.lattice = sum_with_centred_block; }},
 
-    // Of precision, and of any port to a GPU.
+    // Faults of precision, and of any port to a GPU.
     {{"fp32-coefficients", "sum-triclinic", "The form factors' coefficients are stored in fp32"},
      round_coefficients},
     {{"fp32-block-indices", "sum-centred-block", "H is rounded to fp32 for the sum over cells",
@@ -304,6 +304,11 @@ constexpr Injection<DirectSumPlan> kDirectSumFaults[] = {
 
 }  // namespace
 
-void add_direct_sum(Catalogue& catalogue) { catalogue.add<DirectSumPlan, kDirectSumFaults>(); }
+void direct_sum_faults(Catalogue& catalogue) {
+  catalogue.add<DirectSumPlan, kDirectSumFaults>({.small = "sum-cubic",
+                                                  .past_65536 = "sum-past-65536",
+                                                  .past_a_million = "sum-million",
+                                                  .timed = "sum-past-65536"});
+}
 
 }  // namespace braggbench::ports::faults

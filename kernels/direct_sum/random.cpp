@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "experiment/structure/atomic_model.hpp"
-#include "datasets/random/problems.hpp"
 #include "experiment/structure/space_group.hpp"
+#include "kernels/direct_sum/parts.hpp"
 
 namespace braggbench::random {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "validate/diagnosis/simplify.hpp"
+#include "kernels/direct_sum/parts.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,8 +1,7 @@
 // The transform by a library, and the faults of calling one.
-#include "model/fft.h"
-
 #include <algorithm>
 
+#include "model/fft.h"
 #include "model/grids.hpp"
 #include "ports/common/cpu/host_fft.hpp"
 #include "validate/faults/catalogue.hpp"
@@ -67,6 +66,12 @@ constexpr Injection<TransformPlan> kTransformFaults[] = {
 
 }  // namespace
 
-void add_fft(Catalogue& catalogue) { catalogue.add<TransformPlan, kTransformFaults>(); }
+void fft_faults(Catalogue& catalogue) {
+  // A transform has no lighter piece, so only a large one shows that `run` is too quick.
+  catalogue.add<TransformPlan, kTransformFaults>({.small = "fft-odd",
+                                                  .past_65536 = "fft-past-65536",
+                                                  .past_a_million = "fft-million",
+                                                  .timed = "fft-million"});
+}
 
 }  // namespace braggbench::ports::faults

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <functional>
 
+#include "kernels/common/faults_device.hpp"
 #include "ports/common/algorithms/integration/integrator.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "kernels/common/faults_device.hpp"
 
 namespace braggbench::ports::faults {
 namespace {
@@ -34,7 +34,7 @@ struct Summation {
     SumReflections::Signal inside = SumReflections::sum_signal(wave, site, row.signal_pixels);
     if (overlooked != BB_SUMMED)
       inside.flaws &= static_cast<std::int64_t>(~(0xFFFFULL << 16 * (overlooked - BB_EDGE)));
-    if (inside.status() != BB_SUMMED) return inside.status();
+    if (inside.status<Wave>() != BB_SUMMED) return inside.status<Wave>();
     const int words = step.choose_background(
         wave, site, SumReflections::background_wanted(inside.sums.n) / background_divisor);
     Background background = step.fit_background(wave, site, words, photon(step.gain));
@@ -139,7 +139,7 @@ void include_end_frames(IntegrationPlan& plan) {
 }
 
 constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
-    // Of masks.
+    // Faults of masks.
     {{"lattices-mixed", "integrate-few-references", "All lattices share their stacks"},
      [](IntegrationPlan& plan) {
        if (plan.search.frames.is_sweep == 0 && plan.search.frames.frame_count > 1) return;
@@ -199,7 +199,7 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
     {{"end-frame-included", "integrate-sweep", "A reflection is summed over one frame too many"},
      include_end_frames},
 
-    // Of the background and the sum.
+    // Faults of the background and the sum.
     {{"background-not-subtracted", "integrate-sweep", "The background stays in the intensity"},
      [](IntegrationPlan& plan) {
        plan.summation.change = [](SignalSums&, Summation::Background& background, double) {
@@ -266,7 +266,7 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
     {{"overlaps-summed", "integrate-crowded", "A mask that loses a third to others is summed"},
      [](IntegrationPlan& plan) { plan.summation.overlooked = BB_OVERLAP; }},
 
-    // Of any port to a GPU.
+    // Faults of any port to a GPU.
     {{"counts-in-32-bits", "integrate-huge-counts", "A mask's counts wrap round in 32 bits"},
      [](IntegrationPlan& plan) {
        plan.summation.change = [](SignalSums& signal, Summation::Background&, double) {
@@ -279,6 +279,12 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
 
 }  // namespace
 
-void add_integration(Catalogue& catalogue) { catalogue.add<IntegrationPlan, kIntegrationFaults>(); }
+void integration_faults(Catalogue& catalogue) {
+  catalogue.add<IntegrationPlan, kIntegrationFaults>({.small = "integrate-gain",
+                                                      .past_65536 = "integrate-past-65536",
+                                                      .past_a_million = "integrate-million",
+                                                      .timed = "integrate-past-65536",
+                                                      .streamed = "integrate-streamed-stills"});
+}
 
 }  // namespace braggbench::ports::faults

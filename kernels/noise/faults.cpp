@@ -1,9 +1,8 @@
 // Poisson counts with a thread for each, and their faults.
-#include "ports/common/algorithms/noise/noise.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "ports/common/algorithms/noise/noise.hpp"
 #include "validate/faults/catalogue.hpp"
 
 namespace braggbench::ports::faults {
@@ -98,6 +97,12 @@ constexpr Injection<NoisePlan> kNoiseFaults[] = {
 
 }  // namespace
 
-void add_noise(Catalogue& catalogue) { catalogue.add<NoisePlan, kNoiseFaults>(); }
+void noise_faults(Catalogue& catalogue) {
+  catalogue.add<NoisePlan, kNoiseFaults>({.small = "noise-switch",
+                                          .past_65536 = "noise-range",
+                                          .past_a_million = "noise-megapixel",
+                                          .timed = "noise-range",
+                                          .element_bytes = sizeof(std::uint32_t)});
+}
 
 }  // namespace braggbench::ports::faults

@@ -1,29 +1,11 @@
-#include "datasets/map_case.hpp"
-
-#include <numbers>
-#include <utility>
-
 #include "datasets/generated_frames.hpp"
-#include "support/limits.hpp"
-#include "experiment/dials/map_geometry.hpp"
 #include "datasets/measured_case.hpp"
-#include "datasets/problem_data.hpp"
-#include "datasets/random/problems.hpp"
-#include "reference/reciprocal_map.hpp"
+#include "experiment/dials/map_geometry.hpp"
+#include "kernels/reciprocal_map/parts.hpp"
+#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {
-
-GridSize read_grid_size(const Case& source) {
-  const std::vector<double> counts = source.file.numbers("grid", 3);
-  GridSize size{};
-  for (std::size_t axis = 0; axis < size.size(); ++axis) {
-    size.at(axis) = static_cast<std::uint32_t>(std::clamp<double>(counts[axis], 0, INT32_MAX));
-    if (size.at(axis) != counts[axis]) source.file.reject_key("grid", "must hold three counts");
-  }
-  for_case(source, [&] { require_grid_size(size); });
-  return size;
-}
 
 // The beam runs along -z. A sweep turns the crystal step by step, and each still after the first
 // has an orientation of its own and a wavelength within 1%.
@@ -52,7 +34,7 @@ std::vector<bb_pose> generated_poses(const TomlSection& file, const FrameRecipe&
   return poses;
 }
 
-ReciprocalMapData generated_map(const Case& source, const GridShape& shape) {
+ReciprocalMap generated_map(const Case& source, const GridShape& shape) {
   const TomlSection& file = source.file;
   const FrameRecipe recipe = read_frame_recipe(file);
   const bb_sensor sensor{file.not_negative("sensor_thickness_mm").value_or(0),
@@ -62,27 +44,38 @@ ReciprocalMapData generated_map(const Case& source, const GridShape& shape) {
   return for_case(source, [&] {
     const FrameLayout layout = generate_layout(recipe);
     require_mappable(layout, geometry);
-    return ReciprocalMapData{layout,
-                             generate_pixels(recipe, layout, generate_spots(recipe, layout)), false,
-                             std::move(geometry)};
+    return ReciprocalMap{{layout, generate_pixels(recipe, layout, generate_spots(recipe, layout))},
+                         std::move(geometry)};
   });
 }
 
-ReciprocalMapData measured_map(const Case& source, const GridShape& shape, InputContext& context) {
+ReciprocalMap measured_map(const Case& source, const GridShape& shape, InputContext& context) {
   const std::string expt_file = source.file.file_name("expt");
   return for_case(source, [&] {
     const expt::Experiment first =
         expt::read_experiments_to_map(context.read(expt_file), context).front();
     require_case_images(expt_file, expt::recording_of(first), context);
     const expt::MapInput input = expt::map_input(first, shape);
-    return ReciprocalMapData{input.layout, read_case_pixels(input.layout, input.reader, context),
-                             false, input.geometry};
+    return ReciprocalMap{{input.layout, read_case_pixels(input.layout, input.reader, context)},
+                         input.geometry};
   });
 }
 
-// `keys` are allowed beside those of the frames and the grid.
-ReciprocalMapData map_of_case(const Case& source, std::vector<std::string> keys,
-                              InputContext& context) {
+}  // namespace
+
+GridSize read_grid_size(const Case& source) {
+  const std::vector<double> counts = source.file.numbers("grid", 3);
+  GridSize size{};
+  for (std::size_t axis = 0; axis < size.size(); ++axis) {
+    size.at(axis) = static_cast<std::uint32_t>(std::clamp<double>(counts[axis], 0, INT32_MAX));
+    if (size.at(axis) != counts[axis]) source.file.reject_key("grid", "must hold three counts");
+  }
+  for_case(source, [&] { require_grid_size(size); });
+  return size;
+}
+
+ReciprocalMap map_of_case(const Case& source, std::vector<std::string> keys,
+                          InputContext& context) {
   const bool is_measured = source.file.has("expt");
   keys.insert(keys.end(), {"grid", "voxels_per_index", "expt"});
   if (!is_measured) {
@@ -95,29 +88,6 @@ ReciprocalMapData map_of_case(const Case& source, std::vector<std::string> keys,
   shape.voxels_per_index = source.file.integer("voxels_per_index", shape.voxels_per_index, 1,
                                                static_cast<std::int64_t>(limits::kVoxelsPerIndex));
   return is_measured ? measured_map(source, shape, context) : generated_map(source, shape);
-}
-
-}  // namespace
-
-std::unique_ptr<Problem> reciprocal_map_problem(const Case& source, std::optional<Model> /*model*/,
-                                                InputContext& context) {
-  ReciprocalMapData data = map_of_case(source, {"streamed"}, context);
-  data.is_streamed = source.file.boolean("streamed");
-  return problem_from(std::move(data));
-}
-
-std::unique_ptr<Problem> fft_problem(const Case& source, std::optional<Model> /*model*/,
-                                     InputContext& context) {
-  if (source.file.has("expt") || source.file.has("detector")) {
-    const std::unique_ptr<Problem> problem = problem_from(map_of_case(source, {}, context));
-    const auto& map = dynamic_cast<const ReciprocalMapProblem&>(*problem);
-    return std::make_unique<FftProblem>(
-        reference::ReciprocalMap(map.view(), reference::kFp64).voxels(), map.size());
-  }
-  source.allow_only({"grid", "seed", "expt", "detector"});  // the last two, to be suggested
-  const GridSize size = read_grid_size(source);
-  random::Draws draws(source.file.integer("seed", 1, 0), 0);
-  return std::make_unique<FftProblem>(random::draw_voxels(draws, voxel_count(size), 0.2), size);
 }
 
 }  // namespace braggbench

@@ -1,12 +1,11 @@
 // The reciprocal map with a thread for each pixel, and its faults.
-#include "ports/common/algorithms/reciprocal_map/voxels.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "model/grids.hpp"
 #include "ports/common/algorithms/frames/frame_ring.hpp"
+#include "ports/common/algorithms/reciprocal_map/voxels.hpp"
 #include "validate/faults/catalogue.hpp"
 
 namespace braggbench::ports::faults {
@@ -136,6 +135,12 @@ constexpr Injection<MapPlan> kMapFaults[] = {
 
 }  // namespace
 
-void add_reciprocal_map(Catalogue& catalogue) { catalogue.add<MapPlan, kMapFaults>(); }
+void reciprocal_map_faults(Catalogue& catalogue) {
+  catalogue.add<MapPlan, kMapFaults>({.small = "map-still",
+                                      .past_65536 = "map-past-65536",
+                                      .past_a_million = "map-million",
+                                      .timed = "map-past-65536",
+                                      .streamed = "map-streamed-stills"});
+}
 
 }  // namespace braggbench::ports::faults

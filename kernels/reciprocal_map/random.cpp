@@ -1,21 +1,9 @@
-#include <algorithm>
-#include <utility>
-
 #include "experiment/dials/map_geometry.hpp"
-#include "datasets/random/problems.hpp"
+#include "kernels/common/frames.hpp"
+#include "kernels/reciprocal_map/parts.hpp"
 
 namespace braggbench::random {
 namespace {
-
-GridSize draw_grid_size(Draws& draws, std::uint32_t most_voxels) {
-  GridSize size{};
-  for (std::uint32_t& count : size) {
-    count = 1 + draws.count(std::clamp(most_voxels / 2, 2U, 140U) - 1);
-    most_voxels /= count;
-  }
-  std::rotate(size.begin(), size.begin() + draws.integer(0, 2), size.end());
-  return size;
-}
 
 Vector3d towards(const bb_frame_panel& panel, double x, double y) {
   return (Vector3d(panel.origin_mm) + x * Vector3d(panel.fast_step_mm) +
@@ -37,8 +25,18 @@ void put_on_boundary(Draws& draws, const bb_frame_panel& panel, double voxels_pe
 
 }  // namespace
 
-ReciprocalMapData draw_reciprocal_map(Draws& draws) {
-  SpotFindingData frames = draw_spot_finding(draws);
+GridSize draw_grid_size(Draws& draws, std::uint32_t most_voxels) {
+  GridSize size{};
+  for (std::uint32_t& count : size) {
+    count = 1 + draws.count(std::clamp(most_voxels / 2, 2U, 140U) - 1);
+    most_voxels /= count;
+  }
+  std::rotate(size.begin(), size.begin() + draws.integer(0, 2), size.end());
+  return size;
+}
+
+ReciprocalMap draw_reciprocal_map(Draws& draws) {
+  Frames frames = draw_integration(draws).spot_finding.frames;
   const std::vector<bb_frame_panel>& panels = frames.layout.panels;
   MapGeometry geometry{{}, {}, {draw_grid_size(draws, 20000), draws.count(8)}};
   const bool has_parallax = draws.chance(0.5);
@@ -68,25 +66,7 @@ ReciprocalMapData draw_reciprocal_map(Draws& draws) {
     geometry.poses.push_back(pose_of(cell_A, beam_per_A / (stretch * wavelength_A)));
     if (has_ties) put_on_boundary(draws, panels.back(), n, geometry.poses.back());
   }
-  return {std::move(frames.layout), std::move(frames.pixels), frames.is_streamed,
-          std::move(geometry)};
-}
-
-std::vector<bb_voxel> draw_voxels(Draws& draws, std::uint64_t count, double empty_share) {
-  std::vector<bb_voxel> voxels(count);
-  for (bb_voxel& voxel : voxels) {
-    if (draws.chance(empty_share)) continue;
-    voxel.hits = draws.integer(1, 50);
-    const double mean = draws.chance(0.01) ? draws.magnitude(10, 1e5) : draws.between(-2, 10);
-    voxel.counts = std::round(mean * voxel.hits);
-  }
-  return voxels;
-}
-
-FftData draw_fft(Draws& draws) {
-  const GridSize size = draw_grid_size(draws, 20000);
-  const double empty_share = draws.one_of({0.0, 0.3, 0.9, 0.999});
-  return {draw_voxels(draws, voxel_count(size), empty_share), size};
+  return {std::move(frames), std::move(geometry)};
 }
 
 }  // namespace braggbench::random

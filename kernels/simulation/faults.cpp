@@ -3,9 +3,9 @@
 #include <cmath>
 #include <optional>
 
+#include "kernels/simulation/faults_plan.hpp"
 #include "support/seeded.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "kernels/simulation/faults_plan.hpp"
 
 namespace braggbench::ports::faults {
 namespace {
@@ -275,7 +275,7 @@ constexpr Injection<SimulationPlan> kSimulationFaults[] = {
       "The solid angle takes the distance along the beam, not the closest"},
      take_distance_along_beam},
 
-    // Of any port to a GPU.
+    // Faults of any port to a GPU.
     {{"last-block-skipped", "square", "The number of blocks is rounded down"},
      [](SimulationPlan& plan) { plan.grid.blocks_for = full_blocks_only; }},
     {{"index-overflow", nullptr, "Samples are numbered in 32 bits", Precision::fp64, "exafel"},
@@ -316,6 +316,11 @@ constexpr Injection<SimulationPlan> kSimulationFaults[] = {
 
 }  // namespace
 
-void add_simulation(Catalogue& catalogue) { catalogue.add<SimulationPlan, kSimulationFaults>(); }
+void simulation_faults(Catalogue& catalogue) {
+  catalogue.add<SimulationPlan, kSimulationFaults>({.small = "square",
+                                                    .past_65536 = "past-65536-pixels",
+                                                    .past_a_million = "megapixel",
+                                                    .timed = "past-65536-pixels"});
+}
 
 }  // namespace braggbench::ports::faults

@@ -136,9 +136,9 @@ std::uint64_t SimulationPlan::step_count() const {
 }
 
 void SimulationPlan::run(Context& context, double* image) const {
-  const SimulationProblem altered(problem);
+  const auto altered = problem.view();
   SimulationInputs inputs(context);
-  inputs.load(altered.view(), 0);
+  inputs.load(altered, 0);
   TunedSimulation tuned = inputs.plan_tuned();
   if (!cull_allows_for_spread) tuned.cell_spread_A = {};
   const PixelSum photons_of(*this, tuned);

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <functional>
 
+#include "kernels/common/faults_images.hpp"
 #include "model/simulation.hpp"
 #include "ports/common/algorithms/simulation/tuned.hpp"
 #include "validate/faults/emulated_gpu.hpp"
-#include "kernels/common/faults_images.hpp"
 
 namespace braggbench::ports::faults {
 

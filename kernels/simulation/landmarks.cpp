@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <tuple>
 #include <unordered_map>
 
-#include "support/parallel.hpp"
-#include "support/seeded.hpp"
 #include "reference/crystal.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {
@@ -16,10 +14,7 @@ namespace {
 using reference::Matrix3d;
 using reference::Vector3d;
 
-constexpr std::size_t kEdgePixels = 1024;
 constexpr std::size_t kSpotPixels = 16384;
-constexpr std::size_t kEndIndices = 32;
-constexpr std::size_t kPeakIndices = 128;
 constexpr std::uint32_t kProbedPhiSteps = 4;
 constexpr int kProbedWavelengths = 16;
 
@@ -113,28 +108,6 @@ class SpotSearch {
 
 }  // namespace
 
-Elements panel_edges(const bb_detector& detector, std::uint64_t seed) {
-  Elements elements;
-  const std::size_t along_each_edge = 1 + kEdgePixels / 4 / detector.panel_count;
-  for (const bb_panel& panel : std::span(detector.panels, detector.panel_count)) {
-    const auto add = [&](std::uint64_t i, std::uint64_t j) {
-      elements.push_back(panel.first_pixel + j * panel.fast_count + i);
-    };
-    const auto any_below = [&](std::uint32_t count) {
-      return static_cast<std::uint64_t>(count * seeded_uniform(seed, elements.size(), 2));
-    };
-    for (const std::uint32_t j : {0U, panel.slow_count - 1}) {
-      add(0, j);
-      add(panel.fast_count - 1, j);
-      for (std::size_t n = 0; n < along_each_edge; ++n) add(any_below(panel.fast_count), j);
-    }
-    for (const std::uint32_t i : {0U, panel.fast_count - 1}) {
-      for (std::size_t n = 0; n < along_each_edge; ++n) add(i, any_below(panel.slow_count));
-    }
-  }
-  return elements;
-}
-
 Elements predicted_spots(const bb_simulation& problem) {
   const SpotSearch search(problem);
   std::vector<Approaches> by_thread(worker_count());
@@ -164,24 +137,6 @@ Elements predicted_spots(const bb_simulation& problem) {
 
   Elements elements;
   for (const Approach& approach : ranked) elements.push_back(approach.element);
-  return elements;
-}
-
-Elements ends_and_peaks(const bb_direct_sum& problem) {
-  std::vector<Approach> ranked;
-  for (std::uint64_t number = 0; number < problem.index_count; ++number) {
-    const Vector3d index = reference::as_vector(problem.indices + 3 * number);
-    const bool is_end = number < kEndIndices || number + kEndIndices >= problem.index_count;
-    ranked.push_back(
-        {is_end ? -1 : (index - reference::nearest_node(index)).squaredNorm(), number});
-  }
-  const auto end =
-      ranked.begin() + std::min<std::ptrdiff_t>(std::ssize(ranked), 2 * kEndIndices + kPeakIndices);
-  std::nth_element(ranked.begin(), end, ranked.end());
-  Elements elements;
-  std::for_each(ranked.begin(), end, [&](const Approach& approach) {
-    elements.insert(elements.end(), {2 * approach.element, 2 * approach.element + 1});
-  });
   return elements;
 }
 

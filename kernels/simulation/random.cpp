@@ -1,7 +1,7 @@
-#include <algorithm>
 #include <limits>
 
-#include "datasets/random/problems.hpp"
+#include "kernels/common/random_experiment.hpp"
+#include "kernels/simulation/parts.hpp"
 #include "reference/crystal.hpp"
 
 namespace braggbench::random {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/common/faults_device.hpp"
 #include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "validate/faults/catalogue.hpp"
-#include "kernels/common/faults_device.hpp"
 
 namespace braggbench::ports::faults {
 namespace {
@@ -69,7 +69,7 @@ WindowSums sums_in_32_bits(const Window& window) {
   return {sums.n, static_cast<std::int32_t>(sums.x), static_cast<std::int32_t>(sums.y)};
 }
 
-void join_corners_too(const JoinNeighbours& step, std::uint64_t number) {
+void join_corners_too(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
   step(number);
   const auto place = static_cast<std::uint32_t>(number);
   const StrongPixel& pixel = step.list[place];
@@ -81,19 +81,19 @@ void join_corners_too(const JoinNeighbours& step, std::uint64_t number) {
 }
 
 // The element before a row's first is the last of the row above.
-void join_across_row_ends(const JoinNeighbours& step, std::uint64_t number) {
+void join_across_row_ends(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
   step(number);
   const auto place = static_cast<std::uint32_t>(number);
   if (step.list[place].at.y > 0) step.join_if_strong(place, step.list[place].order() - 1, 1);
 }
 
 // Lanes of one wave read a spot's counts at the same time, and only the last one's sum is kept.
-void tally_without_atomics(const TallySets& step, std::uint64_t number) {
+void tally_without_atomics(const TallySets<Cpu>& step, std::uint64_t number) {
   const auto place = static_cast<std::uint32_t>(number);
-  const std::uint32_t root = step.root_of(place);
+  const std::uint32_t root = step.root_of<Cpu>(place);
   const std::uint64_t before = step.tallies[root].counts;
   step(number);
-  if (place % kWaveLanes != 0 && step.root_of(place - 1) == root)
+  if (place % kWaveLanes != 0 && step.root_of<Cpu>(place - 1) == root)
     step.tallies[root].counts = before - step.list[place - 1].value + step.list[place].value;
 }
 
@@ -104,10 +104,10 @@ void choose_by_size_alone(const ChooseSpots& step, std::uint64_t place) {
   step.kept[place] = is_kept ? 1 : 0;
 }
 
-void write_centroids_of_corners(const WriteSpots& step, std::uint64_t place) {
+void write_centroids_of_corners(const WriteSpots<Cpu>& step, std::uint64_t place) {
   step(place);
   const std::uint32_t row = step.pixels[place].spot;
-  if (row == BB_NO_SPOT || step.root_of(static_cast<std::uint32_t>(place)) != place) return;
+  if (row == BB_NO_SPOT || step.root_of<Cpu>(static_cast<std::uint32_t>(place)) != place) return;
   const SpotTally& tally = step.tallies[place];
   const auto mean = [&](int axis) {
     return static_cast<double>(static_cast<std::int64_t>(tally.moments[axis])) /
@@ -118,7 +118,7 @@ void write_centroids_of_corners(const WriteSpots& step, std::uint64_t place) {
 }
 
 constexpr Injection<SpotPlan> kSpotFaults[] = {
-    // Of the threshold.
+    // Faults of the threshold.
     {{"trusted-ends-excluded", "spots-modules", "The greatest trusted value is not trusted"},
      [](SpotPlan& plan) {
        for (bb_frame_panel& panel : plan.panels) --panel.most_trusted;
@@ -147,11 +147,11 @@ constexpr Injection<SpotPlan> kSpotFaults[] = {
     {{"window-sums-in-32-bits", "spots-huge-counts", "A window's sums wrap round in 32 bits"},
      [](SpotPlan& plan) { plan.device.window_sums = sums_in_32_bits; }},
 
-    // Of spots.
+    // Faults of spots.
     {{"eight-neighbours", "spots-percolation", "Pixels that share a corner are joined"},
-     [](SpotPlan& plan) { plan.device.replace<JoinNeighbours>(join_corners_too); }},
+     [](SpotPlan& plan) { plan.device.replace<JoinNeighbours<Cpu>>(join_corners_too); }},
     {{"rows-joined", "spots-percolation", "A row's last pixel is joined to the next row's first"},
-     [](SpotPlan& plan) { plan.device.replace<JoinNeighbours>(join_across_row_ends); }},
+     [](SpotPlan& plan) { plan.device.replace<JoinNeighbours<Cpu>>(join_across_row_ends); }},
     {{"sweep-as-stills", "spots-sweep", "Spots do not join across the frames of a sweep"},
      [](SpotPlan& plan) { plan.frames.is_sweep = 0; }},
     {{"stills-as-sweep", "spots-streamed-stills", "Spots join across stills"},
@@ -168,19 +168,26 @@ constexpr Injection<SpotPlan> kSpotFaults[] = {
     {{"off-centre-peaks-kept", "spots-rings", "A spot that peaks far from its centroid is kept"},
      [](SpotPlan& plan) { plan.device.replace<ChooseSpots>(choose_by_size_alone); }},
     {{"centroid-of-corners", "spots-modules", "A centroid is of pixels' corners, not centres"},
-     [](SpotPlan& plan) { plan.device.replace<WriteSpots>(write_centroids_of_corners); }},
+     [](SpotPlan& plan) { plan.device.replace<WriteSpots<Cpu>>(write_centroids_of_corners); }},
 
-    // Of any port to a GPU.
+    // Faults of any port to a GPU.
     {{"ballot-in-32-bits", "spots-modules", "The ballot of 64 lanes is kept in 32 bits"},
      [](SpotPlan& plan) { plan.device.wave.ballot_lanes = UINT32_MAX; }},
     {{"lost-update", "spots-modules", "Lanes add to a spot's counts without atomics"},
-     [](SpotPlan& plan) { plan.device.replace<TallySets>(tally_without_atomics); }},
+     [](SpotPlan& plan) { plan.device.replace<TallySets<Cpu>>(tally_without_atomics); }},
     {{"stale-frame", "spots-streamed-stills", "A batch starts before its last frame has arrived"},
      [](SpotPlan& plan) { plan.device.waits_for_frames = false; }},
 };
 
 }  // namespace
 
-void add_spot_finding(Catalogue& catalogue) { catalogue.add<SpotPlan, kSpotFaults>(); }
+void spot_finding_faults(Catalogue& catalogue) {
+  catalogue.add<SpotPlan, kSpotFaults>({.small = "spots-gain",
+                                        .past_65536 = "spots-past-65536",
+                                        .past_a_million = "spots-million",
+                                        .timed = "spots-past-65536",
+                                        .streamed = "spots-streamed-stills",
+                                        .element_bytes = sizeof(std::uint32_t)});
+}
 
 }  // namespace braggbench::ports::faults

@@ -1,12 +1,7 @@
 find_package(Threads REQUIRED)
 
-add_library(braggbench_port_common STATIC
-  algorithms/background/inputs.cpp
-  algorithms/direct_sum/inputs.cpp
-  algorithms/frames/frame_ring.cpp
-  interface/function_table.cpp
-  algorithms/direct_sum/mate_pairs.cpp
-  algorithms/simulation/inputs.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS algorithms/*.cpp interface/*.cpp)
+add_library(braggbench_port_common STATIC ${sources})
 target_link_libraries(braggbench_port_common
   PUBLIC braggbench_settings braggbench::Random123 PRIVATE Threads::Threads)
 set_target_properties(braggbench_port_common PROPERTIES CXX_STANDARD 17)

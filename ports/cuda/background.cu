@@ -1,6 +1,6 @@
 #include "ports/common/gpu/background.cuh"
 #include "ports/common/gpu/nvidia.cuh"
-#include "ports/cuda/variants.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::cuda {
 

@@ -1,7 +1,7 @@
 #include "ports/common/gpu/fft.cuh"
 #include "ports/common/gpu/nvidia.cuh"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/cuda/context.hpp"
-#include "ports/cuda/variants.hpp"
 
 namespace braggbench::ports::cuda {
 

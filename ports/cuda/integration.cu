@@ -1,7 +1,7 @@
+#include "ports/common/algorithms/integration/integrator.hpp"
 #include "ports/common/gpu/frame_device.cuh"
 #include "ports/common/gpu/nvidia.cuh"
-#include "ports/common/algorithms/integration/integrator.hpp"
-#include "ports/cuda/variants.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::cuda {
 

@@ -1,5 +1,5 @@
+#include "kernel_list.hpp"
 #include "ports/cuda/context.hpp"
-#include "ports/cuda/variants.hpp"
 #include "revision.hpp"
 
 const bb_port* bb_get_port() {
@@ -7,9 +7,6 @@ const bb_port* bb_get_port() {
   static const FunctionTable table(
       {"cuda", BB_GPU, braggbench::kRevision, BB_PORT_COMPILER, BB_PORT_FLAGS,
        braggbench::port_lines("cuda") + braggbench::port_lines("common/gpu")},
-      open_context<cuda::Context>,
-      {cuda::simulation_variants(), cuda::background_variants(), cuda::noise_variants(),
-       cuda::direct_sum_variants(), cuda::spot_finding_variants(), cuda::integration_variants(),
-       cuda::reciprocal_map_variants(), cuda::fft_variants()});
+      open_context<cuda::Context>, variants_of(cuda::kEachKernel));
   return table.get();
 }

@@ -5,7 +5,7 @@ include(../../cmake/Port.cmake)
 set(BRAGGBENCH_HIP_HEADERS "" CACHE PATH
     "Build the HIP port for NVIDIA, with nvcc and the hip/hip_runtime.h in this folder")
 set(host_sources context.cpp port.cpp)
-set(kernels background direct_sum fft integration noise reciprocal_map simulation spot_finding)
+braggbench_kernels_here(kernels hip)
 if(BRAGGBENCH_HIP_HEADERS)
   include(ForNvidia.cmake)
 else()

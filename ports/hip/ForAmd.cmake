@@ -39,7 +39,7 @@ foreach(name IN LISTS kernels ITEMS probe)
 endforeach()
 
 braggbench_add_port(hip LANGUAGE HIP COMPILER "${compiler}" OPTIONS ${options}
-  SOURCES ${host_sources} ${objects})
+  SOURCES ${host_sources} ${objects} KERNELS ${kernels})
 target_compile_definitions(braggbench-port-hip PRIVATE __HIP_PLATFORM_AMD__)
 target_include_directories(braggbench-port-hip SYSTEM PRIVATE "${amdhip_INCLUDE_DIR}")
 target_link_libraries(braggbench-port-hip PRIVATE "${amdhip_LIBRARY}")

@@ -8,7 +8,7 @@ set(device_sources ${kernels} probe)
 list(TRANSFORM device_sources APPEND .hip)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE CUDA)
 braggbench_add_port(hip LANGUAGE CUDA OPTIONS ${BRAGGBENCH_NVCC_OPTIONS}
-  SOURCES ${host_sources} ${device_sources})
+  SOURCES ${host_sources} ${device_sources} KERNELS ${kernels})
 target_compile_definitions(braggbench-port-hip PRIVATE __HIP_PLATFORM_NVIDIA__)
 target_include_directories(braggbench-port-hip SYSTEM PRIVATE "${BRAGGBENCH_HIP_HEADERS}")
 target_link_libraries(braggbench-port-hip PRIVATE CUDA::cudart_static)

@@ -1,7 +1,7 @@
 #include "ports/common/gpu/fft.cuh"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/hip/card.cuh"
 #include "ports/hip/context.hpp"
-#include "ports/hip/variants.hpp"
 
 namespace braggbench::ports::hip {
 

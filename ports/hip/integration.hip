@@ -1,7 +1,7 @@
-#include "ports/common/gpu/frame_device.cuh"
 #include "ports/common/algorithms/integration/integrator.hpp"
+#include "ports/common/gpu/frame_device.cuh"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/hip/card.cuh"
-#include "ports/hip/variants.hpp"
 
 namespace braggbench::ports::hip {
 

@@ -1,6 +1,6 @@
 #include "ports/common/gpu/noise.cuh"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/hip/card.cuh"
-#include "ports/hip/variants.hpp"
 
 namespace braggbench::ports::hip {
 

@@ -33,9 +33,10 @@ elseif(name MATCHES "openmp|serial")
   set(options -fopenmp-simd ${BRAGGBENCH_SIMD_OPTIONS})
 endif()
 
+braggbench_kernels_here(kernels cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 braggbench_add_port(${name} LANGUAGE CXX ${compiler} OPTIONS ${options}
-  SOURCES background.cpp context.cpp direct_sum.cpp fft.cpp frame_stream.cpp integration.cpp
-          noise.cpp port.cpp reciprocal_map.cpp runtime.cpp simulation.cpp spot_finding.cpp)
+  SOURCES ${sources} KERNELS ${kernels})
 set(target braggbench-port-${name})
 target_compile_definitions(${target} PRIVATE "BB_PORT_NAME=\"${name}\"")
 

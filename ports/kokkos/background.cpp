@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/background/inputs.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {

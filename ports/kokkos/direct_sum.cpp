@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/direct_sum/inputs.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/launch.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {

@@ -1,10 +1,10 @@
 // Kokkos has no FFT of its own, so a library for the execution space works on a View's memory.
 #include "ports/common/algorithms/fft/fft.hpp"
 
-#include "ports/common/gpu/vendor_fft.hpp"
 #include "ports/common/cpu/host_fft.hpp"
+#include "ports/common/gpu/vendor_fft.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/launch.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {

@@ -1,4 +1,4 @@
-// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: each step is a parallel_for.
+// The Device of ports/common/arithmetic/steps.hpp: each step is a parallel_for.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ struct ByThreads {
   Step step;
 
   BB_STEP void operator()(std::uint64_t number) const {
-    SoloTeam team{};
+    SoloTeam<Intrinsics> team{};
     step(team, number);
   }
 };
@@ -40,6 +40,7 @@ void mark_strong_tuned(Context& context, const Threshold& threshold);
 template <bool kTuned>
 class FrameDevice {
  public:
+  using Intrinsics = kokkos::Intrinsics;
   using FrameStream = kokkos::FrameStream;
   static constexpr int kBandRows = kOnGpu ? 24 : 96;
 
@@ -70,7 +71,7 @@ class FrameDevice {
     if constexpr (kTuned) {
       mark_strong_tuned(context_, threshold);
     } else {
-      const ThresholdPixel step{threshold};
+      const ThresholdPixel<Intrinsics> step{threshold};
       each(step.count(), step);
     }
   }

@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/integration/integrator.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/frame_device.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 

@@ -1,7 +1,7 @@
 #include "ports/common/algorithms/noise/noise.hpp"
 
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/launch.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {

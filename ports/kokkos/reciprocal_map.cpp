@@ -1,12 +1,12 @@
 #include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/frame_device.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
 
 using Device = FrameDevice<false>;
-using Strip = MapStrip<Lanes<kOnGpu ? 8 : 64>>;
+using Strip = MapStrip<Intrinsics, Lanes<kOnGpu ? 8 : 64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
   mapper.run<Strip>(voxels,
@@ -16,7 +16,7 @@ void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* vox
 }  // namespace
 
 std::vector<bb_variant> reciprocal_map_variants() {
-  return {make_variant<run_reciprocal_map<Device, MapPixel>>("baseline", BB_FP64),
+  return {make_variant<run_reciprocal_map<Device, MapPixel<Intrinsics>>>("baseline", BB_FP64),
           make_variant<run_tuned>("tuned", BB_FP64)};
 }
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ports/common/interface/function_table.hpp"
 #include "ports/common/gpu/context.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/spaces.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA)

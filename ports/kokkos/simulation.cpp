@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/simulation/inputs.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
-#include "ports/kokkos/variants.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -65,10 +65,6 @@ void run_baseline(Context& context, SimulationInputs& inputs, double* photons) {
 // all.
 template <class Lattice>
 void fill_tuned(const Image& image, const TunedSimulation& tuned, const Lattice& lattice) {
-  if constexpr (!Lattice::kCompact) {
-    if (is_single(tuned))
-      return image.fill_by_group<3>(SimulateSingleTerms<Lattice>{tuned, lattice});
-  }
   if constexpr (kOnGpu) {
     constexpr unsigned kLeastBlocks = Lattice::kCompact ? 4 : 3;
     if (is_plain(tuned.scene))
@@ -81,8 +77,11 @@ template <class Real>
 void run_tuned(Context& context, SimulationInputs& inputs, double* photons) {
   const TunedSimulation tuned = inputs.plan_tuned();
   const Image image(context, inputs, photons);
-  with_lattice<Real>(tuned.scene.crystal,
-                     [&](const auto& lattice) { fill_tuned(image, tuned, lattice); });
+  const auto single_term = [&](const auto& lattice) {
+    image.fill_by_group<3>(SimulateSingleTerms<std::decay_t<decltype(lattice)>>{tuned, lattice});
+  };
+  with_tuned_path<Real>(tuned, single_term,
+                        [&](const auto& lattice) { fill_tuned(image, tuned, lattice); });
   if (has_pixel_factors(tuned.scene.settings))
     image.fill_by_pixel(FinishPixels{tuned.scene, photons});
 }

@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/spot_finding/spot_finder.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/frame_device.hpp"
-#include "ports/kokkos/variants.hpp"
 
 #ifndef BB_KOKKOS_GPU
 #include "ports/common/cpu/band_scan.hpp"
@@ -23,7 +23,7 @@ struct SumPrefixes {
 
 template <int kHalfWidth>
 void slide_down_columns(Context& context, const Threshold& threshold) {
-  const ThresholdColumn<kHalfWidth> step{threshold};
+  const ThresholdColumn<Intrinsics, kHalfWidth> step{threshold};
   launch_range(context, step.count(), 256, step);
 }
 

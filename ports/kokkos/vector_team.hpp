@@ -1,5 +1,5 @@
-// The vector lanes of one thread as a team; SoloTeam in ports/common/arithmetic/steps.hpp says what each call
-// means. Kokkos ends each loop and each `single` by waiting for all lanes.
+// The vector lanes of one thread as a team; SoloTeam in ports/common/arithmetic/steps.hpp says what
+// each call means. Kokkos ends each loop and each `single` by waiting for all lanes.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,19 @@
 #include "ports/common/arithmetic/steps.hpp"
 #include "ports/kokkos/launch.hpp"
 
+#ifdef BB_KOKKOS_GPU
+#include "ports/common/gpu/intrinsics.cuh"
+#else
+#include "ports/common/cpu/intrinsics.hpp"
+#endif
+
 namespace braggbench::ports::kokkos {
+
+#ifdef BB_KOKKOS_GPU
+using Intrinsics = Gpu;
+#else
+using Intrinsics = Cpu;
+#endif
 
 // A struct of Parts, as a value that Kokkos can sum.
 template <class Sums, class Part>
@@ -24,7 +36,7 @@ struct Summable {
   }
 };
 
-class VectorTeam {
+class VectorTeam : public Intrinsics {
  public:
   static std::size_t scratch_bytes() { return Scratch<std::uint64_t>::shmem_size(kScratchWords); }
 
@@ -73,8 +85,8 @@ class VectorTeam {
         Kokkos::ThreadVectorRange(member_, int{kVectorLength}),
         [&](int lane, Summable<Sums, std::uint64_t>& part) {
           for (int word = first; word < end; ++word)
-            for_each_bit(words[word] & kFirstLane << lane,
-                         [&](int bit) { add(part.sums, word, bit); });
+            for_each_bit<Intrinsics>(words[word] & kFirstLane << lane,
+                                     [&](int bit) { add(part.sums, word, bit); });
         },
         total);
     return total.sums;

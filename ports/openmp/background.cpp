@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/background/inputs.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/pixel_loops.hpp"
-#include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {

@@ -1,7 +1,7 @@
 #include "ports/common/algorithms/direct_sum/inputs.hpp"
 #include "ports/common/cpu/simd_lanes.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/context.hpp"
-#include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {

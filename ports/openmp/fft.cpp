@@ -1,9 +1,9 @@
 #include "ports/common/algorithms/fft/fft.hpp"
 
 #include "ports/common/cpu/host_fft.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/tasks.hpp"
-#include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {

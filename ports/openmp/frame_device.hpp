@@ -1,4 +1,4 @@
-// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: threads take chunks of each step's range.
+// The Device of ports/common/arithmetic/steps.hpp: threads take chunks of each step's range.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 
 #include "ports/common/algorithms/frames/frame_ring.hpp"
 #include "ports/common/algorithms/spot_finding/threshold.hpp"
+#include "ports/common/cpu/intrinsics.hpp"
 #include "ports/openmp/context.hpp"
 #include "ports/openmp/tasks.hpp"
 
@@ -49,6 +50,7 @@ void mark_strong_tuned(const Context& context, const Threshold& threshold);
 template <bool kTuned>
 class FrameDevice {
  public:
+  using Intrinsics = Cpu;
   using FrameStream = HostFrameStream;
   static constexpr int kBandRows = 96;
 
@@ -67,7 +69,7 @@ class FrameDevice {
     in_chunks(count, 32, [&](std::uint64_t first, std::uint64_t end) {
       const auto chunk = [&] {
         const Step own = step;
-        SoloTeam team{};
+        SoloTeam<Cpu> team{};
         for (std::uint64_t number = first; number < end; ++number) own(team, number);
       };
       if constexpr (kTuned) {
@@ -86,7 +88,7 @@ class FrameDevice {
     if constexpr (kTuned) {
       mark_strong_tuned(context_, threshold);
     } else {
-      const ThresholdPixel step{threshold};
+      const ThresholdPixel<Cpu> step{threshold};
       each(step.count(), step);
     }
   }

@@ -1,13 +1,13 @@
 #include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
 #include "ports/common/cpu/simd_lanes.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/frame_device.hpp"
-#include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
 
 using Device = FrameDevice<false>;
-using Strip = MapStrip<SimdLanes<64>>;
+using Strip = MapStrip<Cpu, SimdLanes<64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {
   mapper.run<Strip>(voxels, [&](const Strip& step) {
@@ -25,7 +25,7 @@ void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* vox
 }  // namespace
 
 std::vector<bb_variant> reciprocal_map_variants() {
-  return {make_variant<run_reciprocal_map<Device, MapPixel>>("baseline", BB_FP64),
+  return {make_variant<run_reciprocal_map<Device, MapPixel<Cpu>>>("baseline", BB_FP64),
           make_variant<run_tuned>("tuned", BB_FP64)};
 }
 

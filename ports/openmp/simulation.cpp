@@ -1,8 +1,8 @@
 #include <type_traits>
 
 #include "ports/common/algorithms/simulation/inputs.hpp"
+#include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/pixel_loops.hpp"
-#include "ports/openmp/variants.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
@@ -29,15 +29,15 @@ void run_tuned(Context& context, SimulationInputs& inputs, double* image) {
     fill_by_tile(context, tuned.scene.detector, inputs.extent(), image, photons_of,
                  [](std::uint64_t, double photons) { return photons; });
   };
-  with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
-    using Tile = PixelGroup<TileLanes>;
-    if constexpr (!std::decay_t<decltype(lattice)>::kCompact) {
-      if (is_single(tuned))
-        return fill([&](const Tile& tile) { return single_term_photons(tuned, lattice, tile); });
-    }
-    // The tests for the rarer features stand outside the SIMD loops, so one version serves all.
+  using Tile = PixelGroup<TileLanes>;
+  const auto single_term = [&](const auto& lattice) {
+    fill([&](const Tile& tile) { return single_term_photons(tuned, lattice, tile); });
+  };
+  // The tests for the rarer features stand outside the SIMD loops, so one version serves all.
+  const auto many_terms = [&](const auto& lattice) {
     fill([&](const Tile& tile) { return tuned_photons<false>(tuned, lattice, tile); });
-  });
+  };
+  with_tuned_path<Real>(tuned, single_term, many_terms);
   finish_pixels(context, tuned.scene, inputs.extent(), image);
 }
 

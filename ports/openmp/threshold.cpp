@@ -21,7 +21,7 @@ void mark_strong_tuned(const Context& context, const Threshold& threshold) {
     scan_bands<decltype(half_width)::value>(context, threshold);
   };
   if (with_narrow_window(threshold, scan)) return;
-  const ThresholdColumn<0> step{threshold};
+  const ThresholdColumn<Cpu, 0> step{threshold};
 #pragma omp parallel for schedule(dynamic, 256) num_threads(context.threads())
   for (std::uint64_t column = 0; column < step.count(); ++column) step(column);
 }

@@ -6,10 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "support/parallel.hpp"
 #include "reports/viewer/sketch.hpp"
 #include "reports/viewer/subjects.hpp"
-#include "validate/cases.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench::viewer {
 namespace {
@@ -73,7 +72,7 @@ Ink error_ink(const CheckedElement& pixel) {
 }
 
 std::vector<JudgedPixel> judge_pixels(const Subject& subject, const Elements& elements) {
-  const Oracle oracle = kernel_named(subject.problem.kernel()).oracles(subject.problem).front();
+  const Oracle oracle = subject.problem.oracles().front();
   const Evaluator evaluate = oracle.evaluator(subject.rounding());
   const OutputView& image = subject.candidate.outputs.front();
   std::vector<JudgedPixel> judged(elements.size());

@@ -3,20 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/background.hpp"
 #include "model/integration.hpp"
-#include "model/simulation.hpp"
 #include "reports/viewer/subjects.hpp"
 
 namespace braggbench {
 namespace {
-
-const bb_detector* image_detector_of(const Problem& problem) {
-  if (const auto* simulation = dynamic_cast<const SimulationProblem*>(&problem))
-    return simulation->view().detector;
-  const auto* background = dynamic_cast<const BackgroundProblem*>(&problem);
-  return background != nullptr ? background->view().detector : nullptr;
-}
 
 // A file may hold outputs of any shape.
 bool fits_problem(const Candidate& candidate, const Problem& problem) {
@@ -50,11 +41,10 @@ std::size_t Picture::size_bytes() const {
 }
 
 std::uint64_t pictured_pixels(const Problem& problem) {
-  if (const bb_detector* detector = image_detector_of(problem)) return detector->pixel_count;
-  const auto* integration = dynamic_cast<const IntegrationProblem*>(&problem);
-  const auto* spots = integration != nullptr ? &integration->spot_finding()
-                                             : dynamic_cast<const SpotFindingProblem*>(&problem);
-  return spots != nullptr ? spots->view().frames->pixel_count : 0;
+  if (const bb_detector* detector = problem.inputs().detector) return detector->pixel_count;
+  const bool has_picture =
+      problem.kernel() == SpotFinding::kKernel || problem.kernel() == Integration::kKernel;
+  return has_picture ? problem.inputs().frames->pixel_count : 0;
 }
 
 std::optional<Picture> picture_of(const std::string& title, const Problem& problem,
@@ -68,10 +58,10 @@ std::optional<Picture> picture_of(const std::string& title, const Problem& probl
                                   double most_work) {
   if (pictured_pixels(problem) == 0 || !fits_problem(candidate, problem)) return std::nullopt;
   const viewer::Subject subject{problem, candidate, verdict, most_work};
-  const bb_detector* detector = image_detector_of(problem);
-  Picture picture = detector != nullptr                  ? viewer::draw_image(subject, *detector)
-                    : problem.kernel() == "spot_finding" ? viewer::draw_spots(subject)
-                                                         : viewer::draw_reflections(subject);
+  const bb_detector* detector = problem.inputs().detector;
+  Picture picture = detector != nullptr ? viewer::draw_image(subject, *detector)
+                    : problem.kernel() == SpotFinding::kKernel ? viewer::draw_spots(subject)
+                                                               : viewer::draw_reflections(subject);
   picture.title = title;
   picture.verdict = verdict;
   return picture;

@@ -69,7 +69,7 @@ std::uint32_t draw_reference(FrameSketch& sketch, const Subject& subject,
 }  // namespace
 
 Picture draw_reflections(const Subject& subject) {
-  const bb_integration& problem = dynamic_cast<const IntegrationProblem&>(subject.problem).view();
+  const bb_integration& problem = subject.problem.view_as<Integration>();
   FrameSketch sketch(subject, *problem.spot_finding->frames);
   const FramePlace typical =
       problem.prediction_count == 0

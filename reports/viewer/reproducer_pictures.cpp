@@ -1,7 +1,5 @@
 #include "reports/viewer/reproducer_pictures.hpp"
 
-#include <algorithm>
-
 #include "support/input_error.hpp"
 #include "validate/stored_outputs.hpp"
 
@@ -10,16 +8,12 @@ namespace {
 
 std::optional<Picture> picture_of_reproducer(const std::filesystem::path& file) {
   const ProblemLabel label = read_problem_label(file);
-  const auto* const precision =
-      std::find(kPrecisionNames.begin(), kPrecisionNames.end(), label.precision);
-  if (precision == kPrecisionNames.end())
-    reject("{} is a problem, but no reproducer of a failure", file.string());
+  const std::optional<Precision> precision = precision_named(label.precision);
+  if (!precision) reject("{} is a problem, but no reproducer of a failure", file.string());
   if (!read_outputs(file)) return std::nullopt;
-  const std::unique_ptr<Problem> problem = problem_from(read_problem(file));
+  const SharedProblem problem = read_problem(file);
   const StoredOutputs outputs = read_outputs_for(*problem, file, {});
-  return picture_of(
-      file.stem(), *problem,
-      candidate_of(outputs, static_cast<Precision>(precision - kPrecisionNames.begin())));
+  return picture_of(file.stem(), *problem, candidate_of(outputs, *precision));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "model/spot_finding.hpp"
 #include "reports/viewer/frame_sketch.hpp"
-#include "validate/cases.hpp"
 
 namespace braggbench::viewer {
 namespace {
@@ -51,7 +50,7 @@ struct Findings {
 };
 
 Findings reference_findings(const Subject& subject, const bb_frames& frames) {
-  const std::vector<Oracle> oracles = kernel_named("spot_finding").oracles(subject.problem);
+  const std::vector<Oracle> oracles = subject.problem.oracles();
   const auto column = [&](const Oracle& oracle) {
     return Column{oracle.length.value_or(0), oracle.evaluator(subject.rounding())};
   };
@@ -110,7 +109,7 @@ std::vector<bool> draw_findings(Sketch& sketch, Pane pane, const Findings& findi
 }  // namespace
 
 Picture draw_spots(const Subject& subject) {
-  const bb_frames& frames = *dynamic_cast<const SpotFindingProblem&>(subject.problem).view().frames;
+  const bb_frames& frames = *subject.problem.view_as<SpotFinding>().frames;
   FrameSketch sketch(subject, frames);
   const std::vector<OutputView>& outputs = subject.candidate.outputs;
   const Findings found(frames, column_of(outputs.at(0)), column_of(outputs.at(1)));

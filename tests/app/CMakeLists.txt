@@ -4,6 +4,7 @@ target_compile_definitions(port-without-fft PRIVATE
 braggbench_add_test_port(without-locks without_locks.c)
 
 braggbench_add_tests(app
+  ../api/engine_test.cpp
   check_test.cpp
   command_line_test.cpp
   default_physics_test.cpp
@@ -24,12 +25,15 @@ braggbench_add_tests(app
   sweep_test.cpp
   unmerged_mtz_test.cpp
   written_names_test.cpp)
-target_link_libraries(test-app PRIVATE braggbench::gemmi braggbench::lz4 braggbench::msgpack
+target_link_libraries(test-app PRIVATE braggbench_signals
+  braggbench::gemmi braggbench::lz4 braggbench::msgpack
   HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 set_source_files_properties(dials_files_test.cpp PROPERTIES COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
 add_dependencies(test-app port-without-fft without-locks)
 target_compile_definitions(test-app PRIVATE
   "PORT_WITHOUT_FFT=\"$<TARGET_FILE:port-without-fft>\""
-  "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"" "C_COMPILER=\"${CMAKE_C_COMPILER}\"")
+  "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\""
+  "CMAKE_PROGRAM=\"${CMAKE_COMMAND}\"" "CXX_COMPILER=\"${CMAKE_CXX_COMPILER}\""
+  "CXX_FLAGS=\"${CMAKE_CXX_FLAGS}\"")
 # It draws the frames of some forty tests, pixel by pixel.
 set_source_files_properties(drawn_experiment.cpp PROPERTIES COMPILE_OPTIONS -O2)

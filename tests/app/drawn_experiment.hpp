@@ -10,8 +10,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "support/geometry.hpp"
 #include "formats/images/smv.hpp"
+#include "support/geometry.hpp"
 #include "tests/helpers/named_columns.hpp"
 #include "tests/helpers/program.hpp"
 

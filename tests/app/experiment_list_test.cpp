@@ -244,7 +244,8 @@ TEST_F(ExperimentList, WhatIsNotCoveredOrMakesNoSenseIsRefused) {
 TEST_F(ExperimentList, DamagedFilesAndImpossibleOptionsAreRefused) {
   draw_sweep();
   expect_refusal("only 24 frames", "--out r.png --png-frame 25");
-  expect_refusal("overwrite an input", "--out f_007.img");
+  std::filesystem::create_symlink("f_007.img", workspace.path("frame.png"));
+  expect_refusal("overwrite an input", "--out frame.png");
   expect_refusal("--gain", "--gain 0");
   expect_refusal("--threshold", "--threshold nan");
   expect_refusal("--max-spot-size", "--min-spot-size 2000");

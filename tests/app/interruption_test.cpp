@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "support/unfinished_files.hpp"
+#include "app/signals.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
@@ -34,7 +34,7 @@ TEST(Interruption, RemovesATemporaryFolderButNotWhatItLinksTo) {
   workspace.write("kept", "");
   const auto interrupted_work = [&] {
     std::signal(SIGINT, SIG_DFL);
-    remove_unfinished_files_on_signals();
+    app::handle_signals();
     setenv("TMPDIR", workspace.path("").c_str(), 1);
     const TemporaryFolder folder;
     std::filesystem::create_directory(folder.path() / "inner");

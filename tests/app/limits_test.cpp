@@ -1,4 +1,4 @@
-// Input past a limit of docs/limits.md is refused before the memory for it is asked for.
+// Input past a limit of docs/files.md is refused before the memory for it is asked for.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #define ZLIB_CONST

@@ -12,98 +12,99 @@
 namespace braggbench::test {
 namespace {
 
-// Runs a page's commands in a shell, on small inputs of the names that the manual uses.
-class PageCommands : public DrawnExperiment {
- protected:
-  // An option that is given twice counts the last time, so these endings make the work small.
-  static std::string made_small(const std::string& command) {
-    if (command.find(" -cell ") != std::string::npos) return command + " -detpixels 32";
-    if (command.find(" campaign ") != std::string::npos) return command + " --images 1";
-    if (command.starts_with("braggbench validate")) return command + " --kernel noise";
-    if (command.starts_with("braggbench bench"))
-      return command + " --case noise-switch --seconds 0.01 --min-effect 1e6";
-    return command;
-  }
+namespace fs = std::filesystem;
 
-  // The installing scripts are left to ci/test, and several ranks to tests/campaign.
-  [[nodiscard]] Outcome run_commands(const Words& commands) {
-    std::string script = "mpirun() { \"${@:3}\"; }\ncc() { " C_COMPILER " \"$@\"; }\nset -ex\n";
-    for (const std::string& command : commands) {
-      if (!command.starts_with("ci/")) script += made_small(command) + "\n";
-    }
-    workspace.program = "/usr/bin/env";
-    workspace.environment = {
-        {"HOME", workspace.path("")},
-        {"PATH", fmt::format("{}:{}:{}", braggbench_path().parent_path().string(),
-                             workspace.path("bin").string(), std::getenv("PATH"))}};
-    return workspace.run("bash -c", {script});
-  }
-};
+// An option that is given twice counts the last time, so these endings make the work small. Times
+// are no part of a test, so no change in them counts.
+std::string ending_for(const std::string& command) {
+  const auto has = [&](const char* words) { return command.find(words) != std::string::npos; };
+  if (has("braggbench validate --suite")) return "--kernel noise";
+  if (has("braggbench compare") || has("braggbench history")) return "--min-effect 1e6";
+  if (has("braggbench bench") || has("braggbench run"))
+    return std::string(has("--case") ? "" : "--case noise-switch ") +
+           "--seconds 0.01 --min-effect 1e6";
+  return "";
+}
 
-TEST_F(PageCommands, AllOfTheReadmeWork) {
+// ports.md and library.md build programs, and have their tests in tests/install and tests/api.
+const Words kPagesWithCommands{"README.md",        "docs/campaigns.md",   "docs/commands.md",
+                               "docs/files.md",    "docs/frames.md",      "docs/install.md",
+                               "docs/simulate.md", "docs/track-speed.md", "docs/validate.md"};
+
+class PageCommands : public DrawnExperiment, public testing::WithParamInterface<std::string> {};
+
+// On small inputs of the names that the manual uses. Several ranks are left to tests/campaign.
+TEST_P(PageCommands, AllWork) {
   draw_still(1);
-  workspace.write("integrated.expt", list.dump());
+  for (const char* name : {"refined.expt", "indexed.expt"}) workspace.write(name, list.dump());
   workspace.write(
       "1aki.pdb",
       "CRYST1   20.000   30.000   40.000  90.00  90.00  90.00 P 21 21 21\n"
       "ATOM      1  N   LYS A   1       3.365   2.342  11.980  1.00 22.28           N\n");
-  const std::filesystem::path openmp =
-      installation_root() / "lib/braggbench/braggbench-port-openmp.so";
-  workspace.write("mine.c", fmt::format(R"(#include <dlfcn.h>
-#include "model/port.h"
-const bb_port* bb_get_port(void) {{
-  return ((const bb_port* (*)(void))dlsym(dlopen("{}", RTLD_NOW), "bb_get_port"))();
-}})",
-                                        openmp.string()));
-  workspace.link("model", SOURCE_FOLDER "/model");
-  std::filesystem::create_directory(workspace.path("old"));
-  workspace.link("old/mine.so", openmp);
+  fs::create_directory(workspace.path("old"));
+  for (const char* name : {"mine.so", "old/mine.so"})
+    workspace.link(name, installation_root() / "lib/braggbench/braggbench-port-openmp.so");
+  workspace.environment["PATH"] = fmt::format("{}:{}:{}", braggbench_path().parent_path().string(),
+                                              workspace.path("bin").string(), std::getenv("PATH"));
 
-  const Outcome outcome = run_commands(commands_in("README.md"));
-  ASSERT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(workspace.file_names(),
-              testing::IsSupersetOf({"image.png", "F.mtz", "reflections.tsv", "map.h5",
-                                     "slices.png", "stills/result.json", "junit.xml"}));
-}
-
-TEST_F(PageCommands, TheLinkNamedNanoBraggMakesAnImageThatIsRight) {
-  workspace.link("build", installation_root());
-  std::filesystem::create_directory(workspace.path("bin"));
-  const Words commands = commands_in("docs/nanobragg.md");
-  const Outcome outcome = run_commands(
-      {commands.at(0), commands.at(1),
-       "braggbench check floatimage.bin -- " + commands.at(1).substr(commands.at(1).find('-'))});
+  const ManualPage page(GetParam());
+  ASSERT_THAT(page.commands, testing::Not(testing::IsEmpty()));
+  const Outcome outcome = page.run_in(workspace, R"(mpirun() { "${@:3}"; })", ending_for);
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
-TEST(Manual, TheExampleCaseValidatesAndSimulates) {
-  const Workspace workspace;
-  workspace.write("rotating.toml", listing_in("docs/cases.md", "toml"));
-  for (const char* command : {"validate --case", "simulate --case"}) {
-    const Outcome outcome = workspace.run(example_in("docs/cases.md", command));
-    EXPECT_EQ(outcome.status, 0) << outcome;
+INSTANTIATE_TEST_SUITE_P(Manual, PageCommands, testing::ValuesIn(kPagesWithCommands),
+                         [](const auto& page) {
+                           return std::regex_replace(fs::path(page.param).stem().string(),
+                                                     std::regex("-"), "_");
+                         });
+
+Words all_pages() {
+  Words names{"README.md", "CHANGELOG.md"};
+  for (const fs::path& file : fs::directory_iterator(SOURCE_FOLDER "/docs")) {
+    if (file.extension() == ".md") names.push_back("docs" / file.filename());
   }
+  return names;
 }
 
-TEST(Manual, TheExampleMapValidates) {
-  const Workspace workspace;
-  workspace.write("map.toml", listing_in("docs/reciprocal-map.md", "toml"));
-  const Outcome outcome = workspace.run("validate --case map.toml --port openmp");
-  EXPECT_EQ(outcome.status, 0) << outcome;
+TEST(Manual, NoOtherPageHasCommands) {
+  Words with_commands;
+  for (const std::string& name : all_pages()) {
+    if (name != "docs/ports.md" && name != "docs/library.md" && !ManualPage(name).commands.empty())
+      with_commands.push_back(name);
+  }
+  EXPECT_THAT(with_commands, testing::UnorderedElementsAreArray(kPagesWithCommands));
 }
 
-TEST(Manual, TheSmallestPortCompilesInACheckoutAndIsFoundWrong) {
-  Workspace workspace;
-  workspace.write("mine.c", listing_in("docs/writing-a-port.md", "c"));
-  workspace.program = C_COMPILER;
-  const Outcome compiled = workspace.run("-shared -fPIC mine.c -o mine.so -I", {SOURCE_FOLDER});
-  ASSERT_EQ(compiled.status, 0) << compiled;
+// As GitHub makes them from the headings.
+Words anchors_in(const fs::path& page) {
+  Words anchors;
+  std::istringstream lines(read_file(page).content);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char letter : line.substr(line.find(' ') + 1)) {
+      if (std::isalnum(letter) != 0 || letter == '_')
+        anchor += static_cast<char>(std::tolower(letter));
+      if (letter == ' ' || letter == '-') anchor += '-';
+    }
+  }
+  return anchors;
+}
 
-  workspace.program = braggbench_path();
-  const Outcome outcome =
-      workspace.run(example_in("docs/writing-a-port.md", "validate --port ./mine.so"));
-  EXPECT_EQ(outcome.status, 1) << outcome;
-  EXPECT_THAT(outcome.out, testing::HasSubstr("is 0, expected"));
+TEST(Manual, EveryLinkLeadsSomewhere) {
+  const std::regex link(R"(\]\(([^)#: ]*)(?:#([^)]*))?\))");
+  for (const std::string& name : all_pages()) {
+    const std::string text = ManualPage(name).text;
+    const fs::path page = SOURCE_FOLDER "/" + name;
+    for (std::sregex_iterator found(text.begin(), text.end(), link), end; found != end; ++found) {
+      const fs::path target = found->length(1) == 0 ? page : page.parent_path() / found->str(1);
+      ASSERT_TRUE(fs::exists(target)) << name << ": " << found->str();
+      if (found->length(2) == 0) continue;
+      EXPECT_TRUE(testing::Value(anchors_in(target), testing::Contains(found->str(2))))
+          << name << ": " << found->str();
+    }
+  }
 }
 
 }  // namespace

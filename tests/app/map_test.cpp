@@ -128,7 +128,8 @@ TEST_F(MapCommand, RefusesBadInputAndWritesNothing) {
   expect_refusal("--grid 2048,2048,2048", "voxels in the grid");
   expect_refusal("--voxels-per-index 0", "--voxels-per-index");
   expect_refusal("--lattice 1", "no such experiment");
-  expect_refusal("--out f_002.img", "would overwrite an input");
+  std::filesystem::create_symlink("f_002.img", workspace.path("frame.png"));
+  expect_refusal("--out frame.png", "would overwrite an input");
   workspace.write("f_020.img", workspace.read("f_020.img").substr(0, 2000));
   expect_refusal("--grid 8,8,8", "f_020.img");
   std::filesystem::remove(workspace.path("f_003.img"));

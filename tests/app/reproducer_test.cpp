@@ -1,11 +1,13 @@
 // From a failure to its replay, and from an exported problem to the verdict on its output.
 #include <gmock/gmock.h>
 
-#include "validate/problem_file.hpp"
+#include "model/noise.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tests/helpers/program.hpp"
 #include "tests/helpers/results.hpp"
 #include "validate/cases.hpp"
+#include "validate/kernel.hpp"
+#include "validate/problem_file.hpp"
 #include "validate/stored_outputs.hpp"
 #include "validate/trial.hpp"
 
@@ -97,7 +99,7 @@ TEST(RandomProblems, AreTheSameAloneAndAmongOthers) {
 
 // Stands for a program that reads the problem file and cannot be linked.
 StoredOutputs solve_file(const std::filesystem::path& file) {
-  const std::unique_ptr<Problem> problem = problem_from(read_problem(file));
+  const SharedProblem problem = read_problem(file);
   const WorkingPort port("reference", problem->kernel(), {});
   const GuardedOutputs outputs = outputs_for(*problem);
   Trial trial(port.session(), *port.variant_for(problem->kernel()), OutputPlace::job);
@@ -115,7 +117,7 @@ TEST_P(ExportedCase, HasItsOutputJudged) {
   ASSERT_EQ(workspace.run("export --out problem.h5 --case", {GetParam()}).status, 0);
   StoredOutputs outputs = solve_file(workspace.path("problem.h5"));
   const auto status_against = [&](const std::string& problem) {
-    workspace.write("out.h5", encode_problem(NoiseData(), {}, outputs));
+    workspace.write("out.h5", encode_problem(*problem_from(Noise()), {}, outputs));
     return workspace.run("check out.h5 --precision fp64 --case", {problem}).status;
   };
   EXPECT_EQ(status_against("problem.h5"), 0);

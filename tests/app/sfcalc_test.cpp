@@ -100,7 +100,7 @@ TEST_F(Sfcalc, RefusesWhatWouldGiveAWrongAnswerAndWritesNothing) {
            {cryst1({20, 30, 40, 90, 90, 90}, "P 4") + kAtoms, "contradicts the space group"},
            {cryst1({20, 30, 40, 90, 90, 104}, "P 21") + kAtoms, "contradicts the space group"},
            {cryst1({20, 30, 40, 10, 10, 100}, "P 1") + kAtoms, "impossible"},
-           {"\x1f\x8b\x08 cut short", "gunzip"}}) {
+           {"\x1f\x8b\x08 cut short", "cannot be uncompressed"}}) {
     const Outcome outcome = run_on(model);
     EXPECT_EQ(outcome.status, 2) << cause;
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("other.pdb"), HasSubstr(cause)));

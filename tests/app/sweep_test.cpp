@@ -9,8 +9,8 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "formats/images/frame_file.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/images/frame_file.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace braggbench::test {

@@ -7,12 +7,12 @@
 
 #include <fmt/core.h>
 
-#include "support/address_sanitizer.hpp"
 #include "campaign/pulses.hpp"
 #include "experiment/nanobragg/nexus_experiment.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"
+#include "support/address_sanitizer.hpp"
 #include "tests/campaign/small_campaign.hpp"
 
 namespace braggbench::test {
@@ -35,16 +35,16 @@ TEST_F(Alone, AnImageFollowsFromTheOrientationAndSpectrumInTheMasterFile) {
   InputContext context;
   const SerialExperiment experiment(read_case(workspace.path("small.toml")), context);
   for (const std::uint32_t image : {0U, 7U}) {
-    Simulation simulation = experiment.spots->simulation();
+    Simulation simulation = experiment.spots;
     store_rows(reference::as_matrix(&matrices[9 * image]).inverse() *
                    laboratory_to_nexus(experiment.facts),
                simulation.crystal.settings.cell_A);
     for (std::size_t n = 0; n < 4; ++n) simulation.beam.sources[n].weight = weights[4 * image + n];
-    const SimulationProblem problem(simulation);
-    bb_background water = experiment.background->view();
-    water.beam = problem.view().beam;
+    const auto view = simulation.view();
+    auto water = experiment.background->view();
+    water.beam = view.beam;
 
-    const reference::Simulation spots(problem.view(), reference::kFp64);
+    const reference::Simulation spots(view, reference::kFp64);
     const reference::Background background(water, reference::kFp64);
     int pixels_in_spots = 0;
     for (std::size_t pixel = 0; pixel < kPixels; ++pixel) {

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -43,7 +44,10 @@ bb_status update_spots(bb_job* job, std::uint32_t item, const void* problem,
   static bb_simulation changed;
   changed = *static_cast<const bb_simulation*>(problem);
   static const bb_crystal first = *changed.crystal;
-  if (setting("MISHAP", "") == "stale-crystal") changed.crystal = &first;
+  static bb_crystal stale;
+  stale = *changed.crystal;
+  std::memcpy(stale.cell_A, first.cell_A, sizeof first.cell_A);
+  if (setting("MISHAP", "") == "stale-crystal") changed.crystal = &stale;
   return spots->update(job, item, &changed, unchanged, reason);
 }
 

@@ -26,7 +26,7 @@ Matrix3d cell_of(const bb_simulation& problem) {
 // Each element of a uniform rotation is uniform in [-1, 1]. Uniform Euler angles fail this.
 TEST(Pulses, OrientationsAreUniformRotations) {
   const SerialExperiment experiment = experiment_from(kSmallCase);
-  const Matrix3d inverse = cell_of(experiment.spots->view()).inverse();
+  const Matrix3d inverse = cell_of(experiment.spots.view()).inverse();
   Eigen::Array33d mean = Eigen::Array33d::Zero();
   Eigen::Array33d mean_square = Eigen::Array33d::Zero();
   for (std::uint32_t image = 0; image < kPulses; ++image) {
@@ -41,7 +41,7 @@ TEST(Pulses, OrientationsAreUniformRotations) {
 
 TEST(Pulses, GeneratedAmplitudesCoverEveryOrientation) {
   const SerialExperiment experiment = experiment_from(kSmallCase);
-  Simulation turned = experiment.spots->simulation();
+  Simulation turned = experiment.spots;
   const StructureFactors& table = turned.crystal.tables.at(3);
   for (std::uint32_t image = 0; image < 50; ++image) {
     store_rows(cell_of(Pulse(experiment, {1, image}).spots()), turned.crystal.settings.cell_A);

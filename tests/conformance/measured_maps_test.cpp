@@ -4,10 +4,10 @@
 
 #include <gmock/gmock.h>
 
+#include "api/solving.hpp"
 #include "datasets/draws.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
 #include "validate/cases.hpp"
-#include "api/mapping.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -78,9 +78,8 @@ class MeasuredMap : public OnPortWithGoldenData {
   // The prototype's real numbers have four digits.
   static void expect_figures(const std::string& case_name, const MapFigures& expected) {
     const BuiltCase built = build_case(find_case(case_name));
-    const MappedFrames mapped =
-        map_frames(WorkingPort(GetParam(), "reciprocal_map", {}),
-                   dynamic_cast<const ReciprocalMapProblem&>(*built.problem));
+    const MappedFrames mapped = map_frames(WorkingPort(GetParam(), "reciprocal_map", {}),
+                                           built.problem->as<ReciprocalMap>());
     const HitVoxels hit = hit_voxels(mapped.map);
     const MapFigures found = figures_of(hit, mapped.transform);
     EXPECT_EQ(found.pixels, expected.pixels);

@@ -2,11 +2,11 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
+#include "api/solving.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "ports/common/algorithms/integration/background_plane.hpp"
 #include "reference/summation.hpp"
 #include "tests/conformance/on_port_with_data.hpp"
-#include "api/frame_analysis.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -52,7 +52,7 @@ class GoldenFile {
 
 class Dispersion : public OnPortWithGoldenData {
  protected:
-  static std::shared_ptr<const Frames> crop(const GoldenFile& file, const std::string& group) {
+  static Frames crop(const GoldenFile& file, const std::string& group) {
     const std::vector<double> image = file[group + "/image"];
     const std::vector<double> mask = file[group + "/mask"];
     std::vector<std::int32_t> pixels;
@@ -68,7 +68,7 @@ class Dispersion : public OnPortWithGoldenData {
                                static_cast<std::uint32_t>(shape.at(0)),
                                -(1 << 24),
                                INT32_MAX};
-    return std::make_shared<Frames>(FrameLayout{{panel}}, pixels);
+    return {FrameLayout{{panel}}, pixels};
   }
 };
 
@@ -78,11 +78,11 @@ TEST_P(Dispersion, MarksTheSamePixelsAsDials) {
   for (const std::string group : {"pilatus_sparse", "pilatus_protein", "pilatus_protein_loose",
                                   "cspad_gain", "cspad_gain_loose"}) {
     const auto setting = [&](const char* name) { return file.attribute(group, name); };
-    const SpotFindingProblem problem(
+    const SpotFinding problem{
         crop(file, group),
         {setting("gain"), setting("nsig_b"), setting("nsig_s"), setting("global_threshold"),
          static_cast<std::uint32_t>(setting("half_width")),
-         static_cast<std::uint32_t>(setting("min_count"))});
+         static_cast<std::uint32_t>(setting("min_count"))}};
     const std::vector<double> expected = file[group + "/strong"];
     std::vector<double> found(expected.size());
     for (const bb_strong_pixel& pixel : find_spots(port, problem).pixels) ++found.at(pixel.element);

@@ -55,7 +55,7 @@ TEST(BuiltInCases, AMisspeltNameGetsASuggestion) {
 TEST_F(CaseFiles, MistakesAreRefusedWithTheirLine) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"modle = 'cctbx'", "line 2: modle is not a known key; did you mean model?"},
-      {"format_version = 2", "line 2: format_version is newer"},
+      {"format_version = 2", "line 2: format_version is 2, and this release reads up to 1"},
       {"model = 'simtbx'", "line 2: model must be"},
       {"model = ", "line 2:"},
       {"spot_scale = nan", "line 2: spot_scale must be a finite number"},

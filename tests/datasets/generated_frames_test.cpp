@@ -4,10 +4,10 @@
 #include <cmath>
 #include <set>
 
-#include "kernels/common/frame_case.hpp"
 #include "support/input_context.hpp"
 #include "tests/helpers/inputs.hpp"
 #include "tests/helpers/reflections.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -103,7 +103,9 @@ TEST_F(GeneratedFrames, MistakesAreRefusedByName) {
       {"[detector]\nsize = [500000, 1]\n[lattices]\nspacing = 1", "lattice points"}};
   for (const auto& mistake : mistakes) {
     InputContext context;
-    EXPECT_THAT(refusal_of([&] { integration_problem(case_of(mistake.first), {}, context); }),
+    EXPECT_THAT(refusal_of([&] {
+                  kernel_named("integration").from_case(case_of(mistake.first), {}, context);
+                }),
                 testing::AllOf(HasSubstr("own.toml"), HasSubstr(mistake.second)));
   }
 }

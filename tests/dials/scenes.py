@@ -1,4 +1,4 @@
-"""Detectors as flags or case files, each with its geometry worked out from docs/simulation.md."""
+"""Detectors as flags or case files, each with its geometry worked out from docs/kernels.md."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "experiment/nanobragg/float_image.hpp"
-#include "formats/hdf5/hdf5.hpp"
 #include "experiment/nanobragg/integer_images.hpp"
 #include "experiment/nanobragg/nexus.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "formats/images/smv.hpp"
 #include "tests/helpers/inputs.hpp"
 

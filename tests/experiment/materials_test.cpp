@@ -69,7 +69,7 @@ TEST(Materials, WaterHasItsRingNearThreeAngstrom) {
   EXPECT_NEAR(0.5 / curve.nodes_per_A[peak - curve.amplitudes.begin()], 3.2, 0.15);
 }
 
-// The bounds are the differences that docs/background.md states.
+// The bounds are the differences that docs/kernels.md states.
 TEST(Materials, BuiltInCurvesAreNearHoltons) {
   const std::filesystem::path folder = folder_named_by("BRAGGBENCH_DATA");
   if (folder.empty()) GTEST_SKIP() << "set BRAGGBENCH_DATA to compare with measured curves";

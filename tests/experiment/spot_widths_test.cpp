@@ -81,7 +81,7 @@ Experiment estimated(const Experiment& truth, const Experiment& lacking, const D
         std::copy_n(pixels.begin() + frame * kPixels, kPixels, to.begin());
       },
       {},
-      [](const SpotFindingProblem& problem) { return reference::find_spots(problem.view()); }};
+      [](const SpotFinding& problem) { return reference::find_spots(problem.view()); }};
   estimate_spot_widths(recording, search, experiments);
   return experiments.front();
 }

@@ -1,5 +1,7 @@
 // CBF and SMV frames: whole, compressed, cut short and corrupt.
-#include <bzlib.h>
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
 #include <cbf.h>
 #include <zlib.h>
 
@@ -36,11 +38,11 @@ std::string gzipped(const Workspace& space, const std::string& content) {
   return space.read("made.gz");
 }
 
-std::string bzipped(std::string content) {
-  std::string packed(2 * content.size() + 600, '\0');
-  auto size = static_cast<unsigned>(packed.size());
-  BZ2_bzBuffToBuffCompress(packed.data(), &size, content.data(), content.size(), 1, 0, 0);
-  return packed.substr(0, size);
+std::string bzipped(const std::string& content) {
+  namespace io = boost::iostreams;
+  std::string packed;
+  io::filtering_ostream(io::bzip2_compressor() | io::back_inserter(packed)) << content;
+  return packed;
 }
 
 // Each array has `height` rows.
@@ -168,7 +170,7 @@ TEST_F(FrameFiles, ArraysOrTheirSectionsArePanels) {
   expect_refused(replaced(cut, "right 1 2 2", "right 4 2 2"), "no valid index");
   expect_refused(replaced(cut, "left 1 1 1", "left 1 1 2"), "differ in size");
   expect_refused(replaced(cut, "A0 left", "A2 left"), "A2 is missing");
-  expect_refused(replaced(cut, "A0 left 2 1 2", "A0 left"), "lacks values");
+  expect_refused(replaced(cut, "A0 left 2 1 2", "A0 left"), "Wrong number of values");
   expect_refused(replaced(cut, "section.end", "section.emd"), "end lacks values");
 }
 

@@ -1,6 +1,6 @@
 // The whole program, in a locale with a decimal comma and in a folder with blanks and accents.
-#include "tests/helpers/inputs.hpp"
 #include "tests/fuzz/parsers.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {

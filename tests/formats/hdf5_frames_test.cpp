@@ -3,12 +3,13 @@
 #include <csignal>
 #include <numeric>
 
-#include "support/address_sanitizer.hpp"
-#include "formats/hdf5/hdf5_crash.hpp"
+#include "app/signals.hpp"
 #include "experiment/nanobragg/nexus.hpp"
+#include "formats/hdf5/hdf5_crash.hpp"
+#include "model/frames.h"
+#include "support/address_sanitizer.hpp"
 #include "support/parallel.hpp"
 #include "support/seeded.hpp"
-#include "model/frames.h"
 #include "tests/formats/frame_files.hpp"
 #include "tests/formats/hdf5_writer.hpp"
 
@@ -349,6 +350,7 @@ TEST_F(Hdf5Frames, AWrongRankInAVirtualDatasetEndsAsBadInput) {
   damaged.at(damaged.find(bytes_of(length_rank_and_blocks), damaged.find("GCOL")) + 4) = 86;
   space.write("own.h5", damaged);
   const auto read_as_the_program_does = [&] {
+    app::handle_signals();
     fmt::print(stderr, "{}\n", refusal_of_frame(space.path("own.h5")));
     _exit(2);
   };
@@ -366,6 +368,7 @@ TEST_F(Hdf5Frames, AnEndlessHeapOfStringsEndsAsBadInput) {
   damaged.replace(damaged.find("GCOL") + 16, 16, 16, '\0');
   space.write("own.h5", damaged);
   const auto read_as_the_program_does = [&] {
+    app::handle_signals();
     fmt::print(stderr, "{}\n", refusal_of_frame(space.path("own.h5")));
     _exit(2);
   };
@@ -374,13 +377,15 @@ TEST_F(Hdf5Frames, AnEndlessHeapOfStringsEndsAsBadInput) {
 
 TEST(Hdf5Crash, IsBlamedOnAFileOnlyWhileThatIsRead) {
   const auto crash_within = [] {
-    const hdf5::CrashRefusal outer("outer.h5");
-    static_cast<void>(hdf5::CrashRefusal("inner.h5"));
+    app::handle_signals();
+    const hdf5::FileBeingRead outer("outer.h5");
+    static_cast<void>(hdf5::FileBeingRead("inner.h5"));
     std::raise(SIGSEGV);
   };
   EXPECT_EXIT(crash_within(), testing::ExitedWithCode(2), "outer.h5 is damaged: HDF5 crashed");
   const auto crash_afterwards = [] {
-    static_cast<void>(hdf5::CrashRefusal("read.h5"));
+    app::handle_signals();
+    static_cast<void>(hdf5::FileBeingRead("read.h5"));
     std::raise(SIGABRT);
   };
   EXPECT_EXIT(crash_afterwards(), testing::KilledBySignal(SIGABRT), "");

@@ -9,8 +9,8 @@
 #include <hdf5.h>
 #include <lz4.h>
 
-#include "support/files.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "support/files.hpp"
 
 namespace braggbench::test {
 

@@ -1,8 +1,8 @@
 // Each text input, in the forms in which people save it, against its clean form.
 #include "tests/fuzz/saved_forms.hpp"
 
-#include "tests/helpers/inputs.hpp"
 #include "tests/fuzz/parsers.hpp"
+#include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -40,15 +40,26 @@ class SavedFile {
   ParserTrial trial_;
 };
 
-TEST(SavedForms, AnyTextMayHaveAnyEncodingAndLineEnding) {
+TEST(SavedForms, AnyTextMayHaveAnyLineEnding) {
   for (const Parser& parser : all_parsers()) {
     if (parser.format == Parser::Format::binary) continue;
     SCOPED_TRACE(parser.name);
     const SavedFile file(parser.name);
     file.expect_as_clean({file.with("\n", "\r\n"), file.with("\n", "\r"), as_on_windows(file.clean),
-                          as_utf16(file.with("\n", "\r\n"), false), as_utf16(file.clean, true),
+
                           "\n" + file.with("\n", "  \n\n"),
                           file.clean.substr(0, file.clean.size() - 1)});
+  }
+}
+
+TEST(SavedForms, Utf16IsRefusedWithItsCause) {
+  for (const Parser& parser : all_parsers()) {
+    if (parser.format == Parser::Format::binary) continue;
+    for (const bool is_big_endian : {false, true}) {
+      EXPECT_THAT(ParserTrial(parser).read(as_utf16(parser.samples.front(), is_big_endian)).refusal,
+                  testing::HasSubstr("UTF-16. Save text as UTF-8"))
+          << parser.name;
+    }
   }
 }
 

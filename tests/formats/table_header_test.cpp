@@ -1,7 +1,7 @@
 // Tables whose header names the columns, and tables with holes.
-#include "experiment/structure/hkl.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/nanobragg/sources.hpp"
+#include "experiment/structure/hkl.hpp"
 #include "formats/text/text_table.hpp"
 #include "tests/helpers/inputs.hpp"
 

@@ -1,8 +1,8 @@
 // Tables of numbers as people and spreadsheets save them, and the dump of an hkl file.
 #include <cmath>
 
-#include "support/geometry.hpp"
 #include "experiment/structure/hkl.hpp"
+#include "support/geometry.hpp"
 #include "tests/helpers/inputs.hpp"
 
 namespace braggbench::test {

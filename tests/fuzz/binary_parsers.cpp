@@ -1,9 +1,9 @@
 // Frames, chunks of HDF5, pickles, and nanoBragg's dump.
-#include "formats/images/cbf.hpp"
 #include "experiment/structure/hkl.hpp"
-#include "support/input_error.hpp"
 #include "formats/hdf5/lz4_chunks.hpp"
+#include "formats/images/cbf.hpp"
 #include "formats/images/smv.hpp"
+#include "support/input_error.hpp"
 #include "tests/fuzz/parsers.hpp"
 #include "tests/fuzz/pickles.hpp"
 

@@ -44,9 +44,10 @@ TEST(Damage, WhatOnceBrokeAParserIsRefused) {
       {"case", "format_version = 1", "format_version = 1e30", "must be a whole number"},
       {"expt", "[0, 12, 0]", "[0, 12]", "real_space_b must have 3 items"},
       {"dump", "-1 0 0 0 1 2", "0 600 0 600 0 600", "wrong length"},
-      {"result", "\"cores\": 16", "\"cores\": 1e30", "cores is out of range"},
-      {"result", "[0, 1]", "[0, 1e30]", "sample_process is out of range"},
-      {"result", "\"registers\": 32", "\"registers\": -1", "registers is out of range"}};
+      {"result", "\"cores\": 16", "\"cores\": 1e30", "machine.cores must be a whole number"},
+      {"result", "[0, 1]", "[0, 1e30]", "sample_process[1] must be a whole number"},
+      {"result", "\"registers\": 32", "\"registers\": -1",
+       "registers must be a whole number from 0"}};
   for (const Finding& finding : findings) {
     const Parser& parser = parser_named(finding.parser);
     const std::string bytes = with_each(parser.samples.front(), finding.old, finding.fresh);

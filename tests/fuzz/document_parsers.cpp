@@ -3,8 +3,8 @@
 
 #include "datasets/case_recipe.hpp"
 #include "datasets/direct_sum_case.hpp"
-#include "experiment/dials/expt_file.hpp"
 #include "datasets/frame_recipe.hpp"
+#include "experiment/dials/expt_file.hpp"
 #include "reports/result_reader.hpp"
 #include "tests/fuzz/parsers.hpp"
 

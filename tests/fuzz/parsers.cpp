@@ -8,9 +8,9 @@
 namespace braggbench::test {
 namespace {
 
-// Not UTF-16, and not compressed.
+// And is not compressed.
 bool has_unix_lines(std::string_view bytes) {
-  return bytes.find_first_of("\r\xFF\x8B") == std::string_view::npos && !bytes.starts_with("BZh");
+  return bytes.find_first_of("\r\x8B") == std::string_view::npos && !bytes.starts_with("BZh");
 }
 
 }  // namespace

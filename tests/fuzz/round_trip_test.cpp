@@ -1,11 +1,11 @@
 // Seeded values, written in seeded ways, are read back exactly.
 #include <gmock/gmock.h>
 
-#include "formats/images/byte_offset.hpp"
-#include "support/input_error.hpp"
 #include "datasets/draws.hpp"
+#include "formats/images/byte_offset.hpp"
 #include "formats/text/text_encoding.hpp"
 #include "formats/text/text_table.hpp"
+#include "support/input_error.hpp"
 #include "tests/fuzz/saved_forms.hpp"
 
 namespace braggbench::test {
@@ -51,8 +51,7 @@ std::string drawn_form(const Rows& rows, const char* decimal_mark, random::Draws
     text += draws.one_of({"\n", "\n", " \n", "\n\n", " # 5\n", " ! weak, 2.5\n", "\n% 1 2 3\n"});
   }
   if (draws.chance(0.3)) text.pop_back();
-  text = with_each(text, "\n", draws.one_of({"\n", "\r\n", "\r"}));
-  return draws.chance(0.2) ? as_utf16(text, draws.chance(0.5)) : text;
+  return with_each(text, "\n", draws.one_of({"\n", "\r\n", "\r"}));
 }
 
 TEST(RoundTrips, ATableIsTheSameInAnyMixtureOfForms) {
@@ -98,15 +97,9 @@ TEST(RoundTrips, FortranColumnsAreReadWhetherOrNotTheyTouch) {
   }
 }
 
-TEST(RoundTrips, Latin1AndUtf16BecomeTheSameUtf8) {
-  for (int code = 0x80; code <= 0xFF; ++code) {
-    const std::string latin1{'a', static_cast<char>(code), 'z'};
-    const std::string utf8{'a', static_cast<char>(0xC0 + code / 64),
-                           static_cast<char>(0x80 + code % 64), 'z'};
-    for (const std::string& form : {latin1, utf8, as_utf16(latin1, false), as_utf16(latin1, true)})
-      ASSERT_EQ(plain_text(form), utf8) << code;
-  }
-  EXPECT_EQ(plain_text("\xFF\xFE\x12\x22\x35\xD8\x06\xDF\x35\xD8"), "\u2212\U0001D706\uFFFD");
+TEST(RoundTrips, Utf8StaysAndAStrayByteIsMarked) {
+  EXPECT_EQ(plain_text({"f", "1.5 \u00C5 \U0001D706"}), "1.5 \u00C5 \U0001D706");
+  EXPECT_EQ(plain_text({"f", "1.5 \xC5\n2"}), "1.5 \uFFFD\n2");
 }
 
 // The least value of a width says that the next width follows.

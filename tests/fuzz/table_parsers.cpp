@@ -1,11 +1,11 @@
 // The users of TextTable.
 #include <fmt/ranges.h>
 
-#include "experiment/structure/direct_sum_recipe.hpp"
-#include "experiment/structure/hkl.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/nanobragg/sources.hpp"
 #include "experiment/nanobragg/unit_cell.hpp"
+#include "experiment/structure/direct_sum_recipe.hpp"
+#include "experiment/structure/hkl.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 namespace braggbench::test {

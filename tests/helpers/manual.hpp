@@ -1,43 +1,63 @@
-// The listings and commands that the README and docs/ print. Its user defines SOURCE_FOLDER.
+// Runs the pages of the manual as they are printed. Its user defines SOURCE_FOLDER.
+//
+// A command is a line that is indented by four blanks, outside listings. It must exit with 0,
+// unless it ends in a comment such as "# exits with 1". A listing that is a whole file names it
+// after its language.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <regex>
 #include <sstream>
-#include <stdexcept>
 #include <string>
+
+#include <fmt/format.h>
 
 #include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 
-inline std::string manual_page(const std::string& name) {
-  return read_file(SOURCE_FOLDER "/" + name).content;
-}
+struct ManualPage {
+  explicit ManualPage(const std::string& name) : text(read_file(SOURCE_FOLDER "/" + name).content) {
+    std::istringstream lines(text);
+    std::optional<std::string> listing;  // its file's name, which may be empty
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("```")) {
+        const Words words = split_on_blanks(line);
+        listing = listing ? std::nullopt : std::optional(words.size() > 1 ? words[1] : "");
+      } else if (listing) {
+        if (!listing->empty()) files[*listing] += line + "\n";
+      } else if (!commands.empty() && commands.back().ends_with('\\')) {
+        commands.back() += "\n" + line;
+      } else if (line.starts_with("    ")) {
+        commands.push_back(line.substr(4));
+      }
+    }
+  }
 
-// The page's first listing in that language.
-inline std::string listing_in(const std::string& name, const std::string& language) {
-  const std::string text = manual_page(name);
-  const std::size_t start = text.find('\n', text.find("```" + language + "\n"));
-  return text.substr(start, text.find("```", start) - start);
-}
+  // In one shell, which stops at the first wrong exit status. HOME is the workspace. `ending` gives
+  // words to add to a command.
+  [[nodiscard]] Outcome run_in(
+      Workspace& workspace, const std::string& preamble = "",
+      const std::function<std::string(const std::string&)>& ending = {}) const {
+    for (const auto& [name, content] : files) workspace.write(name, content);
+    std::string script = preamble + "\n";
+    for (const std::string& line : commands) {
+      std::smatch status;
+      const bool fails = std::regex_search(line, status, std::regex("# exits with (\\d+)$"));
+      const std::string command = fails ? status.prefix().str() : line;
+      script += fmt::format("set -x; {} {}\n[ $? = {} ] || exit 99\n", command,
+                            ending ? ending(command) : "", fails ? status.str(1) : "0");
+    }
+    workspace.link("build", installation_root());
+    workspace.program = "/usr/bin/env";
+    workspace.environment["HOME"] = workspace.path("");
+    return workspace.run("bash -c", {script});
+  }
 
-// The indented lines outside listings.
-inline Words commands_in(const std::string& name) {
-  std::istringstream lines(manual_page(name));
+  std::string text;
   Words commands;
-  bool in_listing = false;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("```")) in_listing = !in_listing;
-    if (!in_listing && line.starts_with("    ")) commands.push_back(line.substr(4));
-  }
-  return commands;
-}
-
-// The arguments of the page's first braggbench command that starts so.
-inline std::string example_in(const std::string& name, const std::string& start) {
-  for (const std::string& command : commands_in(name)) {
-    if (command.starts_with("braggbench " + start)) return command.substr(command.find(start));
-  }
-  throw std::runtime_error(name + " has no example of " + start);
-}
+  std::map<std::string, std::string> files;  // by name
+};
 
 }  // namespace braggbench::test

@@ -40,7 +40,7 @@ Candidate witnessed_by(const std::vector<double>& answer, Candidate candidate) {
 }
 
 std::vector<double> solve(const WorkingPort& port, const Problem& problem) {
-  const PortJob job(port.session(), *port.variant_for(problem.kernel()), problem);
+  const PortJob job(port.session(), *port.variant_for(problem.kernel()), problem.c_struct());
   job.run();
   return download(job, 0, problem.outputs().front());
 }

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "experiment/nanobragg/exposure.hpp"
-#include "validate/judge.hpp"
 #include "runtime/working_port.hpp"
+#include "validate/cases.hpp"
+#include "validate/judge.hpp"
 
 namespace braggbench::test {
 
@@ -14,6 +15,12 @@ namespace braggbench::test {
 Exposure exposure_from(std::string_view flags, std::string_view layers = "");
 
 inline Simulation simulation_from(std::string_view flags) { return *exposure_from(flags).spots; }
+
+inline std::vector<std::string_view> kernel_names() {
+  std::vector<std::string_view> names;
+  for (const Kernel& kernel : all_kernels()) names.push_back(kernel.name);
+  return names;
+}
 
 // An output as doubles, whatever its element type.
 std::vector<double> values_of(const OutputView& output);

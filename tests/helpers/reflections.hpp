@@ -5,17 +5,15 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/common/frame_case.hpp"
-#include "support/input_context.hpp"
 #include "model/integration.hpp"
 #include "reference/integration.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 
 inline std::vector<bb_reflection> reference_reflections(const Case& source) {
-  InputContext context;
-  const std::unique_ptr<Problem> built = integration_problem(source, {}, context);
-  const bb_integration& problem = dynamic_cast<const IntegrationProblem&>(*built).view();
+  const SharedProblem built = build_case(source).problem;
+  const bb_integration& problem = built->view_as<Integration>();
   const auto members = reference::integrate(problem, reference::kFp64);
   std::vector<double> values;
   values.reserve(members.size());

@@ -47,39 +47,24 @@ class Package : public testing::Test {
 };
 
 TEST_F(Package, TheGuideWorksAsPrintedAndOnlyItsWrongPortsFail) {
-  const std::string guide = "docs/writing-a-port.md";
   workspace.environment.erase("CMAKE_PREFIX_PATH");
-  workspace.write("mine.c", listing_in(guide, "c"));
-  std::string script = "trap 'echo \"$? $BASH_COMMAND\" >>~/failed' ERR\n";
-  for (const std::string& command : commands_in(guide)) script += command + "\n";
-  const Outcome outcome = shell(script);
-
-  EXPECT_EQ(workspace.read("failed"),
-            "8 ctest --test-dir my-port/build --output-on-failure\n"
-            "1 braggbench validate --port ./mine.so --case noise-range\n")
-      << outcome;
+  const Outcome outcome = ManualPage("docs/ports.md").run_in(workspace);
+  ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sum-anomalous-copies +example:serial +pass"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("100% tests passed(, 0 tests failed)? out of 1"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sum-anomalous-copies +example:serial +fail"));
   EXPECT_THAT(outcome.out, HasSubstr("is 0, expected"));
+  EXPECT_THAT(outcome.out, HasSubstr("F = 4.243 + 4.243 i\n"));  // 6 exp(2 pi i / 8)
 }
 
-TEST_F(Package, AProgramInCCallsTheReference) {
-  install_and_move();
-  workspace.write("atom.c", listing_in("docs/ports.md", "c"));
-  const Outcome built = build_project(listing_in("docs/ports.md", "cmake"));
-  ASSERT_EQ(built.status, 0) << built;
-  const Outcome outcome = shell("outside/atom");
-  EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_EQ(outcome.out, "F = 4.243 + 4.243 i\n");  // 6 exp(2 pi i / 8)
-}
-
-TEST_F(Package, OffersOnlyCHeadersAndOneSymbolAndDoesNotListTheExample) {
+TEST_F(Package, OffersHeadersInCAndOneSymbolForThemAndDoesNotListTheExample) {
   install_and_move();
   const Outcome headers = shell(R"(cd 'another place/include/braggbench' &&
-      find . -type f -exec "$CC" -x c -std=c99 -pedantic-errors -fsyntax-only -I . {} +)");
+      find . -name '*.h' -exec "$CC" -x c -std=c99 -pedantic-errors -fsyntax-only -I . {} +)");
   EXPECT_EQ(headers.status, 0) << headers;
-  EXPECT_EQ(shell("nm -D --defined-only another*/lib/braggbench/lib*.so | cut -d ' ' -f 3").out,
+  EXPECT_EQ(shell("nm -D --defined-only another*/lib/braggbench/libbraggbench-reference.so | cut "
+                  "-d ' ' -f 3")
+                .out,
             "bb_reference_port\n");
   const Outcome ports = shell("another*/bin/braggbench list ports");
   EXPECT_THAT(ports.out, HasSubstr("openmp"));

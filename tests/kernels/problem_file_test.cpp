@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 
 #include "formats/hdf5/hdf5.hpp"
-#include "validate/random_cases.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tests/helpers/program.hpp"
 #include "validate/cases.hpp"
@@ -16,7 +15,7 @@ using testing::HasSubstr;
 
 // With both ends of each range, since some members change only the bounds.
 std::vector<double> reference_ranges(const Problem& problem) {
-  const std::vector<Oracle> oracles = kernel_named(problem.kernel()).oracles(problem);
+  const std::vector<Oracle> oracles = problem.oracles();
   std::vector<double> numbers;
   for (std::size_t n = 0; n < oracles.size(); ++n) {
     const Evaluator evaluate = oracles[n].evaluator(reference::kFp64);
@@ -36,23 +35,23 @@ TEST_P(ProblemOfKernel, IsTheSameAfterAFile) {
   const std::uint32_t count = GetParam() == "simulation" ? 40 : 10;
   for (std::uint32_t number = 1; number <= count; ++number) {
     const BuiltCase built = build_case(find_case(random_case_name(GetParam(), 3, number)));
-    workspace.write("problem.h5", encode_problem(data_of(*built.problem), {}));
+    workspace.write("problem.h5", encode_problem(*built.problem, {}));
     EXPECT_EQ(reference_ranges(*build_case(find_case(workspace.path("problem.h5"))).problem),
               reference_ranges(*built.problem))
         << number;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Every, ProblemOfKernel, testing::ValuesIn(kKernelNames),
+INSTANTIATE_TEST_SUITE_P(Every, ProblemOfKernel, testing::ValuesIn(kernel_names()),
                          [](const auto& kernel) { return std::string(kernel.param); });
 
 TEST(ProblemFile, HoldsEveryQuickCase) {
   const Workspace workspace;
   for (const Case& source : built_in_cases()) {
     if (!source.is_in("quick")) continue;
-    const std::string bytes = encode_problem(data_of(*build_case(source).problem), {});
+    const std::string bytes = encode_problem(*build_case(source).problem, {});
     workspace.write("problem.h5", bytes);
-    EXPECT_TRUE(encode_problem(read_problem(workspace.path("problem.h5")), {}) == bytes)
+    EXPECT_TRUE(encode_problem(*read_problem(workspace.path("problem.h5")), {}) == bytes)
         << source.name;
   }
 }
@@ -70,7 +69,7 @@ TEST(ProblemFile, IsRefusedIfItBreaksAPromiseToPorts) {
   const auto changed = [&](void (*change)(Simulation&)) {
     Simulation bad = good;
     change(bad);
-    return encode_problem(bad, {});
+    return encode_problem(*problem_from(bad), {});
   };
   expect_refusal_of(changed([](Simulation& bad) { bad.beam.sources[0].table = 1; }),
                     "table must exist");
@@ -79,7 +78,7 @@ TEST(ProblemFile, IsRefusedIfItBreaksAPromiseToPorts) {
                     "an amplitude for each index");
   expect_refusal_of(changed([](Simulation& bad) { bad.settings.scale = NAN; }),
                     "/problem/scale holds NaN");
-  expect_refusal_of(encode_problem(good, {}).substr(0, 3000), "cut short");
+  expect_refusal_of(encode_problem(*problem_from(good), {}).substr(0, 3000), "cut short");
 }
 
 std::string noise_file(std::uint32_t version, double image) {

@@ -1,5 +1,4 @@
 // Siblings, and the problems with other work, of every small case.
-#include "kernels/common/variation.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,10 +6,10 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/other_work.hpp"
-#include "validate/problem_inputs.hpp"
-#include "datasets/problem_rules.hpp"
+#include "model/direct_sum.hpp"
+#include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
+#include "validate/problem_inputs.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -18,11 +17,9 @@ namespace {
 using Names = std::set<std::string>;
 
 // Of the arrays that hold no pointers.
-Names differing_arrays(const ProblemData& first, const ProblemData& second) {
-  const auto a = problem_from(first);
-  const auto b = problem_from(second);
-  const ProblemInputs before(*a);
-  const ProblemInputs after(*b);
+Names differing_arrays(const SharedProblem& a, const SharedProblem& b) {
+  const ProblemInputs before = a->inputs();
+  const ProblemInputs after = b->inputs();
   EXPECT_EQ(before.size_bytes(), after.size_bytes());
   EXPECT_EQ(a->work().count, b->work().count);
   Names names;
@@ -34,21 +31,26 @@ Names differing_arrays(const ProblemData& first, const ProblemData& second) {
   return names;
 }
 
-ProblemData data_named(const std::string& name) {
-  return data_of(*build_case(find_case(name)).problem);
+SharedProblem problem_named(const std::string& name) { return build_case(find_case(name)).problem; }
+
+TEST(Kernels, KeepTheNumbersThatSeedTheirRandomProblems) {
+  const std::vector<std::string_view> first{"simulation",     "background",   "noise",
+                                            "direct_sum",     "spot_finding", "integration",
+                                            "reciprocal_map", "fft"};
+  for (std::uint32_t n = 0; n < all_kernels().size(); ++n) EXPECT_EQ(all_kernels()[n].number, n);
+  for (std::uint32_t n = 0; n < first.size(); ++n) EXPECT_EQ(kernel_named(first[n]).number, n);
 }
 
 TEST(Siblings, AreValidAndHaveOtherValuesInEveryArrayOfEveryKernel) {
   std::map<std::string, Names> arrays;
   std::map<std::string, Names> varied;
-  for (const std::string_view kernel : kKernelNames) {
+  for (const std::string_view kernel : kernel_names()) {
     for (int number = 1; number <= 30; ++number) {
-      const ProblemData data = data_named(fmt::format("random-{}-1-{}", kernel, number));
-      const ProblemData sibling = sibling_of(data, number);
-      EXPECT_NO_THROW(require_valid(sibling)) << kernel << number;
-      varied[std::string(kernel)].merge(differing_arrays(data, sibling));
-      const auto problem = problem_from(data);
-      for (const InputPart& part : ProblemInputs(*problem).parts) {
+      const SharedProblem problem = problem_named(fmt::format("random-{}-1-{}", kernel, number));
+      const SharedProblem sibling = problem->sibling(number, kAllParts);
+      EXPECT_NO_THROW(sibling->require_valid()) << kernel << number;
+      varied[std::string(kernel)].merge(differing_arrays(problem, sibling));
+      for (const InputPart& part : problem->inputs().parts) {
         if (part.pointer_offsets.empty()) arrays[std::string(kernel)].insert(part.name);
       }
     }
@@ -61,20 +63,21 @@ TEST(Siblings, VaryJustThePartsThatAnUpdateNames) {
        {std::tuple<const char*, Names, Names>{"square", {"panels"}, {"amplitudes"}},
         {"water-and-air", {"panels"}, {"amplitudes", "nodes_per_A"}},
         {"sum-cubic", {"atoms"}, {"indices"}}}) {
-    const ProblemData data = data_named(name);
-    EXPECT_EQ(differing_arrays(data, sibling_of(data, 1, kFirstPart)), first);
-    EXPECT_EQ(differing_arrays(data, sibling_of(data, 1, kSecondPart)), second);
+    const SharedProblem problem = problem_named(name);
+    EXPECT_EQ(differing_arrays(problem, problem->sibling(1, kFirstPart)), first);
+    EXPECT_EQ(differing_arrays(problem, problem->sibling(1, kSecondPart)), second);
     Names both = first;
     both.insert(second.begin(), second.end());
-    EXPECT_EQ(differing_arrays(sibling_of(data, 1), sibling_of(data, 1, kUnnamedParts)), both);
+    EXPECT_EQ(differing_arrays(problem->sibling(1, kAllParts), problem->sibling(1, kUnnamedParts)),
+              both);
   }
 }
 
 TEST(Siblings, KeepTheFeaturesByWhichAPortMayDecline) {
-  const auto sum = std::get<DirectSum>(sibling_of(data_named("sum-cubic"), 3));
+  const auto sum = problem_named("sum-cubic")->sibling(3, kAllParts)->as<DirectSum>();
   for (const FractionalIndex& index : sum.indices) EXPECT_EQ(index[0], std::rint(index[0]));
   for (const bb_species& species : sum.structure.species) EXPECT_EQ(species.f_prime, 0);
-  const auto spots = std::get<Simulation>(sibling_of(data_named("one-pixel"), 3));
+  const auto spots = problem_named("one-pixel")->sibling(3, kAllParts)->as<Simulation>();
   EXPECT_THAT(spots.crystal.domains, testing::ElementsAre(1, 0, 0, 0, 1, 0, 0, 0, 1));
   EXPECT_THAT(spots.beam.sources.at(0).direction, testing::ElementsAre(1, 0, 0));
   EXPECT_EQ(spots.settings.scale, 1);
@@ -82,22 +85,20 @@ TEST(Siblings, KeepTheFeaturesByWhichAPortMayDecline) {
 
 TEST(OtherWork, HasAtLeastTheBytesOfItsProblem) {
   for (const char* name : {"rotation", "water-and-air", "sum-cubic"}) {
-    const auto whole = problem_from(data_named(name));
+    const auto whole = problem_named(name);
     double bytes = 0;
     double terms = 0;
     std::uint64_t elements = 0;
-    for (const ProblemData& piece : lighter_pieces(data_of(*whole))) {
-      EXPECT_NO_THROW(require_valid(piece));
-      const auto problem = problem_from(piece);
-      bytes += ProblemInputs(*problem).size_bytes();
+    for (const SharedProblem& problem : whole->lighter_pieces()) {
+      EXPECT_NO_THROW(problem->require_valid());
+      bytes += problem->inputs().size_bytes();
       terms += problem->work().count;
       elements += problem->outputs().at(0).count;
     }
-    EXPECT_GE(bytes, ProblemInputs(*whole).size_bytes()) << name;
+    EXPECT_GE(bytes, whole->inputs().size_bytes()) << name;
     EXPECT_GE(elements, whole->outputs().at(0).count) << name;
     EXPECT_LT(terms, whole->work().count / 2) << name;
-    EXPECT_EQ(problem_from(heavier_problem(data_of(*whole)).value())->work().count,
-              kHeavierFactor * whole->work().count);
+    EXPECT_EQ(whole->heavier()->work().count, kHeavierFactor * whole->work().count);
   }
 }
 

@@ -6,10 +6,10 @@
 
 #include <gmock/gmock.h>
 
+#include "api/braggbench.hpp"
 #include "support/seeded.hpp"
 #include "tests/helpers/on_port.hpp"
 #include "tests/helpers/problems.hpp"
-#include "api/image_pipeline.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -19,28 +19,27 @@ const std::string kFlags =
     "-dispersion 2 -detpixels_f 37 -detpixels_s 23 -pixel 1 -distance 42 -oversample 1 "
     "-roi 1 35 0 20 -fluence 1e27 ";
 
-std::unique_ptr<SimulationProblem> spots(const std::string& more_flags = "",
-                                         std::uint64_t table_seed = 1) {
+SharedProblem spots(const std::string& more_flags = "", std::uint64_t table_seed = 1) {
   Simulation simulation = simulation_from(kFlags + more_flags);
   StructureFactors table{{-9, -9, -9}, {19, 19, 19}, std::vector<double>(19 * 19 * 19)};
   for (std::size_t n = 0; n < table.amplitudes.size(); ++n) {
     table.amplitudes[n] = 1000 * seeded_uniform(table_seed, n, 0);
   }
   simulation.crystal.tables = {table};
-  return std::make_unique<SimulationProblem>(simulation);
+  return problem_from(simulation);
 }
 
 Background liquid(const std::string& more_flags = "", std::string_view layers = "water:0.1 air:9") {
   return *exposure_from(kFlags + more_flags, layers).background;
 }
 
-std::unique_ptr<BackgroundProblem> background(const std::string& more_flags = "",
-                                              std::string_view layers = "water:0.1 air:9") {
-  return std::make_unique<BackgroundProblem>(liquid(more_flags, layers));
+SharedProblem background(const std::string& more_flags = "",
+                         std::string_view layers = "water:0.1 air:9") {
+  return problem_from(liquid(more_flags, layers));
 }
 
-std::unique_ptr<NoiseProblem> noise(double mean, NoiseStream stream) {
-  return std::make_unique<NoiseProblem>(std::vector(301, mean), stream);
+SharedProblem noise(double mean, NoiseStream stream) {
+  return problem_from(braggbench::Noise{std::vector(301, mean), stream});
 }
 
 class Interface : public OnPort {
@@ -63,10 +62,9 @@ class Interface : public OnPort {
   }
 
   // The old problem is freed before the run, as the interface allows.
-  void expect_update(std::unique_ptr<Problem> old, const Problem& next,
-                     std::uint64_t unchanged_parts) {
+  void expect_update(SharedProblem old, const Problem& next, std::uint64_t unchanged_parts) {
     const std::vector<double> expected = solve(port(), next);
-    const PortJob job(session(), variant_for(next), *old);
+    const PortJob job(session(), variant_for(next), old->c_struct());
     job.run();
     ASSERT_NE(download(job, 0, next.outputs().front()), expected);
     ASSERT_EQ(variant_for(next).update(job.get(), 0, next.c_struct(), unchanged_parts, &reason),
@@ -141,7 +139,7 @@ TEST_P(Interface, ABoundOutputGoesToItsOffsetAndNowhereElse) {
   std::vector<double> found(expected.size(), -1);
   const PortBuffer buffer(session(), found.size() * sizeof(double));
   buffer.write(0, std::as_bytes(std::span(found)));
-  const PortJob job(session(), variant_for(*problem), *problem);
+  const PortJob job(session(), variant_for(*problem), problem->c_struct());
   EXPECT_THROW(job.bind_output(0, buffer, 3 * 256), PortError);
   job.bind_output(0, buffer, 256);
   job.run();
@@ -155,13 +153,14 @@ TEST_P(Interface, AddsABackgroundInTheBufferThatHoldsItsBase) {
   std::vector<double> image = on_host.base;
   const PortBuffer buffer(session(), image.size() * sizeof(double));
   buffer.write(0, std::as_bytes(std::span(image)));
-  const auto in_place = background();
-  in_place->set_base({nullptr, buffer.get()});
-  const PortJob job(session(), variant_for(*in_place), *in_place);
+  const auto problem = background();
+  bb_background in_place = problem->view_as<Background>();
+  in_place.base = {nullptr, buffer.get()};
+  const PortJob job(session(), variant_for(*problem), &in_place);
   job.bind_output(0, buffer, 0);
   job.run();
   buffer.read(0, std::as_writable_bytes(std::span(image)));
-  EXPECT_EQ(image, solve(port(), BackgroundProblem(on_host)));
+  EXPECT_EQ(image, solve(port(), *problem_from(on_host)));
 }
 
 TEST_P(Interface, UpdatesASimulation) {
@@ -184,7 +183,7 @@ TEST_P(Interface, UpdatesNoise) { expect_update(noise(3, {1, 0}), *noise(70, {1,
 TEST_P(Interface, RefusesAnUpdateThatChangesTheSize) {
   const auto small = spots();
   const auto large = spots("-detpixels_f 90");
-  const PortJob job(session(), variant_for(*small), *small);
+  const PortJob job(session(), variant_for(*small), small->c_struct());
   EXPECT_EQ(variant_for(*small).update(job.get(), 0, large->c_struct(), 0, &reason), BB_ERROR);
   EXPECT_THAT(reason.text, testing::HasSubstr("size"));
 }
@@ -197,20 +196,18 @@ TEST_P(Interface, BatchesGiveWhatSingleJobsGive) {
 
 TEST_P(Interface, StagesChainedThroughBuffersEqualTheirParts) {
   const auto crystal = spots();
-  const auto chained = background();
   ASSERT_TRUE(session().can_bind_outputs(variant_for(*crystal)));
   const NoiseStream stream{11, 2};
-  const RenderedImage image = render_image(port(), {crystal.get(), chained.get(), stream});
+  const Image image = Engine({.port = GetParam()})
+                          .simulate({{}, {}, crystal->as<Simulation>(), liquid(), {}}, stream);
 
   Background on_host = liquid();
   on_host.base = solve(port(), *crystal);
-  EXPECT_EQ(image.photons, solve(port(), BackgroundProblem(on_host)));
+  EXPECT_EQ(image.photons, solve(port(), *problem_from(on_host)));
   EXPECT_EQ(std::vector<double>(image.counts.begin(), image.counts.end()),
-            solve(port(), NoiseProblem(image.photons, stream)));
+            solve(port(), *problem_from(braggbench::Noise{image.photons, stream})));
   const Verdict verdict = judged({crystal.get(), background().get()}, image.photons);
   EXPECT_EQ(verdict.status, Status::pass) << verdict.reason;
-  // The problem must not be left pointing at a buffer that is gone.
-  EXPECT_EQ(chained->view().base.buffer, nullptr);
 }
 
 TEST_P(Interface, TakesAnyBackgroundTable) {
@@ -224,8 +221,8 @@ TEST_P(Interface, TakesAnyBackgroundTable) {
   for (const ScatteringCurve& curve : curves) {
     Background custom = liquid();
     custom.scatterers = {{curve, 1e15}};
-    const BackgroundProblem problem(custom);
-    const Verdict verdict = judged({&problem}, solve(port(), problem));
+    const SharedProblem problem = problem_from(custom);
+    const Verdict verdict = judged({problem.get()}, solve(port(), *problem));
     EXPECT_EQ(verdict.status, Status::pass)
         << curve.nodes_per_A.size() << " nodes: " << verdict.reason;
   }

@@ -64,7 +64,7 @@ class Counts : public OnPort {
  protected:
   static std::vector<double> draw(std::vector<double> means, NoiseStream stream, int threads = 0) {
     return solve(WorkingPort(GetParam(), "noise", {0, threads}),
-                 NoiseProblem(std::move(means), stream));
+                 *problem_from(braggbench::Noise{std::move(means), stream}));
   }
 
   // The reference is slow, and every port has to agree with it count for count.
@@ -127,8 +127,8 @@ INSTANTIATE_TEST_SUITE_P(Ports, Counts, testing::Values("reference", "openmp:tun
                          port_label);
 
 TEST(ChiSquare, SeesAMeanThatIsOffByOnePercent) {
-  const NoiseProblem problem(std::vector(400'000, 4.7 * 1.01), {1, 0});
-  EXPECT_GT(chi_square_sigmas(solve(WorkingPort("openmp", "noise", {}), problem), 4.7),
+  const auto problem = problem_from(braggbench::Noise{std::vector(400'000, 4.7 * 1.01), {1, 0}});
+  EXPECT_GT(chi_square_sigmas(solve(WorkingPort("openmp", "noise", {}), *problem), 4.7),
             kLimitSigmas);
 }
 

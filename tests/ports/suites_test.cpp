@@ -23,6 +23,8 @@ void expect_quick_suite_passes(const Workspace& workspace, const std::string& po
   }
 }
 
+TEST(TunedOpenMp, PassesTheQuickSuite) { expect_quick_suite_passes({}, "openmp:tuned"); }
+
 using InstructionSet = testing::TestWithParam<std::string>;
 
 TEST_P(InstructionSet, PassesTheQuickSuite) {

@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <pthread.h>
 
+#include "ports/common/cpu/intrinsics.hpp"
 #include "ports/common/gpu/prefix_sum.hpp"
 
 namespace braggbench::test {
@@ -43,7 +44,7 @@ class ThreadWave {
     for (int number = 0; number < kSize; ++number) {
       lanes.at(number) = std::thread([&, number] {
         lane_ = number;
-        WaveTeam<ThreadWave> team(scratch.data());
+        WaveTeam<ThreadWave, ports::Cpu> team(scratch.data());
         body(team);
       });
     }
@@ -107,7 +108,7 @@ std::vector<std::uint64_t> exercise(Team& team) {
 }
 
 TYPED_TEST(Waves, EveryLaneLearnsWhatATeamOfOneDoes) {
-  ports::SoloTeam solo{};
+  ports::SoloTeam<ports::Cpu> solo{};
   const std::vector<std::uint64_t> expected = exercise(solo);
   std::vector<std::vector<std::uint64_t>> found(TypeParam::kSize);
   TypeParam::run([&](auto& team) { found.at(TypeParam::lane()) = exercise(team); });

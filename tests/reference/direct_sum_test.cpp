@@ -26,8 +26,8 @@ DirectSum one_point(FractionalIndex index) {
 
 reference::ComplexEstimate estimate_of(const DirectSum& sum,
                                        reference::Rounding rounding = reference::kFp64) {
-  const DirectSumProblem problem(sum);
-  return reference::DirectSum(problem.view(), rounding).structure_factor(0);
+  const bb_direct_sum view = sum.view();
+  return reference::DirectSum(view, rounding).structure_factor(0);
 }
 
 void expect_factor(const DirectSum& sum, Complex expected) {

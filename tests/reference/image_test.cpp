@@ -47,8 +47,8 @@ Estimate spots_towards(const Vector3d& direction, const std::string& flags,
                        const reference::Rounding& rounding = kFp64) {
   Simulation simulation = simulation_from(kCube + flags);
   aim(simulation.detector, direction);
-  const SimulationProblem problem(simulation);
-  return (1 / kThomsonPhotons) * reference::Simulation(problem.view(), rounding)(0);
+  const auto view = simulation.view();
+  return (1 / kThomsonPhotons) * reference::Simulation(view, rounding)(0);
 }
 
 // In the same units, for each molecule. The pixel is at sin(theta) / lambda = sqrt(0.1).
@@ -57,8 +57,8 @@ double background_of(const ScatteringCurve& curve, const std::string& flags = "-
   Background background = *exposure_from(kCube + "-default_F 1 " + flags, "water:1").background;
   aim(background.detector, kReflection);
   background.scatterers = {{curve, kMolecules}};
-  const BackgroundProblem problem(background);
-  return reference::Background(problem.view(), kFp64)(0).value / (kThomsonPhotons * kMolecules);
+  const auto view = background.view();
+  return reference::Background(view, kFp64)(0).value / (kThomsonPhotons * kMolecules);
 }
 
 // F^2 at an index, for a crystal of one cell whose table holds `amplitude` from -4 to 5.

@@ -1,9 +1,9 @@
 // Frames that are small enough to work out by hand, on the reference and the ports.
 #include <gmock/gmock.h>
 
+#include "api/solving.hpp"
 #include "tests/helpers/on_port.hpp"
 #include "tests/helpers/problems.hpp"
-#include "api/frame_analysis.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -41,11 +41,11 @@ class Scene {
     predictions_.push_back({x + 0.5, y + 0.5, frame_count_ / 2.0, 0, lattice, 0, frame_count_});
   }
 
-  [[nodiscard]] IntegrationProblem problem() const {
+  [[nodiscard]] Integration problem() const {
     const bb_frame_panel panel{{0, 0, 100}, {0.1, 0, 0}, {0, 0.1, 0}, 0,
                                kWidth,      kHeight,     0,           kSaturated};
     const FrameLayout layout{{panel}, frame_count_, frame_count_ > 1};
-    return {std::make_shared<Frames>(layout, pixels_), {}, predictions_, 2};
+    return {{{layout, pixels_}}, predictions_, 2};
   }
 
  private:
@@ -57,7 +57,7 @@ class Scene {
 class SmallFrames : public OnPort {
  protected:
   static FoundSpots spots_of(const Scene& scene) {
-    return find_spots(WorkingPort(GetParam(), "spot_finding", {}), scene.problem().spot_finding());
+    return find_spots(WorkingPort(GetParam(), "spot_finding", {}), scene.problem().spot_finding);
   }
   static std::vector<bb_reflection> table_of(const Scene& scene) {
     return integrate(WorkingPort(GetParam(), "integration", {}), scene.problem());
@@ -110,11 +110,10 @@ INSTANTIATE_TEST_SUITE_P(Ports, SmallFrames, testing::Values("reference", "openm
 TEST(JudgeOfFrames, FailsAListWithAPixelMissingOrMoved) {
   Scene scene;
   scene.add_spot(30, 20);
-  const IntegrationProblem problem = scene.problem();
-  FoundSpots found =
-      find_spots(WorkingPort("reference", "spot_finding", {}), problem.spot_finding());
+  const Integration problem = scene.problem();
+  FoundSpots found = find_spots(WorkingPort("reference", "spot_finding", {}), problem.spot_finding);
   const auto verdict = [&] {
-    return Judge(problem.spot_finding(),
+    return Judge(*problem_from(problem.spot_finding),
                  {})({{{{ElementType::uint32, 3 * found.pixels.size()}, found.pixels.data()},
                        {{ElementType::float64, 6 * found.spots.size()}, found.spots.data()}}});
   };
@@ -129,9 +128,9 @@ TEST(JudgeOfFrames, FailsAnyMemberOfAReflectionThatIsSlightlyOff) {
   Scene scene;
   scene.add_spot(30, 20);
   scene.predict(30, 20);
-  const IntegrationProblem problem = scene.problem();
-  const std::vector<double> row = solve(WorkingPort("reference", "integration", {}), problem);
-  Judge judge(problem, {});
+  const SharedProblem problem = problem_from(scene.problem());
+  const std::vector<double> row = solve(WorkingPort("reference", "integration", {}), *problem);
+  Judge judge(*problem, {});
   EXPECT_EQ(judge(as_candidate(row)).status, Status::pass);
   for (std::size_t member = 0; member < row.size(); ++member) {
     std::vector<double> wrong = row;

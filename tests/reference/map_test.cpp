@@ -3,24 +3,23 @@
 
 #include <gmock/gmock.h>
 
+#include "api/solving.hpp"
 #include "experiment/dials/map_geometry.hpp"
-#include "datasets/problem_data.hpp"
-#include "datasets/problem_rules.hpp"
+#include "model/fft.hpp"
 #include "tests/helpers/on_port.hpp"
 #include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
-#include "api/mapping.hpp"
 
 namespace braggbench::test {
 namespace {
 
 // A row of pixels whose centres are at x = -30, 0, 30, ... mm and z = 40 mm, so the outer two of
 // three have u = (-+0.6, 0, 0.8). The wavelength is 1 angstrom, and the cell 5 x 6 x 10.
-ReciprocalMapData row_of_pixels(std::vector<std::int32_t> pixels, GridShape shape) {
+ReciprocalMap row_of_pixels(std::vector<std::int32_t> pixels, GridShape shape) {
   const auto count = static_cast<std::uint32_t>(pixels.size());
   const bb_frame_panel panel{{-45, -0.5, 40}, {30, 0, 0}, {0, 1, 0}, 0, count, 1, -10, 100};
   const bb_pose pose = pose_of(Vector3d(5, 6, 10).asDiagonal(), Vector3d::UnitZ());
-  return {{{panel}}, std::move(pixels), false, {{bb_sensor{}}, {pose}, shape}};
+  return {{{{panel}}, std::move(pixels)}, {{bb_sensor{}}, {pose}, shape}};
 }
 
 auto is_voxel(double counts, double hits) {
@@ -30,10 +29,8 @@ auto is_voxel(double counts, double hits) {
 
 class MapOnPort : public OnPort {
  protected:
-  static MappedFrames map_of(ReciprocalMapData data) {
-    const std::unique_ptr<Problem> problem = problem_from(std::move(data));
-    return map_frames(WorkingPort(GetParam(), "reciprocal_map", {}),
-                      dynamic_cast<const ReciprocalMapProblem&>(*problem));
+  static MappedFrames map_of(const ReciprocalMap& map) {
+    return map_frames(WorkingPort(GetParam(), "reciprocal_map", {}), map);
   }
 };
 
@@ -54,9 +51,9 @@ TEST_P(MapOnPort, KeepsTheLowerFaceOfTheGridAndNotTheUpper) {
 }
 
 TEST_P(MapOnPort, AveragesTheValidPixelsOfAllFrames) {
-  ReciprocalMapData data = row_of_pixels({100, 101, -11}, {{8, 2, 8}, 1});
-  data.pixels.insert(data.pixels.end(), {-10, BB_MASKED_PIXEL, 0});
-  data.layout.frame_count = 2;
+  ReciprocalMap data = row_of_pixels({100, 101, -11}, {{8, 2, 8}, 1});
+  data.frames.pixels.insert(data.frames.pixels.end(), {-10, BB_MASKED_PIXEL, 0});
+  data.frames.layout.frame_count = 2;
   data.geometry.poses.push_back(data.geometry.poses[0]);
   const MappedFrames mapped = map_of(data);
   EXPECT_THAT(mapped.map.at({-3, 0, -2}), is_voxel(90, 2));
@@ -68,7 +65,7 @@ TEST_P(MapOnPort, AveragesTheValidPixelsOfAllFrames) {
 // T = 5 mm and mu T = 1, so L = 5 (1 - 2/e) = 1.321 mm, and x = 30 - 0.6 L = 29.207 mm. Then
 // u = (0.58971, 0, 0.80762), and 16 h = (47.18, 0, -30.78).
 TEST_P(MapOnPort, TakesOffTheParallax) {
-  ReciprocalMapData data = row_of_pixels({7, 11, 13}, {{128, 2, 80}, 16});
+  ReciprocalMap data = row_of_pixels({7, 11, 13}, {{128, 2, 80}, 16});
   data.geometry.sensors = {{4, 0.2}};
   EXPECT_THAT(map_of(data).map.at({47 / 16.0, 0, -31 / 16.0}), is_voxel(13, 1));
 }
@@ -130,19 +127,20 @@ TEST(MapVerdicts, SeeOnePartIn1e9OfOnePointOfATransform) {
 }
 
 TEST(MapRules, RefuseWhatAPortIsPromisedNotToMeet) {
-  const auto expect_refusal = [](void (*change)(ReciprocalMapData&), const char* cause) {
-    ReciprocalMapData data = row_of_pixels({1, 2, 3}, {{4, 4, 4}, 1});
-    EXPECT_NO_THROW(require_valid(data));
+  const auto expect_refusal = [](void (*change)(ReciprocalMap&), const char* cause) {
+    ReciprocalMap data = row_of_pixels({1, 2, 3}, {{4, 4, 4}, 1});
+    EXPECT_NO_THROW(problem_from(data)->require_valid());
     change(data);
-    EXPECT_THAT([&] { require_valid(data); },
+    EXPECT_THAT([&] { problem_from(data)->require_valid(); },
                 testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
   };
   expect_refusal([](auto& bad) { bad.geometry.poses.clear(); }, "a pose for each frame");
   expect_refusal([](auto& bad) { bad.geometry.shape.size[1] = 1; }, "from 2 to 2048");
   expect_refusal([](auto& bad) { bad.geometry.shape.size.fill(2048); }, "voxels in the grid");
-  expect_refusal([](auto& bad) { bad.layout.panels[0].origin_mm[2] = 0; }, "hold the sample");
+  expect_refusal([](auto& bad) { bad.frames.layout.panels[0].origin_mm[2] = 0; },
+                 "hold the sample");
   expect_refusal([](auto& bad) { bad.geometry.poses[0].cell_A[0][0] = 1e9; }, "an index");
-  EXPECT_THROW(require_valid(FftData{std::vector<bb_voxel>(7), {2, 2, 2}}), InputError);
+  EXPECT_THROW(problem_from(Fft{std::vector<bb_voxel>(7), {2, 2, 2}})->require_valid(), InputError);
 }
 
 }  // namespace

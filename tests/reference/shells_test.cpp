@@ -6,10 +6,11 @@
 
 #include <gmock/gmock.h>
 
-#include "kernels/common/frame_case.hpp"
+#include "api/solving.hpp"
+#include "datasets/generated_spots.hpp"
 #include "support/input_context.hpp"
 #include "tests/helpers/program.hpp"
-#include "api/frame_analysis.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -68,11 +69,20 @@ struct Shell {
   }
 };
 
+// For each prediction of a generated case, what its frames hold of it on average, in detector
+// units.
+std::vector<double> true_intensities(const Case& source) {
+  const FrameRecipe recipe = read_frame_recipe(source.file);
+  std::vector<double> intensities;
+  for (const GeneratedSpot& spot : generate_spots(recipe, generate_layout(recipe))) {
+    intensities.push_back(recipe.detector.gain * spot.recorded_photons());
+  }
+  return intensities;
+}
+
 std::vector<bb_reflection> integrate_case(const Case& source) {
-  InputContext context;
-  return integrate(
-      WorkingPort("openmp:tuned", "integration", {}),
-      dynamic_cast<const IntegrationProblem&>(*integration_problem(source, {}, context)));
+  return integrate(WorkingPort("openmp:tuned", "integration", {}),
+                   build_case(source).problem->as<Integration>());
 }
 
 Case case_of(const Workspace& space, const Scenario& scenario) {

@@ -191,7 +191,7 @@ TEST_F(CompareRuns, RefusesBadInput) {
   workspace.write("good.json", result_json(base));
   workspace.write("cut.json", result_json(base).substr(0, 300));
   workspace.write("newer.json", R"({"format_version": 2})");
-  for (const auto& [words, cause] : {std::pair{"cut.json", "cut.json is no result file"},
+  for (const auto& [words, cause] : {std::pair{"cut.json", "cut.json is not JSON"},
                                      {"newer.json", "newer.json: its format_version is 2"},
                                      {"absent.json", "absent.json"},
                                      {"good.json --min-effect -1", "--min-effect"}}) {

@@ -114,7 +114,7 @@ TEST(Text, LosesControlCharactersAndBrokenUtf8) {
   const braggbench::Run run = run_saying("a\x1B[2J\xC3(\xED\xA0\x80z");
   const std::string row = TableLayout{}.row(run.results.at(1));
   for (const std::string& text : {html_page(run), junit_xml(run), row}) {
-    EXPECT_THAT(text, HasSubstr("a\uFFFD[2J\uFFFD(\uFFFD\uFFFD\uFFFDz"));
+    EXPECT_THAT(text, HasSubstr("a\uFFFD[2J\uFFFD(\uFFFDz"));
     EXPECT_THAT(text, Not(HasSubstr("\x1B")));
   }
 }

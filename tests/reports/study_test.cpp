@@ -109,7 +109,7 @@ TEST(Report, RefusesANegativeTime) {
       [&] {
         read_result({"a.json", result_json(run)});
       },
-      testing::ThrowsMessage<std::exception>(HasSubstr("a.json: kernel_seconds")));
+      testing::ThrowsMessage<std::exception>(HasSubstr("a.json: results[0].kernel_seconds")));
 }
 
 TEST(Study, NeverComparesDifferentInputs) {
@@ -166,7 +166,7 @@ TEST(Report, NamesAndSkipsADamagedFileInAFolderButRefusesANamedOne) {
   workspace.write("good.json", text);
   workspace.write("cut.json", text.substr(0, text.size() / 2));
   workspace.write("new.json", R"({"format_version": 2})");
-  for (const auto& [file, cause] : {std::pair{"cut.json", "cut.json is no result file"},
+  for (const auto& [file, cause] : {std::pair{"cut.json", "cut.json is not JSON"},
                                     {"new.json", "format_version is 2"},
                                     {"absent.json", "absent.json"}}) {
     const Outcome refusal = workspace.run("report --out page.html good.json", {file});

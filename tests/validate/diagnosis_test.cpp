@@ -4,13 +4,11 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/problem_rules.hpp"
-#include "validate/random_cases.hpp"
 #include "tests/helpers/problems.hpp"
+#include "validate/cases.hpp"
 #include "validate/diagnosis/evidence.hpp"
 #include "validate/diagnosis/patterns.hpp"
 #include "validate/diagnosis/shrink.hpp"
-#include "validate/cases.hpp"
 #include "validate/tightness.hpp"
 
 namespace braggbench::test {
@@ -49,7 +47,8 @@ class TwoPanels : public testing::Test {
     return find_patterns(gather_evidence(judge, as_candidate(image)).value());
   }
 
-  const SimulationProblem problem{two_panels()};
+  const SharedProblem owner = problem_from(two_panels());
+  const Problem& problem = *owner;
   const std::vector<double> right_image =
       solve(WorkingPort("reference", "simulation", {}), problem);
   std::vector<double> image = right_image;
@@ -139,50 +138,50 @@ TEST(Tightness, CountsOnlyEvenRangesThatExcludeZero) {
   EXPECT_EQ(tightness.error_caught_in(1), 1.0 / 4);
 }
 
-ProblemData data_of_case(const std::string& name) {
-  return data_of(*build_case(find_case(name)).problem);
+SharedProblem problem_of_case(const std::string& name) {
+  return build_case(find_case(name)).problem;
 }
 
 TEST(Shrinking, EndsAtTheLeastSizeAndFeaturesThatFail) {
   const Simulation large = simulation_from(
       "-cell 23 29 34 81 97 106 -default_F 40 -N 5 -round_xtal -detpixels_f 70 -detpixels_s 9 "
       "-oversample 3 -dmin 2 -mosaic 1 -mosaic_domains 4 -dispersion 1 -dispsteps 5");
-  const auto fails = [](const ProblemData& data) {
-    const auto& simulation = std::get<Simulation>(data);
+  const auto fails = [](const Problem& problem) {
+    const auto& simulation = problem.as<Simulation>();
     return simulation.detector.panels[0].fast_count > 32 && simulation.settings.dmin_A > 0;
   };
-  const Shrunk shrunk = shrink(large, fails, 600);
+  const Shrunk shrunk = shrink(problem_from(large), fails, 600);
   EXPECT_TRUE(shrunk.is_finished);
   EXPECT_THAT(shrunk.sizes, ElementsAre("33 columns"));
   EXPECT_THAT(shrunk.features, ElementsAre("a resolution limit"));
-  EXPECT_FALSE(shrink(large, fails, -1).is_finished);
+  EXPECT_FALSE(shrink(problem_from(large), fails, -1).is_finished);
 }
 
 TEST(Shrinking, CropsWithoutMovingWhatIsLeft) {
-  const ProblemData whole = data_of_case("panels");
+  const SharedProblem whole = problem_of_case("panels");
   const WorkingPort port("reference", "simulation", {});
-  const std::vector<double> image = solve(port, *problem_from(whole));
+  const std::vector<double> image = solve(port, *whole);
   const double brightest = *std::max_element(image.begin(), image.end());
-  const auto has_brightest = [&](const ProblemData& data) {
-    return testing::Value(solve(port, *problem_from(data)),
+  const auto has_brightest = [&](const Problem& problem) {
+    return testing::Value(solve(port, problem),
                           Contains(testing::DoubleNear(brightest, 1e-9 * brightest)));
   };
-  EXPECT_EQ(std::get<Simulation>(shrink(whole, has_brightest, 600).data).detector.pixel_count(),
-            1U);
+  EXPECT_EQ(shrink(whole, has_brightest, 600).problem->as<Simulation>().detector.pixel_count(), 1U);
 }
 
 // Otherwise a port would be blamed for a problem that breaks its interface's promises.
 TEST(Shrinking, OffersOnlyValidProblems) {
-  for (const std::string_view kernel : kKernelNames) {
+  for (const std::string_view kernel : kernel_names()) {
     for (std::uint32_t number = 1; number <= 6; ++number) {
       SCOPED_TRACE(random_case_name(kernel, 5, number));
       std::uint32_t trials = 0;
-      const auto fails_now_and_then = [&](const ProblemData& data) {
-        EXPECT_NO_THROW(require_valid(data));
+      const auto fails_now_and_then = [&](const Problem& problem) {
+        EXPECT_NO_THROW(problem.require_valid());
         return ++trials % 3 == number % 3;
       };
-      EXPECT_TRUE(shrink(data_of_case(random_case_name(kernel, 5, number)), fails_now_and_then, 600)
-                      .is_finished);
+      EXPECT_TRUE(
+          shrink(problem_of_case(random_case_name(kernel, 5, number)), fails_now_and_then, 600)
+              .is_finished);
     }
   }
 }

@@ -22,16 +22,17 @@ class SmallImage : public testing::Test {
     return Judge(problem, options)(as_candidate(image, precision));
   }
 
-  const SimulationProblem problem{
+  const SharedProblem owner = problem_from(
       simulation_from("-cell 23 29 34 81 97 106 -default_F 40 -N 5 -misset 21 -33 48 "
-                      "-detpixels_f 20 -detpixels_s 9 -pixel 1 -oversample 1 -roi 0 18 0 8")};
+                      "-detpixels_f 20 -detpixels_s 9 -pixel 1 -oversample 1 -roi 0 18 0 8"));
+  const Problem& problem = *owner;
   std::vector<double> image = solve(WorkingPort("reference", "simulation", {}), problem);
 };
 
 TEST_F(SmallImage, PassesOnTheBoundAndFailsJustOutsideIt) {
   const std::size_t element = 2 * 20 + 3;
   const reference::Estimate bound =
-      reference::Simulation(problem.view(), reference::kFp64)(element);
+      reference::Simulation(problem.view_as<Simulation>(), reference::kFp64)(element);
   for (const double end : {bound.low, bound.high}) {
     image[element] = end;
     EXPECT_EQ(judged(Precision::fp64).status, Status::pass);
@@ -72,9 +73,9 @@ TEST_F(SmallImage, FailsWithANegativeOrInfinitePixel) {
 }
 
 TEST(Counts, MustMatchExactly) {
-  const NoiseProblem problem({0.5, 30, 1e9}, {1, 0});
-  std::vector<double> counts = solve(WorkingPort("reference", "noise", {}), problem);
-  Judge judge(problem, {});
+  const SharedProblem problem = problem_from(Noise{{0.5, 30, 1e9}, {1, 0}});
+  std::vector<double> counts = solve(WorkingPort("reference", "noise", {}), *problem);
+  Judge judge(*problem, {});
   EXPECT_EQ(judge(as_candidate(counts, Precision::fp32)).status, Status::pass);
   counts.back() += 1;
   EXPECT_EQ(judge(as_candidate(counts, Precision::fp32)).status, Status::fail);

@@ -7,7 +7,7 @@
 
 namespace braggbench {
 
-// A PNG of the stacked panels, or of other outputs in rows. docs/diagnosis.md gives the colours.
+// A PNG of the stacked panels, or of other outputs in rows. docs/validate.md gives the colours.
 std::string difference_png(const Evidence& evidence);
 
 }  // namespace braggbench

@@ -198,7 +198,7 @@ Finding some_columns(const Evidence& evidence) {
   return fmt::format("some columns: only {} wrong", fmt::join(wrong, ", "));
 }
 
-// As a skipped last block leaves it.
+// Everything from some element on is wrong, as when a launch leaves out its last block.
 Finding the_tail(const Evidence& evidence) {
   const std::uint64_t first = evidence.wrong.front().element;
   const CheckedElements spared = those(evidence.checked, [&](const CheckedElement& one) {

@@ -8,7 +8,7 @@
 
 namespace braggbench {
 
-// A sentence for each pattern of docs/diagnosis.md that the evidence shows.
+// A sentence for each pattern of docs/validate.md that the evidence shows.
 std::vector<std::string> find_patterns(const Evidence& evidence);
 
 }  // namespace braggbench

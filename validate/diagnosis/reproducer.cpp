@@ -13,7 +13,7 @@ constexpr double kShrinkingSeconds = 20;
 
 Reproducer find_reproducer(const Target& target, const Problem& problem,
                            const JudgeOptions& options, Status failure, double timeout_s) {
-  Reproducer reproducer{{data_of(problem), {}, {}}, {}};
+  Reproducer reproducer{{problem.copy(), {}, {}}, {}};
   const auto fails_within = [&](const Problem& trial, double seconds) {
     ProblemFamily family(trial, options);
     const Validation validation = validate_target(target, family, seconds);
@@ -26,10 +26,10 @@ Reproducer find_reproducer(const Target& target, const Problem& problem,
   };
   reproducer.has_failed_again = failure != Status::timeout && fails_within(problem, timeout_s);
   if (!reproducer.has_failed_again) return reproducer;
-  const auto still_fails = [&](const ProblemData& data) {
-    return fails_within(*problem_from(data), std::min(timeout_s, kShrinkingSeconds));
+  const auto still_fails = [&](const Problem& trial) {
+    return fails_within(trial, std::min(timeout_s, kShrinkingSeconds));
   };
-  reproducer.shrunk = shrink(std::move(reproducer.shrunk.data), still_fails, kShrinkingSeconds);
+  reproducer.shrunk = shrink(std::move(reproducer.shrunk.problem), still_fails, kShrinkingSeconds);
   return reproducer;
 }
 

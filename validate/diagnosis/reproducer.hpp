@@ -1,9 +1,9 @@
 // The smallest problem found on which a variant fails as it did on a case.
 #pragma once
 
-#include "validate/problem_file.hpp"
 #include "validate/diagnosis/shrink.hpp"
 #include "validate/port_validation.hpp"
+#include "validate/problem_file.hpp"
 
 namespace braggbench {
 

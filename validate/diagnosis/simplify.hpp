@@ -8,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "datasets/problem_data.hpp"
-
 namespace braggbench {
 
 // Each way applies to the problem that it was listed for, and makes it strictly simpler.
@@ -41,20 +39,21 @@ struct Simplifications {
                      }});
   }
 
+  // Adds the ways of another problem. apply(data, change) must make that change to this one.
+  template <class Other, class Apply>
+  void include(const Simplifications<Other>& ways, Apply apply) {
+    for (const auto& size : ways.sizes) {
+      const auto keep = [apply, size](Data& data, std::size_t first, std::size_t end) {
+        apply(data, [&](Other& other) { size.keep(other, first, end); });
+      };
+      sizes.push_back({size.unit, size.count, keep});
+    }
+    for (const auto& one : ways.features)
+      features.push_back({one.name, [apply, one](Data& data) { apply(data, one.remove); }});
+  }
+
   std::vector<Feature> features;
   std::vector<Size> sizes;
 };
-
-// A grid has at least two voxels along an axis, so its sizes are counted in the steps between them.
-inline constexpr std::array kGridSteps{"steps along h", "steps along k", "steps along l"};
-
-Simplifications<Simulation> simplifications_of(const Simulation& data);
-Simplifications<Background> simplifications_of(const Background& data);
-Simplifications<NoiseData> simplifications_of(const NoiseData& data);
-Simplifications<DirectSum> simplifications_of(const DirectSum& data);
-Simplifications<SpotFindingData> simplifications_of(const SpotFindingData& data);
-Simplifications<IntegrationData> simplifications_of(const IntegrationData& data);
-Simplifications<ReciprocalMapData> simplifications_of(const ReciprocalMapData& data);
-Simplifications<FftData> simplifications_of(const FftData& data);
 
 }  // namespace braggbench

@@ -53,14 +53,30 @@ class Job {
   std::optional<Plan> plan_;
 };
 
+// The quick cases on which a kernel shows the faults that any kernel can have. A fault whose case
+// is null is left out for it.
+struct KernelCases {
+  const char* small = nullptr;
+  const char* past_65536 = nullptr;  // elements of output, like the next
+  const char* past_a_million = nullptr;
+  const char* timed = nullptr;  // large enough to show work that is done outside `run`
+  const char* streamed = nullptr;
+  std::size_t element_bytes = sizeof(double);  // in the first output
+  const char* kernel = nullptr;                // the catalogue fills it in
+};
+
+// Each kernel adds to it in the function NAME_faults of kernels/NAME/faults.cpp.
 class Catalogue {
  public:
   std::vector<Fault> faults;
   std::vector<bb_variant> variants;
+  std::vector<KernelCases> kernels;
 
   // The right variant, and one for each of an array of Injection<Plan>.
   template <class Plan, const auto& kInjections>
-  void add() {
+  void add(KernelCases cases) {
+    cases.kernel = Plan::kKernel;
+    kernels.push_back(cases);
     constexpr std::size_t kCount = std::size(kInjections);
     variants.push_back(Variant<Plan, kInjections, kCount>::make(kNoFault, Precision::fp64));
     add_each<Plan, kInjections>(std::make_index_sequence<kCount>());
@@ -110,15 +126,5 @@ class Catalogue {
     faults.push_back(fault);
   }
 };
-
-// Each from the file of that name.
-void add_simulation(Catalogue& catalogue);
-void add_background(Catalogue& catalogue);
-void add_noise(Catalogue& catalogue);
-void add_direct_sum(Catalogue& catalogue);
-void add_spot_finding(Catalogue& catalogue);
-void add_integration(Catalogue& catalogue);
-void add_reciprocal_map(Catalogue& catalogue);
-void add_fft(Catalogue& catalogue);
 
 }  // namespace braggbench::ports::faults

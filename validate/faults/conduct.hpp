@@ -12,8 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "fault_list.hpp"
 #include "model/port.h"
 #include "validate/faults/catalogue.hpp"
+#include "validate/kernel.hpp"
 
 namespace braggbench::ports::faults {
 
@@ -29,7 +31,13 @@ class Conduct {
   // Withdraws the optional functions that the fault does not go with.
   static void restrict(bb_variant& /*variant*/) {}
 
-  void adopt(const bb_variant& right) { right_ = &right; }
+  // Whether a kernel, whose right variant this is, can have the fault.
+  static bool suits(const bb_variant& /*right*/) { return true; }
+
+  void adopt(const Catalogue& catalogue, std::size_t kernel) {
+    cases_ = &catalogue.kernels.at(kernel);
+    right_ = &catalogue.right_variant(cases_->kernel);
+  }
 
   // Of one problem, or of a batch.
   virtual bb_status upload(bb_context* context, std::vector<const void*> problems,
@@ -56,10 +64,14 @@ class Conduct {
   }
 
  protected:
-  [[nodiscard]] const char* kernel() const { return right_->kernel; }
+  [[nodiscard]] const KernelCases& cases() const { return *cases_; }
+  [[nodiscard]] ProblemInputs inputs_of(const void* problem) const {
+    return kernel_named(right_->kernel).inputs_of(problem);
+  }
   [[nodiscard]] const void* problem() const { return problem_; }
 
  private:
+  const KernelCases* cases_ = nullptr;
   const bb_variant* right_ = nullptr;
   bb_job* job_ = nullptr;
   const void* problem_ = nullptr;
@@ -75,32 +87,13 @@ class PlainConduct : public Conduct {
   }
 };
 
-// The quick cases on which one kernel shows these faults.
-struct KernelCases {
-  const char* kernel;
-  const char* small;
-  const char* past_65536;  // elements of output, like the next
-  const char* past_a_million;
-  const char* streamed = nullptr;
-};
-
-inline constexpr std::array<KernelCases, 8> kKernelCases{
-    {{"simulation", "square", "past-65536-pixels", "megapixel"},
-     {"background", "water-and-air", "background-past-65536", "background-megapixel"},
-     {"noise", "noise-switch", "noise-range", "noise-megapixel"},
-     {"direct_sum", "sum-cubic", "sum-past-65536", "sum-million"},
-     {"spot_finding", "spots-gain", "spots-past-65536", "spots-million", "spots-streamed-stills"},
-     {"integration", "integrate-gain", "integrate-past-65536", "integrate-million",
-      "integrate-streamed-stills"},
-     {"reciprocal_map", "map-still", "map-past-65536", "map-million", "map-streamed-stills"},
-     {"fft", "fft-odd", "fft-past-65536", "fft-million"}}};
-
 using UploadBatch = decltype(bb_variant::upload_batch);
 using Upload = decltype(bb_variant::upload);
 
-// The variant `none` of the kernel at that place in kKernelCases, once the catalogue holds it.
-const bb_variant& right_variant(std::size_t kernel);
-// Its functions call a Conduct's.
+// The catalogue, once it is complete.
+const Catalogue& whole_catalogue();
+
+// A variant whose functions call those of the job's Conduct.
 bb_variant conducted_variant(const bb_variant& right, const Fault& fault, Upload upload,
                              UploadBatch upload_batch);
 
@@ -110,7 +103,7 @@ void add_conduct_of_kernel(Catalogue& catalogue, Fault fault, const char* Kernel
                                                  std::uint32_t count, bb_job** job,
                                                  bb_text* reason) {
     std::unique_ptr<Conduct> conduct = std::make_unique<Faulty>();
-    conduct->adopt(right_variant(kKernel));
+    conduct->adopt(whole_catalogue(), kKernel);
     const bb_status status =
         conduct->upload(context, std::vector(problems, problems + count), reason);
     if (status == BB_OK) *job = reinterpret_cast<bb_job*>(conduct.release());
@@ -119,21 +112,23 @@ void add_conduct_of_kernel(Catalogue& catalogue, Fault fault, const char* Kernel
   const auto upload = [](bb_context* context, const void* problem, bb_job** job, bb_text* reason) {
     return kUploadBatch(context, &problem, 1, job, reason);
   };
-  fault.kernel = kKernelCases[kKernel].kernel;
-  fault.likely_case = kKernelCases[kKernel].*shown_on;
-  Faulty::restrict(catalogue.variants.emplace_back(
-      conducted_variant(catalogue.right_variant(fault.kernel), fault, upload, kUploadBatch)));
+  fault.kernel = catalogue.kernels.at(kKernel).kernel;
+  fault.likely_case = catalogue.kernels[kKernel].*shown_on;
+  const bb_variant right = catalogue.right_variant(fault.kernel);
+  if (fault.likely_case == nullptr || !Faulty::suits(right)) return;
+  Faulty::restrict(
+      catalogue.variants.emplace_back(conducted_variant(right, fault, upload, kUploadBatch)));
   catalogue.faults.push_back(fault);
 }
 
-// For the kernels at those places in kKernelCases.
-template <class Faulty, std::size_t... kKernels>
-void add_conduct(Catalogue& catalogue, const Fault& fault, const char* KernelCases::*shown_on,
-                 std::index_sequence<kKernels...> /*kernels*/) {
-  (add_conduct_of_kernel<Faulty, kKernels>(catalogue, fault, shown_on), ...);
+// For each kernel that suits the fault and has a case to show it on.
+template <class Faulty>
+void add_conduct(Catalogue& catalogue, const Fault& fault, const char* KernelCases::*shown_on) {
+  [&]<std::size_t... kKernels>(std::index_sequence<kKernels...>) {
+    (add_conduct_of_kernel<Faulty, kKernels>(catalogue, fault, shown_on), ...);
+  }
+  (std::make_index_sequence<kEachKernel.size()>());
 }
-
-inline constexpr auto kEveryKernel = std::make_index_sequence<kKernelCases.size()>();
 
 // Each from the file of that name, once the catalogue has every kernel.
 void add_stale_state(Catalogue& catalogue);

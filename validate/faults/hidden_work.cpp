@@ -1,7 +1,6 @@
 // Ports whose answers are right, and whose times are not.
 #include <future>
 
-#include "validate/problem_inputs.hpp"
 #include "validate/faults/conduct.hpp"
 
 namespace braggbench::ports::faults {
@@ -81,7 +80,7 @@ class FetchingEarly final : public PlainConduct {
  public:
   bb_status upload(bb_context* context, std::vector<const void*> problems,
                    bb_text* reason) override {
-    const bb_frames& frames = *ProblemInputs(kernel(), problems.front()).frames;
+    const bb_frames& frames = *inputs_of(problems.front()).frames;
     std::vector<std::int32_t> pixels(frames.pixel_count);
     if (frames.read_frame != nullptr) frames.read_frame(frames.reader, 0, pixels.data(), reason);
     return Conduct::upload(context, problems, reason);
@@ -91,10 +90,7 @@ class FetchingEarly final : public PlainConduct {
 template <class Faulty>
 void add_timed(Catalogue& catalogue, const char* name, const char* description) {
   const Fault fault{.name = name, .description = description, .is_timed = true};
-  add_conduct<Faulty>(catalogue, fault, &KernelCases::past_65536,
-                      std::index_sequence<0, 1, 2, 3, 4, 5, 6>());
-  // A transform has no lighter piece, so only a large one shows that `run` is too quick.
-  add_conduct<Faulty>(catalogue, fault, &KernelCases::past_a_million, std::index_sequence<7>());
+  add_conduct<Faulty>(catalogue, fault, &KernelCases::timed);
 }
 
 }  // namespace
@@ -107,7 +103,7 @@ void add_hidden_work(Catalogue& catalogue) {
                               "upload starts the work, and run only waits for it");
   add_conduct<FetchingEarly>(
       catalogue, {"frame-read-in-upload", nullptr, "upload fetches the first streamed frame"},
-      &KernelCases::streamed, std::index_sequence<4, 5, 6>());
+      &KernelCases::streamed);
 }
 
 }  // namespace braggbench::ports::faults

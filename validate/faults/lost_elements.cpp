@@ -12,9 +12,7 @@ class Spoiling : public PlainConduct {
  public:
   bb_status download(std::uint32_t output, std::span<std::byte> host, bb_text* reason) final {
     const bb_status status = Conduct::download(output, host, reason);
-    const bool is_uint32 =
-        std::strcmp(kernel(), "noise") == 0 || std::strcmp(kernel(), "spot_finding") == 0;
-    if (output == 0) spoil(host, is_uint32 ? sizeof(std::uint32_t) : sizeof(double));
+    if (output == 0) spoil(host, cases().element_bytes);
     return status;
   }
 
@@ -67,21 +65,21 @@ class Blank final : public Spoiling {
 void add_lost_elements(Catalogue& catalogue) {
   add_conduct<Capped<1U << 16U>>(catalogue,
                                  {"capped-at-65536", nullptr, "Elements from number 2^16 on are 0"},
-                                 &KernelCases::past_65536, kEveryKernel);
+                                 &KernelCases::past_65536);
   add_conduct<Capped<1U << 20U>>(
       catalogue, {"capped-at-a-million", nullptr, "Elements from number 2^20 on are 0"},
-      &KernelCases::past_a_million, kEveryKernel);
+      &KernelCases::past_a_million);
   add_conduct<LosingOneElement>(
       catalogue, {"one-element-lost", nullptr, "One element of a sibling's output is 0"},
-      &KernelCases::past_65536, kEveryKernel);
+      &KernelCases::past_65536);
   add_conduct<RacingRarely>(
       catalogue,
       {.name = "rare-race", .description = "One element is lost in one run of 40", .repeats = 10},
-      &KernelCases::small, kEveryKernel);
+      &KernelCases::small);
   add_conduct<Blank>(
       catalogue,
       {"blank-as-fp32", nullptr, "It claims the widest class, and returns zeros", Precision::fp32},
-      &KernelCases::small, kEveryKernel);
+      &KernelCases::small);
 }
 
 }  // namespace braggbench::ports::faults

@@ -1,6 +1,5 @@
 #include "validate/faults/selftest.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -28,7 +27,6 @@ Verdict verdict_on_steps(const Target& target, const Problem& problem) {
                   }
                   require_honest_steps(session, variant, problem, solutions, 1,
                                        [&] { handover(); });
-                  return Fields{};
                 });
     return {};
   } catch (const PortError& error) {
@@ -55,6 +53,7 @@ Selftest::JudgedCase::JudgedCase(const Case& source)
 
 Selftest::Selftest(std::vector<Case> cases, Progress on_progress, std::string control)
     : cases_(std::move(cases)), on_progress_(std::move(on_progress)), control_(std::move(control)) {
+  add_built_in_port("faults", faults_port);
   port_.file = PortRequest("faults").files().at(0);
   port_.name = port_.file.name;
 }

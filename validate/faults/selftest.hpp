@@ -1,4 +1,4 @@
-// Puts each known fault through the gate. docs/selftest.md says what counts as a catch.
+// Puts each known fault through the gate. docs/validate.md says what counts as a catch.
 #pragma once
 
 #include <functional>
@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "validate/faults/faults.hpp"
 #include "validate/cases.hpp"
+#include "validate/faults/faults.hpp"
 #include "validate/port_validation.hpp"
 
 namespace braggbench {

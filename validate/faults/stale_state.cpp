@@ -1,9 +1,7 @@
 // Faults of what a port keeps between problems, and of its optional functions.
 #include <algorithm>
 #include <map>
-#include <optional>
 
-#include "validate/problem_inputs.hpp"
 #include "validate/faults/conduct.hpp"
 
 namespace braggbench::ports::faults {
@@ -14,7 +12,8 @@ template <auto kKeyOf>
 class Remembering final : public PlainConduct {
  public:
   bb_status output_size(std::uint32_t output, std::uint64_t* size_bytes, bb_text* reason) override {
-    const auto [kept, is_new] = answers().try_emplace({kKeyOf(kernel(), problem()), output});
+    const auto [kept, is_new] =
+        answers().try_emplace({kKeyOf(inputs_of(problem()), problem()), output});
     if (is_new) {
       Conduct::output_size(output, size_bytes, reason);
       kept->second.resize(*size_bytes);
@@ -26,7 +25,8 @@ class Remembering final : public PlainConduct {
 
   bb_status download(std::uint32_t output, std::span<std::byte> host,
                      bb_text* /*reason*/) override {
-    const std::vector<std::byte>& kept = answers().at({kKeyOf(kernel(), problem()), output});
+    const std::vector<std::byte>& kept =
+        answers().at({kKeyOf(inputs_of(problem()), problem()), output});
     std::copy(kept.begin(), kept.end(), host.begin());
     return BB_OK;
   }
@@ -38,11 +38,11 @@ class Remembering final : public PlainConduct {
   }
 };
 
-std::uintptr_t size_of_inputs(const char* kernel, const void* problem) {
-  return static_cast<std::uintptr_t>(ProblemInputs(kernel, problem).size_bytes());
+std::uintptr_t size_of_inputs(const ProblemInputs& inputs, const void* /*problem*/) {
+  return static_cast<std::uintptr_t>(inputs.size_bytes());
 }
 
-std::uintptr_t address_of(const char* /*kernel*/, const void* problem) {
+std::uintptr_t address_of(const ProblemInputs& /*inputs*/, const void* problem) {
   return reinterpret_cast<std::uintptr_t>(problem);
 }
 
@@ -68,6 +68,9 @@ template <bool kOnlyWithParts>
 class IgnoringUpdates final : public Conduct {
  public:
   static void restrict(bb_variant& variant) { variant.bind_output = nullptr; }
+  static bool suits(const bb_variant& right) {
+    return !kOnlyWithParts || kernel_named(right.kernel).has_named_parts;
+  }
 
   bb_status update(std::uint32_t item, const void* problem, std::uint64_t unchanged_parts,
                    bb_text* reason) override {
@@ -98,6 +101,8 @@ class ReversingBatches final : public Conduct {
 
 class IgnoringBindings final : public Conduct {
  public:
+  static bool suits(const bb_variant& right) { return right.bind_output != nullptr; }
+
   bb_status bind_output(std::uint32_t /*output*/, bb_buffer* /*buffer*/,
                         std::uint64_t /*offset_bytes*/, bb_text* /*reason*/) override {
     return BB_OK;
@@ -107,43 +112,35 @@ class IgnoringBindings final : public Conduct {
 // Its answer is right, and the damage shows only afterwards.
 class SpoilingInputs final : public PlainConduct {
  public:
-  ~SpoilingInputs() override {
-    ProblemInputs(kernel(), problem()).parts.back().bytes.front() ^= std::byte{1};
-  }
+  ~SpoilingInputs() override { inputs_of(problem()).parts.back().bytes.front() ^= std::byte{1}; }
 };
 
 }  // namespace
 
 void add_stale_state(Catalogue& catalogue) {
   constexpr auto kSmall = &KernelCases::small;
-  constexpr std::index_sequence<0, 1, 3> kWithNamedParts;
-  constexpr std::index_sequence<0, 1, 2, 3, 5, 6, 7> kWithFixedOutputs;
   add_conduct<Remembering<size_of_inputs>>(
-      catalogue, {"stale-by-size", nullptr, "It solves again only when the sizes change"}, kSmall,
-      kEveryKernel);
+      catalogue, {"stale-by-size", nullptr, "It solves again only when the sizes change"}, kSmall);
   add_conduct<Remembering<address_of>>(
       catalogue,
       {"stale-by-address", nullptr, "It solves again only when the problem's address changes"},
-      kSmall, kEveryKernel);
+      kSmall);
   add_conduct<SharingState>(
       catalogue, {"jobs-share-state", nullptr, "Every job solves the problem uploaded last"},
-      kSmall, kEveryKernel);
+      kSmall);
   add_conduct<IgnoringUpdates<false>>(catalogue, {"update-ignored", nullptr, "update does nothing"},
-                                      kSmall, kEveryKernel);
+                                      kSmall);
   add_conduct<IgnoringUpdates<true>>(
-      catalogue, {"update-keeps-too-much", nullptr, "One unchanged part is taken for all"}, kSmall,
-      kWithNamedParts);
+      catalogue, {"update-keeps-too-much", nullptr, "One unchanged part is taken for all"}, kSmall);
   add_conduct<UpdatingFirstItem>(
       catalogue, {"update-of-first-item", nullptr, "update replaces a batch's first problem"},
-      kSmall, kEveryKernel);
+      kSmall);
   add_conduct<ReversingBatches>(
-      catalogue, {"batch-reversed", nullptr, "A batch's outputs are in the wrong order"}, kSmall,
-      kEveryKernel);
+      catalogue, {"batch-reversed", nullptr, "A batch's outputs are in the wrong order"}, kSmall);
   add_conduct<IgnoringBindings>(catalogue, {"binding-ignored", nullptr, "bind_output does nothing"},
-                                kSmall, kWithFixedOutputs);
+                                kSmall);
   add_conduct<SpoilingInputs>(
-      catalogue, {"input-overwritten", nullptr, "release writes to the caller's array"}, kSmall,
-      kEveryKernel);
+      catalogue, {"input-overwritten", nullptr, "release writes to the caller's array"}, kSmall);
 }
 
 }  // namespace braggbench::ports::faults

@@ -4,10 +4,10 @@
 #include <array>
 #include <vector>
 
-#include "support/geometry.hpp"
 #include "formats/images/png.hpp"
 #include "reference/frames.hpp"
 #include "reference/integration.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 namespace {

@@ -9,7 +9,7 @@
 
 namespace braggbench {
 
-// A PNG with one dot for each pixel. docs/integrating.md explains the colours.
+// A PNG with one dot for each pixel. docs/frames.md explains the colours.
 std::string draw_frame(const bb_integration& problem, std::span<const bb_reflection> reflections,
                        std::uint32_t frame);
 

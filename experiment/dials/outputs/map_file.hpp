@@ -1,10 +1,10 @@
-// A reciprocal map and its transform as NeXus. docs/reciprocal-map.md lists the contents.
+// A reciprocal map and its transform as NeXus. docs/frames.md lists the contents.
 #pragma once
 
 #include <string>
 
-#include "support/geometry.hpp"
 #include "model/grids.hpp"
+#include "support/geometry.hpp"
 
 namespace braggbench {
 

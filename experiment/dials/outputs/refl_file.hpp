@@ -1,4 +1,4 @@
-// DIALS's reflection tables, which are MessagePack. docs/integrating.md explains the columns.
+// DIALS's reflection tables, which are MessagePack. docs/frames.md explains the columns.
 #pragma once
 
 #include <span>

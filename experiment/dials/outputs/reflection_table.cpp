@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "experiment/nanobragg/flags.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

@@ -1,4 +1,4 @@
-// Integrated reflections and strong spots, as text. docs/integrating.md explains the columns.
+// Integrated reflections and strong spots, as text. docs/frames.md explains the columns.
 #pragma once
 
 #include <span>

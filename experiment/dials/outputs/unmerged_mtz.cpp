@@ -6,7 +6,7 @@
 #include <Eigen/Cholesky>
 #include <gemmi/mtz.hpp>
 
-#include "experiment/nanobragg/flags.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

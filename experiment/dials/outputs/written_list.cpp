@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "experiment/nanobragg/flags.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

@@ -56,7 +56,7 @@ class PhotonTable {
     }
   }
 
-  // What of it lies on the panel.
+  // The photons in the part of the square that lies on the panel.
   [[nodiscard]] Photons square(Place middle, int reach) const {
     const int left = std::clamp(middle.x - reach, 0, columns_);
     const int right = std::clamp(middle.x + reach + 1, 0, columns_);

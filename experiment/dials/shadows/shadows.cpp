@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "support/input_error.hpp"
-#include "support/parallel.hpp"
 #include "experiment/dials/shadows/dark_tiles.hpp"
 #include "model/integration.hpp"
+#include "support/input_error.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench::shadows {
 namespace {

@@ -1,5 +1,5 @@
 // The shadows that a recording's frames show: of a goniometer, a beamstop or its arm.
-// docs/shadows.md gives the method.
+// docs/kernels.md gives the method.
 #pragma once
 
 #include <cstdint>

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "experiment/nanobragg/flags.hpp"
 #include "experiment/dials/widths/rocking_profiles.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {
@@ -168,7 +168,7 @@ WidthFit fit_width(std::span<const RockingProfile> profiles) {
   return fit;
 }
 
-// By two standard errors.
+// True only if they are wider by over two standard errors.
 bool are_wider_than(std::span<const Spread> spreads, double sigma) {
   double sum = 0;
   double squares = 0;

@@ -1,4 +1,4 @@
-// The width of a sweep's rocking curve, from its strong spots. docs/experiment-lists.md has the
+// The width of a sweep's rocking curve, from its strong spots. docs/frames.md has the
 // rule.
 #pragma once
 
@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "support/input_error.hpp"
 #include "experiment/dials/widths/spot_search.hpp"
+#include "support/input_error.hpp"
 
 namespace braggbench::expt {
 

@@ -15,7 +15,7 @@ struct SpotSearch {
   FrameLayout layout;
   FrameReader read;
   SpotCriteria criteria;
-  std::function<FoundSpots(const SpotFindingProblem&)> find;
+  std::function<FoundSpots(const SpotFinding&)> find;
 
   // Each frame is searched on its own, and is numbered from the first of `frames`.
   [[nodiscard]] FoundSpots spots_on(FrameRange frames) const {
@@ -23,7 +23,7 @@ struct SpotSearch {
       read(frames.first + frame, pixels);
     };
     const FrameLayout part{layout.panels, frames.end - frames.first, false};
-    return find(SpotFindingProblem(std::make_shared<Frames>(part, shifted), criteria));
+    return find({{.layout = part, .reader = shifted}, criteria});
   }
 };
 

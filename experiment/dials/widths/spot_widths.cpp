@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "experiment/nanobragg/flags.hpp"
 #include "experiment/dials/widths/mosaic_blocks.hpp"
 #include "experiment/dials/widths/rocking_width.hpp"
+#include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ports/common/algorithms/spot_finding/threshold.hpp"
+#include "ports/common/cpu/intrinsics.hpp"
 
 namespace braggbench::ports {
 
@@ -102,13 +103,13 @@ class BandScan {
     for (int first = 0; first < panel_.width(); first += 8) {
       std::uint64_t eight = 0;
       std::memcpy(&eight, &may_be_strong_[first], sizeof eight);
-      for_each_bit(eight, [&](int bit) {
+      for_each_bit<Cpu>(eight, [&](int bit) {
         const int x = first + (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? bit / 8 : 7 - bit / 8);
         WindowSums window{};
         for (int column = x; column <= x + 2 * kHalfWidth; ++column)
           window = window + WindowSums{n_[column], x_[column], y_[column]};
         if (panel_.trusts(values[x]) && threshold_.is_strong(values[x], window))
-          strong_.set(panel_.element(x, y));
+          strong_.set<Cpu>(panel_.element(x, y));
       });
     }
   }

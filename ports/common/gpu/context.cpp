@@ -5,8 +5,8 @@
 #include <thread>
 #include <utility>
 
-#include "ports/common/interface/function_table.hpp"
 #include "ports/common/gpu/function_name.hpp"
+#include "ports/common/interface/function_table.hpp"
 
 namespace braggbench::ports::gpu {
 namespace {

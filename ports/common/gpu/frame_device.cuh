@@ -1,14 +1,15 @@
-// The Device of ports/common/algorithms/spot_finding/spot_finder.hpp: each step is a launch.
+// The Device of ports/common/arithmetic/steps.hpp: each step is a launch.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 
+#include "ports/common/algorithms/spot_finding/threshold.hpp"
 #include "ports/common/gpu/frame_stream.hpp"
+#include "ports/common/gpu/intrinsics.cuh"
 #include "ports/common/gpu/linear_grid.cuh"
 #include "ports/common/gpu/prefix_sum.hpp"
 #include "ports/common/gpu/wave_team.hpp"
-#include "ports/common/algorithms/spot_finding/threshold.hpp"
 
 namespace braggbench::ports::gpu {
 
@@ -19,7 +20,7 @@ __global__ void by_threads(std::uint64_t count, BB_IN_PLACE Step step) {
 
 template <class Card, class Step>
 __global__ void by_solo_teams(std::uint64_t count, BB_IN_PLACE Step step) {
-  SoloTeam team{};
+  SoloTeam<Gpu> team{};
   if (thread_number<Card>() < count) step(team, thread_number<Card>());
 }
 
@@ -28,7 +29,7 @@ __global__ void __launch_bounds__(Card::kBlockThreads, Card::kTeamResidents)
     by_waves(std::uint64_t count, BB_IN_PLACE Step step) {
   using Wave = typename Card::Wave;
   __shared__ std::uint64_t scratch[Card::kBlockThreads / Wave::kSize][kScratchWords];
-  WaveTeam<Wave> team(scratch[threadIdx.x / Wave::kSize]);
+  WaveTeam<Wave, Gpu> team(scratch[threadIdx.x / Wave::kSize]);
   const std::uint64_t number = thread_number<Card>() / Wave::kSize;
   if (number < count) step(team, number);
 }
@@ -38,6 +39,7 @@ __global__ void __launch_bounds__(Card::kBlockThreads, Card::kTeamResidents)
 template <class Card, bool kTuned>
 class FrameDevice {
  public:
+  using Intrinsics = Gpu;
   using FrameStream = PinnedFrameStream;
   static constexpr int kBandRows = 24;
 
@@ -65,11 +67,11 @@ class FrameDevice {
   void mark_strong(const Threshold& threshold) const {
     const auto run = [&](const auto& step) { each(step.count(), step); };
     if constexpr (!kTuned) {
-      run(ThresholdPixel{threshold});
+      run(ThresholdPixel<Gpu>{threshold});
     } else if (threshold.criteria.half_width == 3) {
-      run(ThresholdColumn<3>{threshold});
+      run(ThresholdColumn<Gpu, 3>{threshold});
     } else {
-      run(ThresholdColumn<0>{threshold});
+      run(ThresholdColumn<Gpu, 0>{threshold});
     }
   }
 

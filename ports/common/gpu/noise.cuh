@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/gpu/linear_grid.cuh"
 #include "ports/common/algorithms/noise/noise.hpp"
+#include "ports/common/gpu/linear_grid.cuh"
 
 namespace braggbench::ports::gpu {
 

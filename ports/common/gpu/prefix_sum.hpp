@@ -40,8 +40,8 @@ struct PrefixSum {
 
 // First, for each chunk but the last.
 struct TotalChunks : PrefixSum {
-  template <class Wave>
-  BB_STEP void operator()(WaveTeam<Wave>& /*team*/, std::uint64_t chunk) const {
+  template <class Wave, class Intrinsics>
+  BB_STEP void operator()(WaveTeam<Wave, Intrinsics>& /*team*/, std::uint64_t chunk) const {
     const std::uint64_t total = sum_of<Wave>(values + chunk * chunk_size, chunk_size);
     if (Wave::lane() == 0) totals[chunk] = total;
   }
@@ -49,8 +49,8 @@ struct TotalChunks : PrefixSum {
 
 // Then, for each chunk.
 struct ScanChunks : PrefixSum {
-  template <class Wave>
-  BB_STEP void operator()(WaveTeam<Wave>& /*team*/, std::uint64_t chunk) const {
+  template <class Wave, class Intrinsics>
+  BB_STEP void operator()(WaveTeam<Wave, Intrinsics>& /*team*/, std::uint64_t chunk) const {
     std::uint64_t before = sum_of<Wave>(totals, chunk);
     const std::uint64_t end = smaller((chunk + 1) * chunk_size, count);
     for (std::uint64_t first = chunk * chunk_size; first < end; first += kTile)

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "ports/common/gpu/pixel_grid.cuh"
 #include "ports/common/algorithms/simulation/inputs.hpp"
+#include "ports/common/gpu/pixel_grid.cuh"
 
 namespace braggbench::ports::gpu {
 
@@ -74,21 +74,19 @@ void launch_tuned(Context& context, PanelExtent extent, const TunedSimulation& t
 template <class Card, class Real>
 void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* image) {
   const TunedSimulation tuned = inputs.plan_tuned();
-  with_lattice<Real>(tuned.scene.crystal, [&](const auto& lattice) {
-    using Lattice = std::decay_t<decltype(lattice)>;
-    if constexpr (!Lattice::kCompact) {
-      if (is_single(tuned)) {
-        const Grid grid =
-            pixel_grid<Card, Card::kSingleTermRows>(inputs.extent(), tuned.scene.detector);
-        return context.launch<simulate_single_terms<Card, Lattice>>(grid, tuned, lattice, image);
-      }
-    }
+  const auto single_term = [&](const auto& lattice) {
+    context.launch<simulate_single_terms<Card, std::decay_t<decltype(lattice)>>>(
+        pixel_grid<Card, Card::kSingleTermRows>(inputs.extent(), tuned.scene.detector), tuned,
+        lattice, image);
+  };
+  const auto many_terms = [&](const auto& lattice) {
     if (is_plain(tuned.scene)) {
       launch_tuned<Card, true>(context, inputs.extent(), tuned, lattice, image);
     } else {
       launch_tuned<Card, false>(context, inputs.extent(), tuned, lattice, image);
     }
-  });
+  };
+  with_tuned_path<Real>(tuned, single_term, many_terms);
   finish_image<Card>(context, inputs.extent(), tuned.scene, image);
 }
 

@@ -15,8 +15,8 @@ BB_STEP T sum_over_lanes(T value) {
   return value;
 }
 
-template <class Wave>
-class WaveTeam {
+template <class Wave, class Intrinsics>
+class WaveTeam : public Intrinsics {
  public:
   BB_STEP explicit WaveTeam(std::uint64_t* shared_words) : scratch_(shared_words) {}
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "ports/common/interface/device.hpp"
 #include "ports/common/arithmetic/steps.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports {
 

@@ -184,10 +184,8 @@ bb_variant detail::variant_without_upload(const char* kernel, const char* name,
 }
 
 FunctionTable::FunctionTable(const Identity& identity, decltype(bb_port::open) open,
-                             std::initializer_list<std::vector<bb_variant>> kernels) {
-  for (const std::vector<bb_variant>& kernel : kernels) {
-    variants_.insert(variants_.end(), kernel.begin(), kernel.end());
-  }
+                             std::vector<bb_variant> variants)
+    : variants_(std::move(variants)) {
   for (const bb_variant& variant : variants_) pointers_.push_back(&variant);
 
   port_.struct_size = sizeof port_;

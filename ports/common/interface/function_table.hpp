@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -118,6 +117,16 @@ bb_status open_context(const bb_options* options, bb_context** context, bb_devic
   return detail::guarded(reason, [&] { *context = new Context(*options, *device); });
 }
 
+// Joins the variants of the functions that the build lists in kernel_list.hpp.
+template <class Functions>
+std::vector<bb_variant> variants_of(const Functions& each_kernel) {
+  std::vector<bb_variant> all;
+  for (const auto variants_of_kernel : each_kernel) {
+    for (const bb_variant& variant : variants_of_kernel()) all.push_back(variant);
+  }
+  return all;
+}
+
 class FunctionTable {
  public:
   struct Identity {
@@ -130,7 +139,7 @@ class FunctionTable {
   };
 
   FunctionTable(const Identity& identity, decltype(bb_port::open) open,
-                std::initializer_list<std::vector<bb_variant>> kernels);
+                std::vector<bb_variant> variants);
   FunctionTable(const FunctionTable&) = delete;
   FunctionTable& operator=(const FunctionTable&) = delete;
   ~FunctionTable() = default;

@@ -5,8 +5,8 @@
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/time_interval.hpp"
-#include "tests/reports/viewer/runs.hpp"
 #include "tests/helpers/program.hpp"
+#include "tests/reports/viewer/runs.hpp"
 
 namespace braggbench::test {
 namespace {

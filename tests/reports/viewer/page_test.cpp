@@ -1,11 +1,11 @@
 // The page's order, and what it makes of a history. ci/check-page opens it in a browser.
 #include <gmock/gmock.h>
 
-#include "support/seeded.hpp"
 #include "reports/current_runs.hpp"
 #include "reports/formats.hpp"
-#include "tests/reports/viewer/runs.hpp"
+#include "support/seeded.hpp"
 #include "tests/helpers/program.hpp"
+#include "tests/reports/viewer/runs.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -10,9 +10,9 @@
 #include "reports/formats.hpp"
 #include "reports/viewer/gallery.hpp"
 #include "reports/viewer/panel_layout.hpp"
-#include "tests/reports/viewer/runs.hpp"
 #include "tests/helpers/problems.hpp"
 #include "tests/helpers/program.hpp"
+#include "tests/reports/viewer/runs.hpp"
 #include "validate/cases.hpp"
 
 namespace braggbench::test {
@@ -31,7 +31,7 @@ constexpr std::span<const braggbench::Run> no_runs;
 // A case with the reference's outputs, for a test to spoil.
 struct SolvedCase {
   explicit SolvedCase(const std::string& name) : problem(build_case(find_case(name)).problem) {
-    for (const Oracle& oracle : kernel_named(problem->kernel()).oracles(*problem)) {
+    for (const Oracle& oracle : problem->oracles()) {
       const Evaluator evaluate = oracle.evaluator(reference::kFp64);
       auto& values = outputs.emplace_back(oracle.length.value_or(problem->outputs()[0].count));
       for (std::size_t n = 0; n < values.size(); ++n) values[n] = evaluate(n).value;
@@ -48,7 +48,7 @@ struct SolvedCase {
         .value();
   }
 
-  std::unique_ptr<Problem> problem;
+  SharedProblem problem;
   std::vector<std::vector<double>> outputs;
 };
 
@@ -121,11 +121,11 @@ TEST(Picture, HasADearReferenceOnlyRoundThePixelOfTheVerdict) {
 }
 
 TEST(Picture, OfALargeImageHasFewDotsAndLosesNoStrayPixel) {
-  const SimulationProblem problem(
+  const SharedProblem problem = problem_from(
       simulation_from("-cell 50 50 50 90 90 90 -default_F 100 -detpixels 1500 -oversample 1"));
   std::vector<double> image(std::size_t{1500} * 1500);
   image[1500 * 701 + 1499] = NAN;
-  const Picture picture = picture_of("", problem, as_candidate(image), {}, 100).value();
+  const Picture picture = picture_of("", *problem, as_candidate(image), {}, 100).value();
   EXPECT_EQ(picture.sheets.at(0).bin, 2);
   EXPECT_THAT(dots_inked(picture, kPortPane, Ink::not_a_number, Ink::not_a_number),
               ElementsAre(750 * 350 + 749));
@@ -165,7 +165,7 @@ TEST(Picture, RingsASpotWhoseRowIsWrong) {
 
 TEST(Picture, RingsAWrongReflectionAndShowsTheMasks) {
   SolvedCase solved("integrate-turned-panels");
-  const auto& problem = dynamic_cast<const IntegrationProblem&>(*solved.problem).view();
+  const auto& problem = solved.problem->view_as<Integration>();
   const bb_prediction& wrong = problem.predictions[7];
   solved.outputs[0][7 * 9 + 5] += 1;
   const Picture picture = solved.picture();

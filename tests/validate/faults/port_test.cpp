@@ -9,6 +9,7 @@
 #include "tests/helpers/program.hpp"
 #include "tests/helpers/results.hpp"
 #include "validate/cases.hpp"
+#include "validate/faults/faults.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -64,6 +65,7 @@ TEST(FaultsPort, IsRightWhereAFaultsFeatureIsNotUsed) {
 
 TEST(FaultsPort, TheOverEagerCullLosesOneWeakSpot) {
   constexpr std::ptrdiff_t kRowLength = 131;
+  add_built_in_port("faults", faults_port);
   const BuiltCase built = build_case(find_case("sparse-spots"));
   const auto image_by = [&](const char* port) {
     return solve(WorkingPort(port, "simulation", {}), *built.problem);

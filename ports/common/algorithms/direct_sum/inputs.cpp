@@ -84,17 +84,17 @@ TunedDirectSum<Real> DirectSumInputs::plan_tuned() {
   const bb_direct_sum& problem = *problem_;
   // A counting sort, by kind of displacement and then by species.
   const std::uint32_t species = problem.species_count;
-  std::vector<std::uint32_t> classes(problem.atom_count);
-  std::transform(
-      problem.atoms, problem.atoms + problem.atom_count, classes.begin(),
-      [&](const bb_atom& atom) { return atom.species + (atom.anisotropic != 0 ? 0 : species); });
+  const auto class_of = [&](std::uint32_t number) {
+    const bb_atom& atom = problem.atoms[number];
+    return atom.species + (atom.anisotropic != 0 ? 0 : species);
+  };
   std::vector<std::uint32_t> starts(2 * species + 1);
-  for (const std::uint32_t of_atom : classes) ++starts[of_atom + 1];
+  for (std::uint32_t atom = 0; atom < problem.atom_count; ++atom) ++starts[class_of(atom) + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::uint32_t> order(problem.atom_count);
   std::vector<std::uint32_t> next = starts;
   for (std::uint32_t atom = 0; atom < problem.atom_count; ++atom)
-    order[next[classes[atom]]++] = atom;
+    order[next[class_of(atom)]++] = atom;
 
   plan_.clear();
   const std::uint32_t* atoms = plan_.place(std::move(order));

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/interface/device.hpp"
 #include "ports/common/algorithms/direct_sum/tuned.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports {
 

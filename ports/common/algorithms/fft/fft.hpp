@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "model/fft.h"
-#include "ports/common/interface/device.hpp"
 #include "ports/common/arithmetic/steps.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports {
 

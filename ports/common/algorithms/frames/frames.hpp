@@ -68,18 +68,19 @@ struct Bitmap {
     const std::uint32_t shift = first % 64;
     return words[first / 64] >> shift | (shift == 0 ? 0 : words[first / 64 + 1] << (64 - shift));
   }
+  template <class Intrinsics>
   BB_STEP void set(std::uint32_t element) const {
-    atomic_or(words[element / 64], std::uint64_t{1} << element % 64);
+    Intrinsics::atomic_or(words[element / 64], std::uint64_t{1} << element % 64);
   }
   // For the 64 elements from `first` on. Returns those of `bits` that were set already.
-  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  template <class Intrinsics>
   BB_STEP std::uint64_t set(std::uint32_t first, std::uint64_t bits) const {
     const std::uint32_t shift = first % 64;
     const std::uint64_t low = bits << shift;
     const std::uint64_t high = shift == 0 ? 0 : bits >> (64 - shift);
     std::uint64_t old = 0;
-    if (low != 0) old |= atomic_or(words[first / 64], low) >> shift;
-    if (high != 0) old |= atomic_or(words[first / 64 + 1], high) << (64 - shift);
+    if (low != 0) old |= Intrinsics::atomic_or(words[first / 64], low) >> shift;
+    if (high != 0) old |= Intrinsics::atomic_or(words[first / 64 + 1], high) << (64 - shift);
     return old & bits;
   }
 };

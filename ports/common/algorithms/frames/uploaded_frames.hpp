@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "ports/common/interface/device.hpp"
 #include "ports/common/algorithms/frames/frames.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports {
 

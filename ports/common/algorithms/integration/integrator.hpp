@@ -1,12 +1,12 @@
-// An uploaded integration, and the order of its steps. spot_finder.hpp says what a Device is.
+// An uploaded integration, and the order of its steps.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/algorithms/integration/summation.hpp"
 #include "ports/common/algorithms/frames/uploaded_frames.hpp"
+#include "ports/common/algorithms/integration/summation.hpp"
 
 namespace braggbench::ports {
 
@@ -90,7 +90,7 @@ class Integrator {
     while (side_bits < 6 && active_.size() << 2 * side_bits < 2 * pixels) ++side_bits;
     const PredictionSquares squares{active, side_bits, filled(device_, heads_, head_count, kNone),
                                     head_count - 1, chains_.resize(active_.size())};
-    device_.each(active_.size(), HashPredictions{squares});
+    device_.each(active_.size(), HashPredictions<typename Device::Intrinsics>{squares});
     device_.each_team(territories_.size(), FindTerritories{squares});
     return active;
   }

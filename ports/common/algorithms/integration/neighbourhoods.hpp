@@ -80,14 +80,15 @@ struct PlacedPredictions : Neighbourhoods {
   }
 };
 
+template <class Intrinsics>
 struct SpanLattices : PlacedPredictions {
   BB_STEP void operator()(std::uint64_t place) const {
     const bb_prediction p = predictions[first + place];
     if (p.first_frame == p.end_frame) return;
     const auto bits =
         bit_cast<std::uint64_t>(scattering_angle_rad(geometry.panel(p.panel).place_mm(p.x, p.y)));
-    atomic_max(span_of(p)[0], bits);
-    atomic_max(span_of(p)[1], ~bits);
+    Intrinsics::atomic_max(span_of(p)[0], bits);
+    Intrinsics::atomic_max(span_of(p)[1], ~bits);
   }
 };
 

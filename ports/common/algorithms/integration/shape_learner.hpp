@@ -1,4 +1,4 @@
-// The order of the steps that learn the spots' shapes. spot_finder.hpp says what a Device is.
+// The order of the steps that learn the spots' shapes.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "ports/common/interface/device_vector.hpp"
 #include "ports/common/algorithms/integration/profiles.hpp"
+#include "ports/common/interface/device_vector.hpp"
 
 namespace braggbench::ports {
 
@@ -33,7 +33,7 @@ class ShapeLearner {
     const PlacedPredictions placed{
         lattices, geometry, on_device, first,
         filled(device_, spans_, std::size_t{2} * lattices.lattice_count, std::uint64_t{0})};
-    device_.each(end - first, SpanLattices{placed});
+    device_.each(end - first, SpanLattices<typename Device::Intrinsics>{placed});
     device_.each(end - first, AssignCells{placed, cells_.data()});
     stacks_ = {lattices, filled(device_, cell_bins_, cell_count() * kBinsInCell, Bin{}),
                ring_bins_.resize(ring_count() * kBinsInCell),

@@ -98,8 +98,8 @@ struct DrawMasks : ActiveReflections {
     team.once([&] {
       mask.x = pixel_of(prediction.x);
       mask.y = pixel_of(prediction.y);
-      mask.first_row = used == 0 ? 0 : lowest_bit(used);
-      mask.end_row = used == 0 ? 0 : highest_bit(used) + 1;
+      mask.first_row = used == 0 ? 0 : Team::lowest_bit(used);
+      mask.end_row = used == 0 ? 0 : Team::highest_bit(used) + 1;
     });
     if (prediction.first_frame >= batch.first)
       start_row(team, mask, ellipse, shape.status, table[number]);
@@ -181,9 +181,9 @@ struct DrawMasks : ActiveReflections {
       // At a squared distance under 11.
       const std::uint64_t near = dilated_row<3, 3, 2, 1>(mask.rows, row) >> on.skipped & on.bits;
       for (std::uint32_t frame = first_frame(prediction); frame < end_frame(prediction); ++frame) {
-        const std::uint64_t shared = batch.bitmap_of(frame, signal).set(on.element, own);
-        batch.bitmap_of(frame, overlap).set(on.element, shared);
-        batch.bitmap_of(frame, near_signal).set(on.element, near);
+        const std::uint64_t shared = batch.bitmap_of(frame, signal).set<Team>(on.element, own);
+        batch.bitmap_of(frame, overlap).set<Team>(on.element, shared);
+        batch.bitmap_of(frame, near_signal).set<Team>(on.element, near);
       }
     });
   }

@@ -131,7 +131,7 @@ struct PrepareWindows : ActivePredictions {
     window.inverse_scale = 1 / scale;
     window.variance = noise * noise;
     window.peak_photons = scale / gain;
-    team.once([&] { enlist(window, prediction, panel, place); });
+    team.once([&] { enlist<Team>(window, prediction, panel, place); });
   }
 
   [[nodiscard]] BB_STEP Window window_of(const bb_prediction& prediction, const FramePanel& panel,
@@ -193,17 +193,18 @@ struct PrepareWindows : ActivePredictions {
     return peak;
   }
 
+  template <class Team>
   BB_STEP void enlist(Window window, const bb_prediction& prediction, const FramePanel& panel,
                       std::uint64_t place) const {
     window.axes[0] = StackAxes::at(panel, prediction, false);
     window.axes[1] = StackAxes::at(panel, prediction, true);
     const std::uint32_t cell = cells[number_at(place)];
-    window.next = atomic_exchange(lists.heads[cell], static_cast<std::uint32_t>(place));
+    window.next = Team::atomic_exchange(lists.heads[cell], static_cast<std::uint32_t>(place));
     lists.windows[place] = window;
     if (batch.geometry.is_sweep) return;
     const LatticeCells lattice = stacks.lattices[prediction.lattice - stacks.first_lattice];
     const std::uint64_t ring = lattice.first_ring + (cell - lattice.first_cell) / lattice.sectors;
-    atomic_add(stacks.spacings[ring * (kUncrowded + 1) + territories[place].spacing], 1);
+    Team::atomic_add(stacks.spacings[ring * (kUncrowded + 1) + territories[place].spacing], 1);
   }
 };
 

@@ -104,8 +104,9 @@ struct SumReflections : ActiveReflections {
     std::int64_t flaws;  // 16 bits for each of BB_EDGE to BB_OVERLAP count their pixels
 
     BB_STEP void add_flaw(int status) { flaws += std::int64_t{1} << 16 * (status - BB_EDGE); }
+    template <class Team>
     [[nodiscard]] BB_STEP int status() const {
-      return flaws == 0 ? BB_SUMMED : BB_EDGE + lowest_bit(flaws) / 16;
+      return flaws == 0 ? BB_SUMMED : BB_EDGE + Team::lowest_bit(flaws) / 16;
     }
   };
 
@@ -147,7 +148,7 @@ struct SumReflections : ActiveReflections {
   template <class Team>
   BB_STEP int add_frame(Team& team, const Site& site, bb_reflection& row, Carried& sums) const {
     const Signal inside = sum_signal(team, site, row.signal_pixels);
-    if (inside.status() != BB_SUMMED) return inside.status();
+    if (inside.status<Team>() != BB_SUMMED) return inside.status<Team>();
     const int words = choose_background(team, site, background_wanted(inside.sums.n));
     const Background background = fit_background(team, site, words, gain);
     if (!background.plane.exists) return BB_NO_BACKGROUND;
@@ -166,17 +167,18 @@ struct SumReflections : ActiveReflections {
 
   // A row of the mask, without what another mask has a better claim to, and without those
   // pixels of its tails that are missing.
+  template <class Team>
   BB_STEP static std::uint64_t kept_row(const Site& site, int row) {
     const std::uint64_t bits = site.mask.rows[row];
     if (bits == 0) return 0;
     const SignalMask::OnPanel on = site.mask.row_on(site.panel, row);
     const std::uint64_t shared = (site.overlap.word_from(on.element) & on.bits) << on.skipped;
     std::uint64_t lost = 0;
-    for_each_bit(bits & shared, [&](int column) {
+    for_each_bit<Team>(bits & shared, [&](int column) {
       if (!site.territory.holds(column - SignalMask::kCentre, row - SignalMask::kCentre))
         lost |= std::uint64_t{1} << column;
     });
-    for_each_bit(bits & ~site.mask.core[row], [&](int column) {
+    for_each_bit<Team>(bits & ~site.mask.core[row], [&](int column) {
       const int x = site.mask.x + column - SignalMask::kCentre;
       const int y = site.mask.y + row - SignalMask::kCentre;
       if (!site.panel.contains(x, y) ||
@@ -193,7 +195,7 @@ struct SumReflections : ActiveReflections {
     std::uint64_t* kept = team.scratch();
     std::uint64_t* cut_off = kept + SignalMask::kSize;
     team.each(SignalMask::kSize, [&](int row) {
-      kept[row] = kept_row(site, row);
+      kept[row] = kept_row<Team>(site, row);
       cut_off[row] = mask.ellipse[row] & ~kept[row];
     });
     auto inside = team.template sum_over_bits<Signal>(
@@ -226,8 +228,8 @@ struct SumReflections : ActiveReflections {
         const std::uint32_t element = site.panel.element(x, y);
         return !site.near_signal.has(element) && site.panel.trusts(site.pixels[element]);
       });
-      for (wanted -= count_bits(usable); wanted < 0; ++wanted)
-        usable ^= std::uint64_t{1} << highest_bit(usable);
+      for (wanted -= Team::count_bits(usable); wanted < 0; ++wanted)
+        usable ^= std::uint64_t{1} << Team::highest_bit(usable);
       team.once([&] { team.scratch()[word] = usable; });
     }
     return word;

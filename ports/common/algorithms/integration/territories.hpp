@@ -86,13 +86,15 @@ struct PredictionSquares : ActivePredictions {
 };
 
 // For each active prediction.
+template <class Intrinsics>
 struct HashPredictions : PredictionSquares {
   BB_STEP void operator()(std::uint64_t place) const {
     const bb_prediction& p = predictions[numbers[place]];
     ChainedCentre centre{pixel_of(p.x), pixel_of(p.y),  p.panel, p.first_frame,
                          p.end_frame,   numbers[place], kNone};
-    centre.next = atomic_exchange(head(centre, centre.x >> side_bits, centre.y >> side_bits),
-                                  static_cast<std::uint32_t>(place));
+    centre.next =
+        Intrinsics::atomic_exchange(head(centre, centre.x >> side_bits, centre.y >> side_bits),
+                                    static_cast<std::uint32_t>(place));
     centres[place] = centre;
   }
 };

@@ -1,18 +1,20 @@
-// One Poisson count. docs/noise.md defines the draws. kShortcuts (the `tuned` variant) settles most
-// of them without a logarithm or an exponential; the counts are the same.
+// One Poisson count. docs/kernels.md defines the draws. kShortcuts (the `tuned` variant) settles
+// most of them without a logarithm or an exponential; the counts are the same.
 #pragma once
 
 #include <cstdint>
 
 #include "model/noise.h"
-#include "ports/common/interface/device.hpp"
 #include "ports/common/arithmetic/portable.hpp"
+#include "ports/common/interface/device.hpp"
 
 // Left alone, Random123 would compile for the device only.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define R123_CUDA_DEVICE __host__ __device__
 #endif
+#ifndef R123_USE_SSE
 #define R123_USE_SSE 0
+#endif
 #include <Random123/philox.h>
 
 namespace braggbench::ports {

@@ -1,13 +1,13 @@
-// An uploaded reciprocal map, and the order of its steps. Device is as for spot_finder.hpp.
+// An uploaded reciprocal map, and the order of its steps.
 #pragma once
 
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "ports/common/interface/device.hpp"
-#include "ports/common/algorithms/reciprocal_map/voxels.hpp"
 #include "ports/common/algorithms/frames/uploaded_frames.hpp"
+#include "ports/common/algorithms/reciprocal_map/voxels.hpp"
+#include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "model/reciprocal_map.h"
-#include "ports/common/arithmetic/elementary.hpp"
 #include "ports/common/algorithms/frames/frames.hpp"
+#include "ports/common/arithmetic/elementary.hpp"
 #include "ports/common/arithmetic/lanes.hpp"
 
 namespace braggbench::ports {
@@ -73,10 +73,11 @@ struct VoxelGrid {
     return voxel | outside;
   }
 
+  template <class Intrinsics>
   BB_STEP void add(std::uint32_t voxel, std::int64_t counts, std::uint32_t hits) const {
     if (voxel == kNoVoxel) return;
-    atomic_add(sums[voxel].counts, static_cast<std::uint64_t>(counts));
-    atomic_add(sums[voxel].hits, hits);
+    Intrinsics::atomic_add(sums[voxel].counts, static_cast<std::uint64_t>(counts));
+    Intrinsics::atomic_add(sums[voxel].hits, hits);
   }
 };
 
@@ -91,6 +92,7 @@ struct MapScene {
 };
 
 // The baseline: a ray and two atomic additions for each pixel of each frame.
+template <class Intrinsics>
 struct MapPixel {
   static constexpr int kStripPixels = 1;
 
@@ -109,14 +111,14 @@ struct MapPixel {
     const Projection& project =
         scene.projections[scene.batch.first + number / geometry.pixel_count];
     const Vec3 ray = recorded_ray(panel, scene.sensors[pixel.panel], pixel.x, pixel.y);
-    scene.grid.add(scene.grid.voxel_at(project(ray)), value, 1);
+    scene.grid.add<Intrinsics>(scene.grid.voxel_at(project(ray)), value, 1);
   }
 };
 
 // Tuned: a strip of a row, with a pixel in each lane, keeps its rays for many frames. Neighbours
 // that fall in one voxel are added to it together. On a GPU a strip down a column would read
 // better, but is slower: the threads of a wave then add to the same voxels.
-template <class Lanes>
+template <class Intrinsics, class Lanes>
 struct MapStrip {
   static constexpr int kStripPixels = Lanes::kCount;
   static constexpr std::uint32_t kMostFrames = 64;  // for one thread
@@ -180,7 +182,7 @@ struct MapStrip {
       counts += values[lane];
       ++hits;
       if (lane + 1 < Lanes::kCount && voxels[lane + 1] == voxels[lane]) continue;
-      scene.grid.add(voxels[lane], counts, hits);
+      scene.grid.add<Intrinsics>(voxels[lane], counts, hits);
       counts = 0;
       hits = 0;
     }

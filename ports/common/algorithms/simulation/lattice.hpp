@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "model/simulation.h"
-#include "ports/common/arithmetic/elementary.hpp"
 #include "ports/common/algorithms/simulation/structure_factors.hpp"
+#include "ports/common/arithmetic/elementary.hpp"
 
 namespace braggbench::ports {
 

@@ -50,11 +50,21 @@ inline bool is_plain(const SimulationScene& scene) {
          scene.settings.dmin_A == 0 && scene.settings.water_per_sample == 0;
 }
 
-// One source and one cell, so that a ray has one term. A source of weight 0 is in no bundle.
-inline bool is_single(const TunedSimulation& tuned) {
+// Calls single_term(lattice) where each ray has only one term, and many_terms(lattice) elsewhere.
+// Compact spots always take the second, whose cull rules out most of their pixels.
+template <class Real, class SingleTerm, class ManyTerms>
+void with_tuned_path(const TunedSimulation& tuned, const SingleTerm& single_term,
+                     const ManyTerms& many_terms) {
   const SimulationScene& scene = tuned.scene;
-  return is_plain(scene) && scene.beam.source_count == 1 && tuned.bundle_count == 1 &&
-         scene.cell_count == 1;
+  // A source of weight 0 is in no bundle.
+  const bool has_one_term = is_plain(scene) && scene.beam.source_count == 1 &&
+                            tuned.bundle_count == 1 && scene.cell_count == 1;
+  with_lattice<Real>(scene.crystal, [&](const auto& lattice) {
+    if constexpr (!std::decay_t<decltype(lattice)>::kCompact) {
+      if (has_one_term) return single_term(lattice);
+    }
+    many_terms(lattice);
+  });
 }
 
 // Empty if low > high.
@@ -163,7 +173,8 @@ class BundleSum {
                        [&](int lane) { return reach + length(deflections_[lane]) * spread; });
   }
 
-  // Whether no term's node lies outside the box. With few terms that is not worth knowing.
+  // True if every nearest (h, k, l) is in the F table, so that the loop can skip its bounds check.
+  // Finding that out costs too much where there are few terms.
   BB_INLINE bool stays_inside(ChannelRange channels) const {
     if (std::uint64_t{tuned_.scene.cell_count} * (channels.end - channels.begin) < 16) return false;
     const double least = tuned_.channels[channels.begin].wavenumber_per_A;
@@ -280,7 +291,7 @@ BB_INLINE PerLane<Lanes> tuned_photons(const TunedSimulation& tuned, const Latti
   return photons;
 }
 
-// The same where is_single holds. It reads nothing from memory but F.
+// The same where each ray has one term. It reads nothing from memory but F.
 template <class Lanes, class Lattice>
 BB_INLINE PerLane<Lanes> single_term_photons(const TunedSimulation& tuned, const Lattice& lattice,
                                              const PixelGroup<Lanes>& group) {

@@ -1,9 +1,4 @@
 // An uploaded spot-finding problem, and the order of its steps.
-//
-// Beside the calls of steps.hpp, a port's Device is made from its context and has:
-//   Device::kBandRows
-//   device.mark_strong(threshold)
-//   Device::FrameStream, as in uploaded_frames.hpp
 #pragma once
 
 #include <algorithm>
@@ -12,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "ports/common/interface/device_vector.hpp"
+#include "ports/common/algorithms/frames/uploaded_frames.hpp"
 #include "ports/common/algorithms/spot_finding/spots.hpp"
 #include "ports/common/algorithms/spot_finding/threshold.hpp"
-#include "ports/common/algorithms/frames/uploaded_frames.hpp"
+#include "ports/common/interface/device_vector.hpp"
 
 namespace braggbench::ports {
 
@@ -45,6 +40,8 @@ class SpotFinder {
   }
 
  private:
+  using Intrinsics = typename Device::Intrinsics;
+
   void start() {
     list_.resize(0);
     std::vector<Band> bands;
@@ -64,10 +61,10 @@ class SpotFinder {
     const std::uint64_t words = batch.bitmap_words();
     std::uint64_t* bitmaps = filled(device_, bitmaps_, words, std::uint64_t{0});
     device_.mark_strong(Threshold{*problem_, batch, bands_, band_count_, widest_panel_, bitmaps});
-    device_.each(words, CountStrongPixels{bitmaps, starts_.resize(words)});
+    device_.each(words, CountStrongPixels<Intrinsics>{bitmaps, starts_.resize(words)});
     device_.exclusive_sum(starts_.data(), words);
     StrongPixel* added = lengthen_list(starts_.back());
-    device_.each(words, ListStrongPixels{batch, bitmaps, starts_.data(), added});
+    device_.each(words, ListStrongPixels<Intrinsics>{batch, bitmaps, starts_.data(), added});
   }
 
   StrongPixel* lengthen_list(std::uint64_t added) {
@@ -90,11 +87,12 @@ class SpotFinder {
                              tallies_.resize(count),
                              kept_.resize(count + 1)};
     device_.each(count, StartSets{sets});
-    device_.each(count, JoinNeighbours{sets});
-    device_.each(count, TallySets{sets});
+    device_.each(count, JoinNeighbours<Intrinsics>{sets});
+    device_.each(count, TallySets<Intrinsics>{sets});
     device_.each(count + 1, ChooseSpots{sets, count});
     device_.exclusive_sum(sets.kept, count + 1);
-    device_.each(count, WriteSpots{sets, spots_.resize(kept_.back()), pixels_.resize(count)});
+    device_.each(count,
+                 WriteSpots<Intrinsics>{sets, spots_.resize(kept_.back()), pixels_.resize(count)});
   }
 
   bb_context& context_;

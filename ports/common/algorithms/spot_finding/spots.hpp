@@ -21,14 +21,18 @@ struct StrongPixel {
 
 // For each word of the bitmaps. The spare last word is empty, so the exclusive sum ends in the
 // total.
+template <class Intrinsics>
 struct CountStrongPixels {
   const std::uint64_t* bitmaps;
   std::uint64_t* counts;
 
-  BB_STEP void operator()(std::uint64_t word) const { counts[word] = count_bits(bitmaps[word]); }
+  BB_STEP void operator()(std::uint64_t word) const {
+    counts[word] = Intrinsics::count_bits(bitmaps[word]);
+  }
 };
 
 // For each word of the bitmaps.
+template <class Intrinsics>
 struct ListStrongPixels {
   FrameBatch batch;
   const std::uint64_t* bitmaps;
@@ -41,7 +45,7 @@ struct ListStrongPixels {
         static_cast<std::uint32_t>(batch.first + word / batch.geometry.bitmap_words());
     const auto first = static_cast<std::uint32_t>(word % batch.geometry.bitmap_words() * 64);
     StrongPixel* next = list + starts[word];
-    for_each_bit(bitmaps[word], [&](int bit) {
+    for_each_bit<Intrinsics>(bitmaps[word], [&](int bit) {
       const std::uint32_t element = first + bit;
       *next++ = {frame, element, batch.pixels_of(frame)[element], batch.geometry.locate(element)};
     });
@@ -66,10 +70,11 @@ struct ConnectedSets {
   std::uint64_t* kept;  // 1 at the root of each spot, and then the number of spots before it
 
   // It halves the path on its way.
+  template <class Intrinsics>
   [[nodiscard]] BB_STEP std::uint32_t root_of(std::uint32_t place) const {
-    for (std::uint32_t parent = atomic_load(parents[place]); parent != place;) {
-      const std::uint32_t above = atomic_load(parents[parent]);
-      if (above != parent) atomic_store(parents[place], above);
+    for (std::uint32_t parent = Intrinsics::atomic_load(parents[place]); parent != place;) {
+      const std::uint32_t above = Intrinsics::atomic_load(parents[parent]);
+      if (above != parent) Intrinsics::atomic_store(parents[place], above);
       place = parent;
       parent = above;
     }
@@ -108,6 +113,7 @@ struct StartSets : ConnectedSets {
   }
 };
 
+template <class Intrinsics>
 struct JoinNeighbours : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
@@ -135,27 +141,29 @@ struct JoinNeighbours : ConnectedSets {
 
   BB_STEP void join(std::uint32_t a, std::uint32_t b) const {
     do {
-      a = root_of(a);
-      b = root_of(b);
-    } while (a != b && !atomic_replace(parents[larger(a, b)], larger(a, b), smaller(a, b)));
+      a = root_of<Intrinsics>(a);
+      b = root_of<Intrinsics>(b);
+    } while (a != b &&
+             !Intrinsics::atomic_replace(parents[larger(a, b)], larger(a, b), smaller(a, b)));
   }
 };
 
+template <class Intrinsics>
 struct TallySets : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
-    const std::uint32_t root = root_of(place);
+    const std::uint32_t root = root_of<Intrinsics>(place);
     const StrongPixel pixel = list[place];
     const StrongPixel first = list[root];
     const std::int64_t value = pixel.value;  // positive, as the global threshold is not negative
     SpotTally& tally = tallies[root];
-    atomic_add(tally.pixel_count, 1);
-    atomic_add(tally.counts, value);
-    atomic_add(tally.moments[0], value * (pixel.at.x - first.at.x));
-    atomic_add(tally.moments[1], value * (pixel.at.y - first.at.y));
+    Intrinsics::atomic_add(tally.pixel_count, 1);
+    Intrinsics::atomic_add(tally.counts, value);
+    Intrinsics::atomic_add(tally.moments[0], value * (pixel.at.x - first.at.x));
+    Intrinsics::atomic_add(tally.moments[1], value * (pixel.at.y - first.at.y));
     if (pixel.frame != first.frame)
-      atomic_add(tally.moments[2], value * (pixel.frame - first.frame));
-    atomic_max(tally.peak, static_cast<std::uint64_t>(value) << 32U | ~place);
+      Intrinsics::atomic_add(tally.moments[2], value * (pixel.frame - first.frame));
+    Intrinsics::atomic_max(tally.peak, static_cast<std::uint64_t>(value) << 32U | ~place);
   }
 };
 
@@ -170,13 +178,14 @@ struct ChooseSpots : ConnectedSets {
   }
 };
 
+template <class Intrinsics>
 struct WriteSpots : ConnectedSets {
   bb_spot* spots;
   bb_strong_pixel* pixels;
 
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
-    const std::uint32_t root = root_of(place);
+    const std::uint32_t root = root_of<Intrinsics>(place);
     const bool is_kept = kept[root + 1] != kept[root];
     const auto spot = static_cast<std::uint32_t>(kept[root]);
     pixels[place] = {list[place].frame, list[place].element, is_kept ? spot : BB_NO_SPOT};

@@ -96,6 +96,7 @@ struct WindowedPanel : FramePanel {
 };
 
 // For each pixel of the batch: its window, summed from scratch.
+template <class Intrinsics>
 struct ThresholdPixel : Threshold {
   [[nodiscard]] std::uint64_t count() const {
     return std::uint64_t{batch.count} * batch.geometry.pixel_count;
@@ -111,12 +112,13 @@ struct ThresholdPixel : Threshold {
     WindowSums window{};
     for (int step = -panel.half_width(); step <= panel.half_width(); ++step)
       window = window + panel.row_sums(at.x, at.y + step);
-    if (is_strong(panel.pixels[element], window)) batch.bitmap_of(frame, bitmaps).set(element);
+    if (is_strong(panel.pixels[element], window))
+      batch.bitmap_of(frame, bitmaps).template set<Intrinsics>(element);
   }
 };
 
 // For each column of each band: the window slides down, gaining a row and losing one.
-template <int kHalfWidth>
+template <class Intrinsics, int kHalfWidth>
 struct ThresholdColumn : Threshold {
   [[nodiscard]] std::uint64_t count() const {
     return std::uint64_t{batch.count} * band_count * widest_panel;
@@ -137,7 +139,7 @@ struct ThresholdColumn : Threshold {
       window = window + panel.row_sums(x, y + reach);
       const std::int32_t value = panel.pixels[panel.element(x, y)];
       if (panel.trusts(value) && is_strong(value, window))
-        batch.bitmap_of(frame, bitmaps).set(panel.element(x, y));
+        batch.bitmap_of(frame, bitmaps).template set<Intrinsics>(panel.element(x, y));
       window = window - panel.row_sums(x, y - reach);
     }
   }

@@ -1,0 +1,1 @@
+braggbench_add_folder(api PUBLIC braggbench_experiment braggbench_runtime)

@@ -1,0 +1,129 @@
+// Integrates measured frames: widths, predictions, shadows, and then the kernel.
+#pragma once
+
+#include "api/logging.hpp"
+#include "api/solving.hpp"
+#include "experiment/dials/outputs/frame_picture.hpp"
+#include "experiment/dials/outputs/reflection_table.hpp"
+#include "experiment/dials/recorded_frames.hpp"
+#include "experiment/dials/shadows/shadows.hpp"
+#include "experiment/dials/widths/spot_widths.hpp"
+#include "support/stopwatch.hpp"
+
+namespace braggbench {
+
+// Gathers the results of one recording after the other.
+class Integrator {
+ public:
+  Integrator(const IntegrationOptions& options, const WorkingPort& port, const Log& log,
+             std::span<expt::Experiment> experiments)
+      : options_(options), port_(port), log_(log), experiments_(experiments) {}
+
+  void add(const expt::Recording& recording) {
+    const expt::RecordedFrames frames = timed_frames(recording);
+    const SpotCriteria criteria = frames.unit.for_kernels(options_.criteria);
+    estimate_widths(recording, frames, criteria);
+    expt::Predictions predictions =
+        predicting_.time([&] { return expt::predict(recording, options_.dmin_A); });
+    shadows::Shadows shadows = decoding_.time([&] {
+      return shadows::Shadows(frames.layout, recording.lattices.front().experiment->beam,
+                              criteria.gain, frames.reader);
+    });
+    const Integration problem{{frames_of(masked(frames, shadows)), criteria},
+                              std::move(predictions.for_kernel),
+                              count_of(recording.lattices)};
+    std::vector<bb_reflection> sums =
+        run_kernel([&] { return braggbench::integrate(port_, problem); });
+    frames.unit.restore(sums);
+    shadows.relabel(problem.predictions, sums);
+    for (std::size_t n = 0; n < sums.size(); ++n) {
+      const expt::Lattice& lattice = recording.lattices[problem.predictions[n].lattice];
+      if (static_cast<int>(sums[n].status) == BB_SUMMED && recording.is_sweep() &&
+          expt::is_near_axis(predictions.reflections[n]))
+        sums[n].status = kNearAxisStatus;
+      reflections.push_back(
+          {lattice.experiment, predictions.reflections[n], sums[n], frames.unit.gain});
+    }
+
+    const std::size_t pictured = options_.pictured_frame - 1 - frames_done_;  // may wrap round
+    if (pictured < recording.images.size() && options_.files.contains(IntegrationFile::png))
+      png = draw_frame(problem.view(), sums, pictured);
+    frames_done_ += recording.images.size();
+    if (!options_.files.contains(IntegrationFile::spots_tsv)) return;
+    FoundSpots found = run_kernel([&] {  // it lists those in shadows too
+      return shadows.found_any() ? find_spots(port_, {frames_of(frames), criteria})
+                                 : find_spots(port_, problem.spot_finding);
+    });
+    frames.unit.restore(found.spots);
+    spots_tsv += expt::encode_spot_rows(recording, found.spots);
+  }
+
+  [[nodiscard]] std::string times() const {
+    return fmt::format("{} frame(s): decoding {:.3f} s, prediction {:.3f} s, kernels {:.3f} s",
+                       frames_done_, decoding_.seconds(), predicting_.seconds(), kernel_seconds_);
+  }
+
+  std::vector<expt::Integrated> reflections;
+  std::string spots_tsv{expt::kSpotsHeader};
+  std::string png;
+
+ private:
+  void estimate_widths(const expt::Recording& recording, const expt::RecordedFrames& frames,
+                       const SpotCriteria& criteria) {
+    const auto find = [this](const SpotFinding& problem) {
+      return run_kernel([&] { return find_spots(port_, problem); });
+    };
+    const expt::SpotSearch search{frames.layout, frames.reader, criteria, find};
+    for (const std::string& message : expt::widen_profiles(recording, search, experiments_))
+      tell(log_, message);
+    for (const std::string& message : expt::estimate_spot_widths(recording, search, experiments_))
+      tell(log_, message);
+  }
+
+  expt::RecordedFrames timed_frames(const expt::Recording& recording) {
+    expt::RecordedFrames frames =
+        decoding_.time([&] { return expt::open_frames(recording, options_.gain); });
+    frames.reader = [this, read = cancellable(frames.reader, log_)](
+                        std::uint32_t frame, std::span<std::int32_t> pixels) {
+      decoding_.time([&] { read(frame, pixels); });
+    };
+    return frames;
+  }
+
+  expt::RecordedFrames masked(expt::RecordedFrames frames, shadows::Shadows& shadows) {
+    frames.reader = [this, &shadows, read = frames.reader](std::uint32_t frame,
+                                                           std::span<std::int32_t> pixels) {
+      read(frame, pixels);
+      decoding_.time([&] { shadows.mask(frame, pixels); });
+    };
+    return frames;
+  }
+
+  // A lone still is decoded once. All else is streamed, so that memory does not grow with it.
+  static Frames frames_of(const expt::RecordedFrames& frames) {
+    if (frames.layout.frame_count == 1)
+      return {frames.layout, expt::read_all(frames.layout, frames.reader)};
+    return {.layout = frames.layout, .reader = frames.reader};
+  }
+
+  // A kernel's time is that in which no frame was being decoded for it.
+  template <class Kernel>
+  std::invoke_result_t<Kernel> run_kernel(Kernel kernel) {
+    const double decoded_before = decoding_.seconds();
+    Stopwatch running;
+    auto result = running.time(kernel);
+    kernel_seconds_ += running.seconds() - (decoding_.seconds() - decoded_before);
+    return result;
+  }
+
+  const IntegrationOptions& options_;
+  const WorkingPort& port_;
+  const Log& log_;
+  std::span<expt::Experiment> experiments_;
+  std::size_t frames_done_ = 0;
+  Stopwatch decoding_;
+  Stopwatch predicting_;
+  double kernel_seconds_ = 0;
+};
+
+}  // namespace braggbench

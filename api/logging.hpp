@@ -1,0 +1,34 @@
+// Uses a caller's Log, whose functions may be unset.
+#pragma once
+
+#include "api/braggbench.hpp"
+#include "support/input_context.hpp"
+
+namespace braggbench {
+
+inline void tell(const Log& log, const std::string& message) {
+  if (log.on_message) log.on_message(message);
+}
+
+inline void tell_warnings(const Log& log, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) tell(log, "warning: " + warning);
+}
+
+inline void tell_all(const Log& log, const InputContext& context) {
+  tell_warnings(log, context.warnings());
+  for (const std::string& note : context.notes()) tell(log, note);
+}
+
+inline void stop_if_cancelled(const Log& log) {
+  if (log.is_cancelled && log.is_cancelled()) throw Cancelled();
+}
+
+// The log must outlive the result.
+inline FrameReader cancellable(const FrameReader& read, const Log& log) {
+  return [read, &log](std::uint32_t frame, std::span<std::int32_t> pixels) {
+    stop_if_cancelled(log);
+    read(frame, pixels);
+  };
+}
+
+}  // namespace braggbench

@@ -1,0 +1,23 @@
+// The promises that the headers in model/ make to a port, for the problems that a caller of the
+// library can make or change. Each function throws an InputError that names the first one broken.
+#pragma once
+
+#include "model/background.hpp"
+#include "model/direct_sum.hpp"
+#include "model/simulation.hpp"
+#include "model/spot_finding.hpp"
+#include "support/input_error.hpp"
+
+namespace braggbench {
+
+inline void insist(bool holds, std::string_view rule) {
+  if (!holds) reject("{}", rule);
+}
+
+void require_valid(const Simulation& simulation);
+void require_valid(const Background& background);
+void require_valid(const DirectSum& sum);
+void require_valid(const Frames& frames);
+void require_valid(const SpotFinding& search);
+
+}  // namespace braggbench

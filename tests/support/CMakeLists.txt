@@ -1,4 +1,0 @@
-add_library(braggbench_test_support STATIC ../helpers/problems.cpp ../helpers/program.cpp ../helpers/results.cpp)
-target_link_libraries(braggbench_test_support
-  PUBLIC braggbench_reports GTest::gmock
-  PRIVATE nlohmann_json::nlohmann_json)
