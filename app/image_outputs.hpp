@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
-#include "datasets/exposure.hpp"
-#include "validate/image_pipeline.hpp"
+#include "experiment/nanobragg/exposure.hpp"
 
 namespace braggbench::app {
 
@@ -19,9 +18,7 @@ class ImageOutputs {
   ImageOutputs(const SimulateArguments& arguments, const Flags& flags, const Detector& detector);
 
   [[nodiscard]] bool needs_noise() const;
-  // `table` is for the dump, if there is one.
-  void write(const Exposure& exposure, const RenderedImage& image,
-             const StructureFactors* table) const;
+  void write(const Exposure& exposure, const Image& image) const;
   // Of a sweep, whose frames go to SweepOutputs.
   void write_dump(const Exposure& exposure) const;
 

@@ -2,7 +2,8 @@
 
 #include "app/console.hpp"
 #include "datasets/case_recipe.hpp"
-#include "datasets/materials.hpp"
+#include "experiment/nanobragg/materials.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::app {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "datasets/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {
@@ -23,11 +23,6 @@ std::size_t cpu_filler_bytes(int threads) {
 }
 
 }  // namespace
-
-bool is_flattered_by_cache(const std::string& kernel) {
-  return kernel == "noise" || kernel == "spot_finding" || kernel == "integration" ||
-         kernel == "reciprocal_map" || kernel == "fft";
-}
 
 // Ones, since pages of zeros may all be the same page.
 std::vector<std::uint8_t> cache_filler_for(const PortFacts& port) {

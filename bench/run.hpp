@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/campaign/figures.hpp"
+#include "bench/campaign_figures.hpp"
 #include "bench/ceilings.hpp"
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
-#include "datasets/random/cases.hpp"
+#include "validate/cases.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {

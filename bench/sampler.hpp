@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "validate/lap_timer.hpp"
+#include "support/lap_timer.hpp"
 #include "validate/port_validation.hpp"
 
 namespace braggbench {
 
-// For one process.
+// How many samples one child process takes.
 struct SamplingPlan {
   double seconds = 0;  // to fill with samples, within the counts below
   int least_samples = 0;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "datasets/input_error.hpp"
-#include "validate/kernels.hpp"
+#include "support/input_error.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench {
 namespace {
@@ -122,7 +122,7 @@ class PortList {
     }
     SelectedPort& absent = ports_.emplace_back(SelectedPort{{}, {}, true});
     absent.facts.name = request.port;
-    absent.facts.is_gpu = request.port == "cuda" || request.port == "hip";
+    absent.facts.is_gpu = contains(native_ports(/*on_gpu=*/true), request.port);
     absent.facts.obstacle = PortError(Status::unavailable, why);
     return absent;
   }

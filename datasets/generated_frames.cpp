@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "datasets/parallel.hpp"
-#include "datasets/seeded.hpp"
 #include "reference/noise.hpp"
+#include "support/parallel.hpp"
+#include "support/seeded.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,12 +1,12 @@
 // The steps that a variant is taken through in one process: a problem, a sibling, the problem
-// again, and each optional function that it offers. docs/validation.md lists them.
+// again, and each optional function that it offers. docs/validate.md lists them.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
-#include "validate/port_session.hpp"
+#include "runtime/port_session.hpp"
 #include "validate/problem_family.hpp"
 
 namespace braggbench {

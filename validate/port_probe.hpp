@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "validate/port_library.hpp"
-#include "validate/port_session.hpp"
-#include "validate/status.hpp"
+#include "runtime/port_library.hpp"
+#include "runtime/port_session.hpp"
+#include "runtime/status.hpp"
 
 namespace braggbench {
 
@@ -31,6 +31,9 @@ struct PortFacts {
   // Why it cannot be used: it is unavailable, or it crashed or hung on being loaded or opened.
   std::optional<PortError> obstacle;
 };
+
+// What the table itself states, without its variants.
+PortFacts facts_in(const bb_port& table);
 
 PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s);
 

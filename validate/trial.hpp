@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/port_session.hpp"
 #include "validate/guarded_output.hpp"
-#include "validate/port_session.hpp"
 
 namespace braggbench {
 

@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/hdf5.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -10,10 +10,10 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "datasets/geometry.hpp"
-#include "datasets/smv.hpp"
-#include "tests/support/named_columns.hpp"
-#include "tests/support/program.hpp"
+#include "formats/images/smv.hpp"
+#include "support/geometry.hpp"
+#include "tests/helpers/named_columns.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "datasets/unfinished_files.hpp"
-#include "tests/support/program.hpp"
+#include "app/signals.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -34,7 +34,7 @@ TEST(Interruption, RemovesATemporaryFolderButNotWhatItLinksTo) {
   workspace.write("kept", "");
   const auto interrupted_work = [&] {
     std::signal(SIGINT, SIG_DFL);
-    remove_unfinished_files_on_signals();
+    app::handle_signals();
     setenv("TMPDIR", workspace.path("").c_str(), 1);
     const TemporaryFolder folder;
     std::filesystem::create_directory(folder.path() / "inner");

@@ -1,10 +1,10 @@
-// Input past a limit of docs/limits.md is refused before the memory for it is asked for.
+// Input past a limit of docs/files.md is refused before the memory for it is asked for.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "datasets/address_sanitizer.hpp"
+#include "support/address_sanitizer.hpp"
 #include "tests/app/drawn_experiment.hpp"
 
 namespace braggbench::test {

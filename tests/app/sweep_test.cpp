@@ -9,9 +9,9 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "datasets/frame_file.hpp"
-#include "datasets/hdf5.hpp"
-#include "tests/support/program.hpp"
+#include "formats/hdf5/hdf5.hpp"
+#include "formats/images/frame_file.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

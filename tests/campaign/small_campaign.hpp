@@ -10,9 +10,9 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
-#include "datasets/hdf5.hpp"
+#include "formats/hdf5/hdf5.hpp"
 #include "reports/result_reader.hpp"
-#include "tests/support/program.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/json_node.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/program.hpp"
+#include "formats/text/json_node.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace braggbench::test {
 namespace {

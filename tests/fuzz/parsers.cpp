@@ -2,15 +2,15 @@
 
 #include <fstream>
 
-#include "datasets/input_error.hpp"
+#include "support/input_error.hpp"
 #include "tests/fuzz/saved_forms.hpp"
 
 namespace braggbench::test {
 namespace {
 
-// Not UTF-16, and not compressed.
+// And is not compressed.
 bool has_unix_lines(std::string_view bytes) {
-  return bytes.find_first_of("\r\xFF\x8B") == std::string_view::npos && !bytes.starts_with("BZh");
+  return bytes.find_first_of("\r\x8B") == std::string_view::npos && !bytes.starts_with("BZh");
 }
 
 }  // namespace

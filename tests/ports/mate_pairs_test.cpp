@@ -1,10 +1,10 @@
-#include "ports/common/mate_pairs.hpp"
+#include "ports/common/algorithms/direct_sum/mate_pairs.hpp"
 
 #include <numbers>
 
 #include <gmock/gmock.h>
 
-#include "datasets/space_group.hpp"
+#include "experiment/structure/space_group.hpp"
 
 namespace braggbench::test {
 namespace {

@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "datasets/case_file.hpp"
-#include "tests/support/on_port.hpp"
-#include "tests/support/outside_data.hpp"
-#include "tests/support/results.hpp"
+#include "tests/helpers/on_port.hpp"
+#include "tests/helpers/outside_data.hpp"
+#include "tests/helpers/results.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -22,6 +22,8 @@ void expect_quick_suite_passes(const Workspace& workspace, const std::string& po
     EXPECT_THAT(tuned_cases, testing::Contains(source.name));
   }
 }
+
+TEST(TunedOpenMp, PassesTheQuickSuite) { expect_quick_suite_passes({}, "openmp:tuned"); }
 
 using InstructionSet = testing::TestWithParam<std::string>;
 

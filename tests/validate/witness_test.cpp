@@ -6,10 +6,10 @@
 
 #include <gmock/gmock.h>
 
-#include "datasets/seeded.hpp"
-#include "tests/support/problems.hpp"
-#include "tests/support/program.hpp"
-#include "validate/kernels.hpp"
+#include "support/seeded.hpp"
+#include "tests/helpers/problems.hpp"
+#include "tests/helpers/program.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::test {
 namespace {

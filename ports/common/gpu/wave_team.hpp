@@ -1,10 +1,10 @@
 // A wave of 32 or 64 threads as a team. nvidia.cuh says what a Wave is, and SoloTeam in
-// ports/common/steps.hpp what each call of a team means.
+// ports/common/arithmetic/steps.hpp what each call of a team means.
 #pragma once
 
 #include <cstdint>
 
-#include "ports/common/steps.hpp"
+#include "ports/common/arithmetic/steps.hpp"
 
 namespace braggbench::ports::gpu {
 
@@ -15,8 +15,8 @@ BB_STEP T sum_over_lanes(T value) {
   return value;
 }
 
-template <class Wave>
-class WaveTeam {
+template <class Wave, class Intrinsics>
+class WaveTeam : public Intrinsics {
  public:
   BB_STEP explicit WaveTeam(std::uint64_t* shared_words) : scratch_(shared_words) {}
 

@@ -1,0 +1,16 @@
+#include "runtime/reference_port/reference_port.hpp"
+
+#include "kernel_list.hpp"
+#include "ports/common/cpu/host_device.hpp"
+#include "revision.hpp"
+
+namespace braggbench {
+
+const bb_port* reference_port() {
+  static const ports::FunctionTable table({"reference", BB_CPU, kRevision, __VERSION__, ""},
+                                          ports::open_context<ports::SerialContext>,
+                                          ports::variants_of(reference_port_parts::kEachKernel));
+  return table.get();
+}
+
+}  // namespace braggbench
