@@ -41,7 +41,6 @@ void SweepFile<Pixel>::write(std::uint32_t frame, std::span<const Pixel> pixels)
       PanelStack(exposure_.detector).of<Stored>([&](std::size_t element, auto, auto) {
         return std::min<Pixel>(pixels[element], std::numeric_limits<Stored>::max());
       });
-  const auto lock = hdf5::hold_library();
   file_.write([&](const hdf5::Handle&) {
     pixels_.value().write(frame, stacked);
     if (!orientations_) return;

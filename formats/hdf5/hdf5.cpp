@@ -1,6 +1,7 @@
 #include "formats/hdf5/hdf5.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <functional>
 #include <numeric>
 #include <type_traits>
@@ -74,11 +75,21 @@ template std::int64_t type_of<std::uint32_t>();
 template std::int64_t type_of<std::int64_t>();
 template std::int64_t type_of<std::uint64_t>();
 
-std::unique_lock<std::recursive_mutex> hold_library() {
-  static std::recursive_mutex library;
-  std::unique_lock lock(library);
+void LibraryMutex::lock() {
+  mutex_.lock();
   silence_library();  // each thread has a setting of its own
-  return lock;
+}
+
+void LibraryMutex::unlock() {
+  const int cause = errno;
+  H5Eclear2(H5E_DEFAULT);  // a thread that ends would leak its messages
+  errno = cause;
+  mutex_.unlock();
+}
+
+std::unique_lock<LibraryMutex> hold_library() {
+  static LibraryMutex library;
+  return std::unique_lock(library);
 }
 
 Handle::Handle(std::int64_t id)

@@ -21,9 +21,18 @@ Result checked(Result result) {
   return result;
 }
 
+class LibraryMutex {
+ public:
+  void lock();
+  void unlock();
+
+ private:
+  std::recursive_mutex mutex_;
+};
+
 // Code that may run on several threads holds this while it calls the library, since not every
 // build of it is thread-safe.
-[[nodiscard]] std::unique_lock<std::recursive_mutex> hold_library();
+[[nodiscard]] std::unique_lock<LibraryMutex> hold_library();
 
 // An identifier that closes itself.
 class Handle {

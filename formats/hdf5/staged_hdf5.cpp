@@ -82,8 +82,6 @@ void StagedHdf5::commit(const std::filesystem::path& target) {
 
 void StagedHdf5::reject_writing() const {
   const char* cause = errno != 0 ? std::strerror(errno) : "an HDF5 call failed";
-  const auto lock = hdf5::hold_library();
-  H5Eclear2(H5E_DEFAULT);  // a thread that ends would leak its messages
   reject("cannot write {}: {}", path_.string(), cause);
 }
 

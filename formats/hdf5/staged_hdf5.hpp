@@ -25,6 +25,7 @@ class StagedHdf5 {
   // Calls change(file), and names the file and the system's reason if that fails.
   template <class Change>
   void write(Change change) const {
+    const auto lock = hdf5::hold_library();
     errno = 0;
     try {
       change(*file_);
