@@ -6,28 +6,19 @@
 namespace braggbench::reference_port_parts {
 namespace {
 
-struct HeldIntegration {
-  using Problem = bb_integration;
-  static constexpr const char* kKernel = Integration::kKernel.data();
-
-  explicit HeldIntegration(bb_context& context) : spot_finding(context) {}
-
-  void load(const Problem& loaded, std::uint64_t unchanged_parts) {
-    spot_finding.load(*loaded.spot_finding, unchanged_parts);
-    problem = loaded;
-    problem.spot_finding = &spot_finding.problem;
-  }
-
+struct HeldIntegration : HeldProblem<Integration> {
+  using HeldProblem::HeldProblem;
   [[nodiscard]] std::uint64_t output_count() const {
     return problem.prediction_count * (sizeof(bb_reflection) / sizeof(double));
   }
-
-  HeldWithFrames<SpotFinding> spot_finding;
-  Problem problem{};
 };
 
-void solve_integration(ports::SerialContext& /*context*/, HeldIntegration& held, double* table) {
-  for (const auto& member : reference::integrate(held.problem, reference::kFp64))
+void solve_integration(ports::SerialContext& context, HeldIntegration& held, double* table) {
+  HeldWithFrames<SpotFinding> on_host(context);
+  on_host.load(*held.problem.spot_finding, 0);
+  bb_integration problem = held.problem;
+  problem.spot_finding = &on_host.problem;
+  for (const auto& member : reference::integrate(problem, reference::kFp64))
     *table++ = member.value;
 }
 
