@@ -113,6 +113,7 @@ struct MappedFrames {
 };
 
 class WorkingPort;
+using SumSolver = std::function<std::vector<std::complex<double>>(const DirectSum&)>;
 
 // One port on one device, for one thread at a time. The port is opened when it is first needed.
 class Engine {
@@ -124,8 +125,7 @@ class Engine {
 
   // These two read files, and describe work that the next two do. The result may be changed first.
   // `flags` are nanoBragg's; a file name with blanks stands in double quotes.
-  [[nodiscard]] Exposure exposure(std::string_view flags,
-                                  const ExposureOptions& options = {}) const;
+  [[nodiscard]] Exposure exposure(std::string_view flags, const ExposureOptions& options = {});
   [[nodiscard]] DirectSum direct_sum(const std::filesystem::path& structure_file,
                                      const SumOptions& options) const;
 
@@ -147,6 +147,7 @@ class Engine {
 
   EngineOptions options_;
   std::unique_ptr<WorkingPort> port_;
+  SumSolver table_sums_;  // for exposures that start from a structure
 };
 
 }  // namespace braggbench

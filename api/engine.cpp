@@ -32,7 +32,7 @@ std::string Engine::variant_for(std::string_view kernel) {
   return port_for(kernel).name_for(kernel);
 }
 
-Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options) const {
+Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options) {
   std::vector<std::string> words;
   std::istringstream line{std::string(flags)};
   for (std::string word; line >> std::quoted(word);) words.push_back(word);
@@ -47,7 +47,8 @@ Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options
     recipe.anomalous_per_wavelength = true;
   }
   InputContext context;
-  lend_table_sums(options_, context);
+  if (!table_sums_) table_sums_ = table_sums(options_);
+  context.solve_direct_sum = table_sums_;
   Exposure exposure = build_exposure(recipe, context);
   if (exposure.background) require_covering_tables(*exposure.background, recipe.background);
   tell_all(options_.log, context);

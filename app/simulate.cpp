@@ -103,7 +103,7 @@ int simulate(const SimulateArguments& arguments) {
     crystal.misset_seed = seed_from_clock("-misset_seed");
   const Flags& flags = recipe.flags;
   InputContext context;
-  lend_table_sums(arguments.engine, context);
+  context.solve_direct_sum = table_sums(arguments.engine);
   // A GPU takes as long to start as a large hkl file to read, so the two overlap. The sum over a
   // model needs a port itself, so it comes first.
   const auto build = [&] {
