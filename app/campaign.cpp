@@ -1,9 +1,8 @@
-#include "app/campaign.hpp"
+#include "campaign/campaign.hpp"
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/signals.hpp"
-#include "campaign/campaign.hpp"
 #include "reports/escape.hpp"
 #include "reports/formats.hpp"
 #include "reports/text.hpp"

@@ -1,5 +1,5 @@
-// The commands and their arguments. Each returns the program's exit status. The others are in
-// campaign.hpp, result_commands.hpp and selftest.hpp, and options/ parses them all.
+// The commands and their arguments. Each returns the program's exit status, and options/ parses
+// them.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 
 #include "api/braggbench.hpp"
 #include "bench/harness.hpp"
+#include "campaign/options.hpp"
 #include "experiment/nanobragg/sweep.hpp"
 #include "experiment/structure/direct_sum_recipe.hpp"
 
@@ -97,17 +98,42 @@ struct MapArguments {
   EngineOptions engine;
 };
 
+struct CompareArguments {
+  std::string base_file;
+  std::string new_file;
+  double min_effect_percent = kDefaultMinEffectPercent;
+};
+
+struct HistoryArguments {
+  std::string folder;
+  std::string baselines_file;
+  double min_effect_percent = kDefaultMinEffectPercent;
+};
+
+struct ReportArguments {
+  std::vector<std::string> results;
+  std::string out_file;
+};
+
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
 int list_ports(DeviceChoice device);
 int list_cases();
+int selftest(const std::optional<std::string>& json_file);
+int compare(const CompareArguments& arguments);
+int history(const HistoryArguments& arguments);
+int report(const ReportArguments& arguments);
 int simulate(const SimulateArguments& arguments);
 int check(const CheckArguments& arguments);
 int export_case(const ExportArguments& arguments);
 int sfcalc(const SfcalcArguments& arguments);
 int integrate(const IntegrateArguments& arguments);
 int map(const MapArguments& arguments);
+int campaign(const CampaignOptions& options);
+
+// Prints the comparison, for `compare` and for `bench --base`.
+int report_comparison(const Run& base, const Run& next, double min_effect_percent);
 
 // Parses the words after the program's name and runs their command.
 int dispatch(std::vector<std::string> words);

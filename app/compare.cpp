@@ -2,7 +2,6 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/result_commands.hpp"
 #include "reports/regression_text.hpp"
 #include "reports/result_reader.hpp"
 

@@ -1,7 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/output_names.hpp"
-#include "app/result_commands.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"

@@ -1,5 +1,3 @@
-#include "app/selftest.hpp"
-
 #include <cstdio>
 
 #include <fmt/core.h>
@@ -12,11 +10,11 @@
 
 namespace braggbench::app {
 
-int selftest(const SelftestArguments& arguments) {
+int selftest(const std::optional<std::string>& json_file) {
   const std::vector<Case> cases = built_in_cases();
-  if (arguments.json_file) {
-    claim_named_outputs({*arguments.json_file});
-    require_ending("--json", *arguments.json_file, {".json"});
+  if (json_file) {
+    claim_named_outputs({*json_file});
+    require_ending("--json", *json_file, {".json"});
   }
 
   Selftest put_through_gate(cases, show_progress);
@@ -32,7 +30,7 @@ int selftest(const SelftestArguments& arguments) {
   }
   fmt::print("\n{} of {} faults caught\n", caught, outcomes.size());
   std::fflush(stdout);
-  if (arguments.json_file) write_file(*arguments.json_file, selftest_json(outcomes));
+  if (json_file) write_file(*json_file, selftest_json(outcomes));
   return caught == outcomes.size() ? kSuccess : kDisagreement;
 }
 

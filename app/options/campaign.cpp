@@ -1,5 +1,3 @@
-#include "app/campaign.hpp"
-
 #include "app/options/command_line.hpp"
 
 namespace braggbench::app {
@@ -27,9 +25,8 @@ void add_campaign_command(CommandLine& line) {
   command.add_option("--port", to.port.port, "Default: the fastest available, tuned")
       ->type_name("NAME_OR_PATH[:VARIANT]");
   command
-      .add_option_function<int>(
-          "--device", [&to](int device) { to.port.device = device; },
-          "Which GPU (default: a node's ranks take its GPUs in turn)")
+      .add_option("--device", to.port.device,
+                  "Which GPU (default: a node's ranks take its GPUs in turn)")
       ->check(CLI::Range(0, 1023));
   command.add_option("--threads", to.port.threads, "Of a CPU port (default: a rank's cores)")
       ->check(CLI::Range(1, 4096));

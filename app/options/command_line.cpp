@@ -66,7 +66,6 @@ CommandLine::CommandLine() {
       "3 a required port is unavailable, or nothing was checked.");
   add_harness_commands(*this);
   add_check_commands(*this);
-  add_selftest_command(*this);
   add_result_commands(*this);
   add_working_commands(*this);
   add_campaign_command(*this);

@@ -42,7 +42,6 @@ class CommandLine {
 
 void add_harness_commands(CommandLine& line);
 void add_check_commands(CommandLine& line);
-void add_selftest_command(CommandLine& line);
 void add_result_commands(CommandLine& line);
 void add_working_commands(CommandLine& line);
 void add_campaign_command(CommandLine& line);
@@ -60,6 +59,5 @@ void add_device(CLI::App& command, int& device, int& threads);
 void add_judging(CLI::App& command, JudgeOptions& judge);
 void add_min_effect(CLI::App& command, double& percent);
 void add_recipe(CLI::App& command, RecipeArguments& to);
-void add_timing(CLI::App& command, TimingArguments& to);
 
 }  // namespace braggbench::app

@@ -1,4 +1,4 @@
-// `run`, `validate`, `bench` and `list`.
+// `run`, `validate`, `bench`, `list` and `selftest`.
 #include "app/options/command_line.hpp"
 
 namespace braggbench::app {
@@ -39,6 +39,44 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
       .add_option("--reproducers", arguments.reproducer_folder,
                   "For the files that show a failure (default: reproducers in the results' folder)")
       ->type_name("DIR");
+}
+
+void add_interleaving(CLI::App& command, TimingArguments& to) {
+  CLI::Option* base =
+      add_repeatable(command, "--base", to.base_ports, "NAME_OR_PATH",
+                     "An earlier build of a port: time the two in turn, and compare them");
+  // Timing ends sooner where it can, and a busy node needs many pairs.
+  base->each([&command, &to](const std::string&) {
+    if (command.count("--seconds") == 0) to.seconds = 10;
+  });
+  command.add_option("--base-json", to.base_json_file, "Write that build's result file")
+      ->type_name("FILE")
+      ->needs(base);
+}
+
+void add_timing(CLI::App& command, TimingArguments& to) {
+  command
+      .add_option(
+          "--processes", to.processes,
+          "Time each variant in so many (default: until its interval is narrow or its time spent)")
+      ->check(CLI::Range(1, 1000));
+  command
+      .add_option("--seconds", to.seconds,
+                  "The most to spend on each variant (default: 1, or 10 with --base)")
+      ->check(above_zero());
+  add_min_effect(command, to.min_effect_percent);
+  command.add_option("--history", to.history_folder, "Also add the result file to this folder")
+      ->type_name("DIR")
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  if (command.get_name() == "bench") add_interleaving(command, to);
+}
+
+void add_selftest(CommandLine& line) {
+  auto& json_file = line.hold<std::optional<std::string>>();
+  CLI::App& command = line.add("selftest", "Show that validation catches each known fault",
+                               "selftest --json faults.json", [&] { return selftest(json_file); });
+  command.add_option("--json", json_file, "Which case caught each fault, and how")
+      ->type_name("FILE");
 }
 
 void add_list(CommandLine& line) {
@@ -99,6 +137,7 @@ void add_harness_commands(CommandLine& line) {
   add_precision(bench_command, "--peer-precision", arguments.peer_precision,
                 "The peer's class (default: mixed)");
   add_list(line);
+  add_selftest(line);
 }
 
 }  // namespace braggbench::app

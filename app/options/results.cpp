@@ -1,6 +1,5 @@
 // The commands that read result files.
 #include "app/options/command_line.hpp"
-#include "app/result_commands.hpp"
 
 namespace braggbench::app {
 namespace {

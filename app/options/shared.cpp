@@ -31,10 +31,7 @@ CLI::Validator not_negative() {
 
 void add_positive(CLI::App& command, const std::string& name, std::optional<double>& value,
                   const std::string& help) {
-  command
-      .add_option_function<double>(
-          name, [&value](double given) { value = given; }, help)
-      ->check(above_zero());
+  command.add_option(name, value, help)->check(above_zero());
 }
 
 void add_precision(CLI::App& command, const std::string& name, Precision& precision,

@@ -16,14 +16,14 @@ void add_engine(CLI::App& command, EngineOptions& engine) {
   engine.log.on_message = say;
 }
 
-// Three counts with commas between them, for an array or an optional one.
-template <class Triple>
-CLI::Option* add_three_counts(CLI::App& command, const std::string& name, Triple& to,
-                              const std::string& help) {
-  const auto set = [&to](const std::vector<std::uint32_t>& counts) {
-    to = std::array{counts.at(0), counts.at(1), counts.at(2)};
+// Three numbers with commas between them, for an array or an optional one.
+template <class Number, class Triple>
+CLI::Option* add_three(CLI::App& command, const std::string& name, Triple& to,
+                       const std::string& help) {
+  const auto set = [&to](const std::vector<Number>& numbers) {
+    to = std::array{numbers.at(0), numbers.at(1), numbers.at(2)};
   };
-  return command.add_option_function<std::vector<std::uint32_t>>(name, set, help)
+  return command.add_option_function<std::vector<Number>>(name, set, help)
       ->delimiter(',')
       ->expected(3)
       ->allow_extra_args(false)
@@ -65,16 +65,8 @@ void add_sweep(CLI::App& command, SweepPlan& to) {
                       "Make a sweep of so many frames, each of -osc degrees")
           ->check(CLI::Range(1, static_cast<int>(limits::kFrames)).description(""))
           ->type_name("N");
-  const auto set_misset = [&to](const std::vector<double>& angles_deg) {
-    to.misset_drift_deg = {angles_deg.at(0), angles_deg.at(1), angles_deg.at(2)};
-  };
-  command
-      .add_option_function<std::vector<double>>("--drift-misset", set_misset,
-                                                "Degrees that the crystal slips during the sweep")
-      ->delimiter(',')
-      ->expected(3)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+  add_three<double>(command, "--drift-misset", to.misset_drift_deg,
+                    "Degrees that the crystal slips during the sweep")
       ->check(at_most_in_size(180))
       ->type_name("X,Y,Z")
       ->needs(frames);
@@ -123,7 +115,7 @@ void add_sfcalc(CommandLine& line) {
   add_repeatable(command, "--out", arguments.outputs, "FILE",
                  "By its ending .tsv, .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
       ->required();
-  add_three_counts(command, "--block", to.block, "A block of cells")
+  add_three<std::uint32_t>(command, "--block", to.block, "A block of cells")
       ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
       ->type_name("NA,NB,NC");
   command.add_option("--cells", to.cell_shift_file, "A cell's fractional shift on each line")
@@ -175,7 +167,7 @@ void add_map(CommandLine& line) {
                "map indexed.expt --out map.h5 --out slices.png", [&] { return map(to); });
   command.add_option("expt", to.expt_file, "A DIALS experiment list")->required();
   add_repeatable(command, "--out", to.outputs, "FILE", "By its ending .h5 or .png")->required();
-  add_three_counts(
+  add_three<std::uint32_t>(
       command, "--grid", to.options.size,
       fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
                   kMostDefaultVoxels))
@@ -186,9 +178,8 @@ void add_map(CommandLine& line) {
                   "From one node to the next (default: 4)")
       ->check(CLI::Range(1, static_cast<int>(limits::kVoxelsPerIndex)));
   command
-      .add_option_function<std::uint32_t>(
-          "--lattice", [&to](std::uint32_t lattice) { to.options.lattice = lattice; },
-          "Which experiment of the list, from 0 (default: the first with a crystal)")
+      .add_option("--lattice", to.options.lattice,
+                  "Which experiment of the list, from 0 (default: the first with a crystal)")
       ->check(CLI::Range(0, INT32_MAX));
   add_engine(command, to.engine);
 }

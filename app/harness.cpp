@@ -1,5 +1,4 @@
-#include "app/harness_command.hpp"
-
+// `run`, `validate` and `bench`, which share the table, the files and the exit status.
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -7,11 +6,11 @@
 
 #include <unistd.h>
 
+#include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/failure_diagnosis.hpp"
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
-#include "app/result_commands.hpp"
 #include "reports/closing_screen.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
@@ -19,11 +18,27 @@
 #include "reports/text.hpp"
 #include "reports/viewer/gallery.hpp"
 #include "support/input_error.hpp"
+#include "validate/cases.hpp"
 
 namespace braggbench::app {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Empty paths are not written.
+struct ReportFiles {
+  std::filesystem::path json;
+  std::filesystem::path junit;
+  std::filesystem::path html;
+  std::filesystem::path folder;  // to be made for them, once there is something to write
+  std::filesystem::path reproducers;
+};
+
+// For later comparisons.
+struct TrackingFiles {
+  std::filesystem::path base_json;
+  std::filesystem::path history_folder;
+};
 
 fs::path reproducer_folder(const ReportFiles& files) {
   if (!files.reproducers.empty()) return files.reproducers;
@@ -113,8 +128,7 @@ int exit_status(const HarnessOutcome& outcome) {
              : kNothingChecked;
 }
 
-}  // namespace
-
+// All but the timing and the peer.
 HarnessOptions harness_options(const HarnessArguments& arguments) {
   HarnessOptions options{arguments.selection, arguments.judge, {}, {}};
   if (!arguments.expect_file.empty())
@@ -123,7 +137,7 @@ HarnessOptions harness_options(const HarnessArguments& arguments) {
 }
 
 int run_and_report(const HarnessOptions& options, const ReportFiles& files,
-                   const TrackingFiles& tracking) {
+                   const TrackingFiles& tracking = {}) {
   require_all_writable(files, tracking);
   refuse_clashes_with_history(files, tracking);
   require_ending("--json", files.json, {".json"});
@@ -164,6 +178,60 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   const int compared =
       report_comparison(outcome.base, outcome.run, options.timing->min_effect_percent);
   return status == kSuccess || compared == kDisagreement ? compared : status;
+}
+
+// Of each kernel that a selected port has.
+std::vector<std::string> random_case_names(const HarnessArguments& arguments) {
+  const std::vector<SelectedPort> ports = select_ports(arguments.selection);
+  std::vector<std::string> names;
+  for (const Kernel& kernel : all_kernels()) {
+    const auto has_kernel = [&](const SelectedPort& port) {
+      const std::vector<VariantFacts>& variants = port.facts.variants;
+      return variants.empty() ||
+             std::any_of(variants.begin(), variants.end(), [&](const VariantFacts& variant) {
+               return variant.kernel == kernel.name && port.includes(variant.name);
+             });
+    };
+    if (!ports.empty() && std::none_of(ports.begin(), ports.end(), has_kernel)) continue;
+    for (std::uint32_t number = 1; number <= arguments.random_count; ++number)
+      names.push_back(random_case_name(kernel.name, arguments.random_seed, number));
+  }
+  return names;
+}
+
+}  // namespace
+
+int run(const HarnessArguments& arguments) {
+  const std::filesystem::path folder = arguments.folder;
+  HarnessOptions options = harness_options(arguments);
+  options.timing = arguments.timing;
+  return run_and_report(options,
+                        {folder / "result.json", folder / "junit.xml", folder / "report.html",
+                         folder, arguments.reproducer_folder},
+                        {{}, arguments.timing.history_folder});
+}
+
+int validate(const HarnessArguments& arguments) {
+  HarnessOptions options = harness_options(arguments);
+  if (arguments.random_count > 0) {
+    const std::vector<std::string> names = random_case_names(arguments);
+    options.selection.cases.insert(options.selection.cases.end(), names.begin(), names.end());
+  }
+  return run_and_report(
+      options, {arguments.json_file, arguments.junit_file, {}, {}, arguments.reproducer_folder});
+}
+
+int bench(const HarnessArguments& arguments) {
+  HarnessOptions options = harness_options(arguments);
+  options.timing = arguments.timing;
+  options.selection.base_ports = arguments.timing.base_ports;
+  if (arguments.peer == "gemmi") {
+    options.selection.required_ports.push_back(arguments.peer);
+  } else if (!arguments.peer.empty()) {
+    options.peer = parse_peer(arguments.peer, arguments.peer_precision);
+  }
+  return run_and_report(options, {arguments.json_file, {}, {}, {}, arguments.reproducer_folder},
+                        {arguments.timing.base_json_file, arguments.timing.history_folder});
 }
 
 }  // namespace braggbench::app
