@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 
 #include "support/input_error.hpp"
-#include "validate/cases.hpp"
 
 namespace braggbench {
 namespace {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "bench/cache_sweep.hpp"

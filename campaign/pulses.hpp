@@ -2,7 +2,6 @@
 // Both follow from the seed and the image's number alone. docs/campaigns.md gives the formulas.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

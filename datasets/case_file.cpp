@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/input_context.hpp"
-
 namespace braggbench {
 namespace {
 

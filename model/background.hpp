@@ -1,7 +1,6 @@
 // The problem of background.h, as a value that owns its arrays.
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "model/background.h"

@@ -1,7 +1,6 @@
 // The problem of fft.h, as a value that owns its arrays.
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "model/fft.h"

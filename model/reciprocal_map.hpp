@@ -1,8 +1,6 @@
 // The problem of reciprocal_map.h, as a value that owns its arrays.
 #pragma once
 
-#include <memory>
-#include <utility>
 #include <vector>
 
 #include "model/frames.hpp"

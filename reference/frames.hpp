@@ -4,7 +4,6 @@
 #include <array>
 #include <compare>
 #include <cstdint>
-#include <span>
 #include <stdexcept>
 #include <vector>
 

@@ -1,7 +1,5 @@
 #include "reports/baselines.hpp"
 
-#include <fmt/core.h>
-
 #include "formats/text/toml_section.hpp"
 
 namespace braggbench {

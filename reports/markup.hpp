@@ -1,7 +1,6 @@
 // Pieces of the HTML page. Everything that users wrote reaches it through `escape_markup`.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,7 +1,6 @@
 // Compares a whole output with a witness's. docs/validate.md says how far they may differ.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #include "validate/sample.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "support/seeded.hpp"

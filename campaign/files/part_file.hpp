@@ -8,7 +8,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "campaign/files/identity.hpp"
 #include "campaign/files/image_encoder.hpp"

@@ -1,7 +1,6 @@
 // Reads a part back, and refuses one that is damaged or belongs elsewhere.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <span>
 #include <vector>

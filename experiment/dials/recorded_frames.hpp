@@ -9,7 +9,6 @@
 
 #include "experiment/dials/recording.hpp"
 #include "model/frames.hpp"
-#include "model/integration.hpp"
 
 namespace braggbench::expt {
 

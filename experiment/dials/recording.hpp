@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "experiment/dials/prediction.hpp"
-#include "model/integration.hpp"
 
 namespace braggbench::expt {
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "model/direct_sum.hpp"
 #include "support/geometry.hpp"

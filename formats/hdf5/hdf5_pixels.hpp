@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/hdf5/lz4_chunks.hpp"

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "model/experiment.hpp"
 #include "ports/common/algorithms/images/experiment.hpp"
 
 namespace braggbench::ports::faults {

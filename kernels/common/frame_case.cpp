@@ -1,7 +1,6 @@
 // The frames and predictions of a case, generated or measured.
 #include "datasets/generated_frames.hpp"
 #include "datasets/measured_case.hpp"
-#include "experiment/dials/recorded_frames.hpp"
 #include "kernels/common/frames.hpp"
 
 namespace braggbench {

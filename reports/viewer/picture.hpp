@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "model/problem.hpp"
 #include "validate/judge.hpp"
 
 namespace braggbench {

@@ -1,7 +1,6 @@
 // The ways in which a problem can be made smaller or plainer, and still be valid.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <string>

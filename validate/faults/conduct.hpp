@@ -4,7 +4,6 @@
 // fault overrides some of them.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,5 @@
 #include "validate/faults/selftest_report.hpp"
 
-#include <cmath>
-
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
