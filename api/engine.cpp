@@ -6,7 +6,6 @@
 #include "api/logging.hpp"
 #include "api/renderer.hpp"
 #include "api/solving.hpp"
-#include "api/table_sums.hpp"
 #include "experiment/nanobragg/background_range.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/rules.hpp"

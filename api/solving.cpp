@@ -89,6 +89,16 @@ std::vector<std::complex<double>> sum_on_port(const WorkingPort& port, const Dir
   return factors;
 }
 
+SumSolver table_sums(EngineOptions options) {
+  options.port = PortRequest(options.port).port;
+  const OwnPort* own = own_port_named(options.port);
+  if (!options.port.empty() && (own == nullptr || !own->is_native))
+    options.port = fastest_cpu_port();
+  return [engine = std::make_shared<Engine>(std::move(options))](const DirectSum& sum) {
+    return engine->structure_factors(sum);
+  };
+}
+
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search) {
   const auto view = search.view();
   const PortJob job = uploaded<SpotFinding>(port, view);

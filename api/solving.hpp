@@ -8,6 +8,9 @@
 namespace braggbench {
 
 std::vector<std::complex<double>> sum_on_port(const WorkingPort& port, const DirectSum& sum);
+// For simulations that start from a model. It sums in fp64 on one of our own ports, which it keeps
+// open: on the GPU if the options may use one, and else on the CPU.
+SumSolver table_sums(EngineOptions options);
 
 // The rest throw the error of a frame's reader, if that is why they failed.
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search);

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/recipe_arguments.hpp"
 #include "experiment/nanobragg/exposure.hpp"
 #include "experiment/nanobragg/float_image.hpp"
 #include "formats/hdf5/hdf5.hpp"

@@ -9,6 +9,7 @@
 #include "api/braggbench.hpp"
 #include "bench/harness.hpp"
 #include "campaign/options.hpp"
+#include "experiment/nanobragg/recipe.hpp"
 #include "experiment/nanobragg/sweep.hpp"
 #include "experiment/structure/direct_sum_recipe.hpp"
 
@@ -137,5 +138,8 @@ int report_comparison(const Run& base, const Run& next, double min_effect_percen
 
 // Parses the words after the program's name and runs their command.
 int dispatch(std::vector<std::string> words);
+
+// The model is `physical` unless the arguments or their case say otherwise.
+Recipe recipe_from(const RecipeArguments& arguments);
 
 }  // namespace braggbench::app

@@ -9,7 +9,7 @@
 #include "formats/hdf5/hdf5.hpp"
 #include "reports/text.hpp"
 #include "support/input_error.hpp"
-#include "validate/diagnosis/difference_image.hpp"
+#include "validate/diagnosis/evidence.hpp"
 #include "validate/diagnosis/reproducer.hpp"
 #include "validate/problem_file.hpp"
 

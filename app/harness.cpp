@@ -11,7 +11,6 @@
 #include "app/failure_diagnosis.hpp"
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
-#include "reports/closing_screen.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"

@@ -2,7 +2,6 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "experiment/dials/outputs/map_file.hpp"
-#include "experiment/dials/outputs/map_picture.hpp"
 
 namespace braggbench::app {
 

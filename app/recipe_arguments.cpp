@@ -1,5 +1,5 @@
-#include "app/recipe_arguments.hpp"
-
+// What `simulate` and `check` share: a recipe from the command line.
+#include "app/commands.hpp"
 #include "app/console.hpp"
 #include "datasets/case_recipe.hpp"
 #include "experiment/nanobragg/materials.hpp"

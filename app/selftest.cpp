@@ -1,3 +1,5 @@
+#include "validate/faults/selftest.hpp"
+
 #include <cstdio>
 
 #include <fmt/core.h>
@@ -6,7 +8,6 @@
 #include "app/console.hpp"
 #include "app/output_names.hpp"
 #include "support/files.hpp"
-#include "validate/faults/selftest_report.hpp"
 
 namespace braggbench::app {
 

@@ -3,10 +3,10 @@
 #include <future>
 #include <numeric>
 
-#include "api/table_sums.hpp"
+#include "api/solving.hpp"
+#include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"
-#include "app/recipe_arguments.hpp"
 #include "app/signals.hpp"
 #include "app/sweep_outputs.hpp"
 #include "experiment/nanobragg/background_range.hpp"

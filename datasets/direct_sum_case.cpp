@@ -1,5 +1,4 @@
-#include "datasets/direct_sum_case.hpp"
-
+// The recipe of a direct_sum case.
 #include <algorithm>
 #include <cmath>
 

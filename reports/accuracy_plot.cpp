@@ -1,9 +1,9 @@
-#include "reports/accuracy_plot.hpp"
-
+// Speed against accuracy, as SVG.
 #include <algorithm>
 #include <cmath>
 
 #include "reports/markup.hpp"
+#include "reports/plots.hpp"
 
 namespace braggbench::html {
 namespace {

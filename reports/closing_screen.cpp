@@ -1,5 +1,4 @@
-#include "reports/closing_screen.hpp"
-
+// What matters of a long run, on one screen of a terminal.
 #include <algorithm>
 #include <map>
 #include <vector>
@@ -7,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "reports/escape.hpp"
+#include "reports/table.hpp"
 #include "reports/text.hpp"
 
 namespace braggbench {

@@ -1,5 +1,4 @@
-#include "reports/history_plot.hpp"
-
+// A series of times as SVG, of a size that does not grow with the series.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -8,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "reports/markup.hpp"
+#include "reports/plots.hpp"
 #include "reports/revisions.hpp"
 
 namespace braggbench::html {

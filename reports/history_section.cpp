@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "reports/history_plot.hpp"
 #include "reports/markup.hpp"
+#include "reports/plots.hpp"
 #include "reports/regression_text.hpp"
 #include "reports/sections.hpp"
 

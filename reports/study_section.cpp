@@ -1,7 +1,7 @@
 #include <set>
 
-#include "reports/accuracy_plot.hpp"
 #include "reports/markup.hpp"
+#include "reports/plots.hpp"
 #include "reports/sections.hpp"
 
 namespace braggbench::html {

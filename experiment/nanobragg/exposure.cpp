@@ -9,7 +9,6 @@
 #include "experiment/nanobragg/amplitudes.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/nanobragg/mosaic.hpp"
-#include "experiment/nanobragg/peer_faults.hpp"
 #include "experiment/nanobragg/sensor.hpp"
 #include "experiment/nanobragg/shortcuts.hpp"
 #include "experiment/nanobragg/sources.hpp"

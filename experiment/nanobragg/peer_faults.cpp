@@ -1,8 +1,8 @@
-#include "experiment/nanobragg/peer_faults.hpp"
-
+// The faults of peers that depend on loop order.
 #include <algorithm>
 
 #include "experiment/nanobragg/amplitudes.hpp"
+#include "experiment/nanobragg/shortcuts.hpp"
 
 namespace braggbench {
 namespace {

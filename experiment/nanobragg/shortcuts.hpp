@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "experiment/nanobragg/exposure.hpp"
+#include "experiment/nanobragg/recipe.hpp"
+#include "model/simulation.hpp"
 
 namespace braggbench {
 
@@ -13,5 +15,9 @@ namespace braggbench {
 std::vector<std::string> shortcuts_taken(const Recipe& recipe,
                                          const std::vector<ListedSource>& sources,
                                          const Exposure& exposure);
+
+// Warns where a peer's own image would differ from its model here. docs/simulate.md describes the
+// three faults that depend on loop order, which no model copies.
+void warn_of_peer_faults(const Recipe& recipe, const Simulation& simulation, InputContext& context);
 
 }  // namespace braggbench

@@ -1,5 +1,5 @@
-#include "formats/images/cbf.hpp"
-
+// CBF frames. The panels are the sections that _array_structure_list_section cuts from the arrays,
+// or else the arrays themselves.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/images/cbf_arrays.hpp"
+#include "formats/images/frame_source.hpp"
 #include "formats/text/cif_blocks.hpp"
 #include "formats/text/text_table.hpp"
 #include "support/limits.hpp"

@@ -7,8 +7,7 @@
 
 #include "formats/decompression.hpp"
 #include "formats/hdf5/hdf5.hpp"
-#include "formats/images/cbf.hpp"
-#include "formats/images/nexus_frames.hpp"
+#include "formats/images/frame_source.hpp"
 #include "formats/images/smv.hpp"
 #include "model/frames.h"
 #include "support/input_error.hpp"

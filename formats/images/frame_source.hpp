@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/images/frame_file.hpp"
@@ -31,5 +34,10 @@ FrameShape checked_shape(const Extent& extent);
 
 // The greatest trusted value, from a number in a header. Nothing, unless that is 0 or more.
 std::optional<std::int32_t> as_most_trusted(double value);
+
+bool is_cbf(std::string_view content);
+FrameSource open_cbf(std::string content);
+
+FrameSource open_nexus_frames(const std::filesystem::path& path);
 
 }  // namespace braggbench

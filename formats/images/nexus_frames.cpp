@@ -1,5 +1,4 @@
-#include "formats/images/nexus_frames.hpp"
-
+// The frames of an HDF5 file, with what NeXus says of their modules, mask and saturation.
 #include <algorithm>
 #include <bit>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "formats/hdf5/hdf5_pieces.hpp"
+#include "formats/images/frame_source.hpp"
 #include "formats/images/nexus_groups.hpp"
 #include "formats/images/nexus_version.hpp"
 #include "support/limits.hpp"

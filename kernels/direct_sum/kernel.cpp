@@ -1,5 +1,5 @@
 // The kernel "direct_sum". kernels/description.hpp says what each part is for.
-#include "datasets/direct_sum_case.hpp"
+#include "datasets/case_recipe.hpp"
 #include "kernels/common/operation_counts.hpp"
 #include "kernels/description.hpp"
 #include "kernels/direct_sum/parts.hpp"

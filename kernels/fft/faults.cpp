@@ -35,9 +35,7 @@ struct TransformPlan {
 
   const bb_voxel* voxels;
   GridSize size;
-  double (*mean_of)(bb_voxel voxel) = [](bb_voxel voxel) {
-    return voxel.hits == 0 ? 0 : voxel.counts / voxel.hits;
-  };
+  double (*mean_of)(bb_voxel voxel) = [](bb_voxel voxel) { return mean_counts(voxel); };
   Complex (*finish)(Complex value, double count) = [](Complex value, double) { return value; };
 };
 

@@ -1,7 +1,7 @@
 // Frames, chunks of HDF5, pickles, and nanoBragg's dump.
 #include "experiment/structure/hkl.hpp"
 #include "formats/hdf5/lz4_chunks.hpp"
-#include "formats/images/cbf.hpp"
+#include "formats/images/frame_source.hpp"
 #include "formats/images/smv.hpp"
 #include "support/input_error.hpp"
 #include "tests/fuzz/parsers.hpp"

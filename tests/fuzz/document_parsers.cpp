@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include "datasets/case_recipe.hpp"
-#include "datasets/direct_sum_case.hpp"
 #include "datasets/frame_recipe.hpp"
 #include "experiment/dials/expt_file.hpp"
 #include "reports/result_reader.hpp"

@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "reports/closing_screen.hpp"
 #include "reports/comparison.hpp"
 #include "reports/formats.hpp"
 #include "reports/regression_text.hpp"
 #include "reports/result_reader.hpp"
+#include "reports/table.hpp"
 #include "tests/bench/seeded_noise.hpp"
 #include "tests/helpers/program.hpp"
 

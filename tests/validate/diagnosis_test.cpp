@@ -7,7 +7,6 @@
 #include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
 #include "validate/diagnosis/evidence.hpp"
-#include "validate/diagnosis/patterns.hpp"
 #include "validate/diagnosis/shrink.hpp"
 #include "validate/tightness.hpp"
 

@@ -1,10 +1,10 @@
-#include "validate/diagnosis/difference_image.hpp"
-
+// A picture of where an output is wrong.
 #include <algorithm>
 #include <array>
 
 #include "formats/images/png.hpp"
 #include "reference/experiment.hpp"
+#include "validate/diagnosis/evidence.hpp"
 
 namespace braggbench {
 namespace {

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "validate/diagnosis/patterns.hpp"
-
 namespace braggbench {
 namespace {
 

@@ -33,4 +33,10 @@ std::optional<Evidence> gather_evidence(Judge& judge, const Candidate& candidate
 std::vector<std::string> explain(Judge& judge, const Candidate& candidate,
                                  const Evidence& evidence);
 
+// A sentence for each pattern of docs/validate.md that the evidence shows.
+std::vector<std::string> find_patterns(const Evidence& evidence);
+
+// A PNG of the stacked panels, or of other outputs in rows. docs/validate.md gives the colours.
+std::string difference_png(const Evidence& evidence);
+
 }  // namespace braggbench

@@ -1,5 +1,4 @@
-#include "validate/diagnosis/patterns.hpp"
-
+// What the wrong elements of an output have in common.
 #include <algorithm>
 #include <set>
 
@@ -7,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "reference/experiment.hpp"
+#include "validate/diagnosis/evidence.hpp"
 
 namespace braggbench {
 namespace {

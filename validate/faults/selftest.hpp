@@ -64,4 +64,10 @@ class Selftest {
   std::map<std::string, JudgedCase> judged_;
 };
 
+// The outcomes as a table and as JSON.
+std::string selftest_heading();
+// A line for each catch, and one for an escape.
+std::string selftest_rows(const FaultOutcome& outcome);
+std::string selftest_json(const std::vector<FaultOutcome>& outcomes);
+
 }  // namespace braggbench

@@ -1,9 +1,9 @@
-#include "validate/faults/selftest_report.hpp"
-
+// The outcomes of a selftest, as a table and as JSON.
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "revision.hpp"
+#include "validate/faults/selftest.hpp"
 
 namespace braggbench {
 namespace {

@@ -1,7 +1,7 @@
-#include "experiment/dials/outputs/map_picture.hpp"
-
+// The central slices of a reciprocal map and of its transform, as one picture.
 #include <algorithm>
 
+#include "experiment/dials/outputs/map_file.hpp"
 #include "formats/images/png.hpp"
 
 namespace braggbench {
