@@ -12,8 +12,17 @@
 #include "experiment/structure/direct_sum_recipe.hpp"
 
 namespace braggbench {
+namespace {
 
-Engine::Engine(EngineOptions options) : options_(std::move(options)) {}
+bool have_same_pixels(const Detector& a, const Detector& b) {
+  return bytes_of(a.panels) == bytes_of(b.panels) && a.mask == b.mask;
+}
+
+}  // namespace
+
+Engine::Engine(EngineOptions options) : options_(std::move(options)) {
+  insist(options_.device >= 0 && options_.threads >= 0, "device and threads must not be negative");
+}
 Engine::Engine(Engine&& other) noexcept = default;
 Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
@@ -34,7 +43,9 @@ std::string Engine::variant_for(std::string_view kernel) {
 Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options) {
   std::vector<std::string> words;
   std::istringstream line{std::string(flags)};
-  for (std::string word; line >> std::quoted(word);) words.push_back(word);
+  while (!(line >> std::ws).eof()) {
+    if (!(line >> std::quoted(words.emplace_back()))) reject("a quote in the flags is not closed");
+  }
 
   Recipe recipe;
   recipe.model = model_named(options.model);
@@ -57,6 +68,9 @@ Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options
 
 DirectSum Engine::direct_sum(const std::filesystem::path& structure_file,
                              const SumOptions& options) const {
+  require_positive(options.dmin_A, "dmin_A");
+  require_positive(options.energy_eV, "energy_eV");
+  insist(options.indices.empty() == options.dmin_A.has_value(), "give either indices or dmin_A");
   DirectSumRecipe recipe;
   recipe.structure.file = structure_file;
   recipe.structure.form_factors.energy_eV = options.energy_eV;
@@ -82,9 +96,10 @@ Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> nois
     require_valid(*exposure.background);
     stages.background = &background.emplace(exposure.background->view());
   }
-  const std::uint64_t pixel_count = (spots ? spots->detector : background->detector)->pixel_count;
-  if (background && background->detector->pixel_count != pixel_count)
-    reject("the spots and the background must have one detector");
+  insist((!spots || have_same_pixels(exposure.detector, exposure.spots->detector)) &&
+             (!background || have_same_pixels(exposure.detector, exposure.background->detector)),
+         "an exposure, its spots and its background must have the same panels and mask");
+  const std::uint64_t pixel_count = exposure.detector.pixel_count();
 
   Renderer renderer(port_for(spots ? Simulation::kKernel : Background::kKernel), pixel_count);
   renderer.render(stages);
@@ -98,7 +113,7 @@ Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> nois
 }
 
 std::vector<std::complex<double>> Engine::structure_factors(const DirectSum& sum) {
-  require_valid(sum);
+  require_fitted_range(largest_s_per_A(sum));
   return sum_on_port(port_for(DirectSum::kKernel), sum);
 }
 

@@ -5,6 +5,7 @@
 #include "api/integrator.hpp"
 #include "experiment/dials/outputs/refl_file.hpp"
 #include "experiment/dials/outputs/unmerged_mtz.hpp"
+#include "experiment/rules.hpp"
 
 namespace braggbench {
 namespace {
@@ -114,6 +115,13 @@ void tell_statuses(const std::vector<expt::Experiment>& experiments,
 
 Reflections Engine::integrate(const std::filesystem::path& expt_file,
                               const IntegrationOptions& options) {
+  require_positive(options.dmin_A, "dmin_A");
+  require_positive(options.gain, "gain");
+  require_positive(options.widths.sigma_m_deg, "sigma_m_deg");
+  require_positive(options.widths.half_mosaicity_deg, "half_mosaicity_deg");
+  require_positive(options.widths.domain_size_A, "domain_size_A");
+  insist(options.pictured_frame > 0, "pictured_frame counts from 1");
+  require_valid(options.criteria);
   const Log& log = options_.log;
   InputContext context;
   const InputFile list = read_file(expt_file);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "api/logging.hpp"
+#include "experiment/rules.hpp"
 #include "model/fft.hpp"
 
 namespace braggbench {
@@ -79,6 +80,7 @@ void require_numbers(MappedFrames& mapped) {
 }  // namespace
 
 std::vector<std::complex<double>> sum_on_port(const WorkingPort& port, const DirectSum& sum) {
+  require_valid(sum);
   const bb_direct_sum view = sum.view();
   const PortJob job = uploaded<DirectSum>(port, view);
   job.run();
@@ -94,8 +96,12 @@ SumSolver table_sums(EngineOptions options) {
   const OwnPort* own = own_port_named(options.port);
   if (!options.port.empty() && (own == nullptr || !own->is_native))
     options.port = fastest_cpu_port();
-  return [engine = std::make_shared<Engine>(std::move(options))](const DirectSum& sum) {
-    return engine->structure_factors(sum);
+  return [options, port = std::make_shared<std::optional<WorkingPort>>()](const DirectSum& sum) {
+    stop_if_cancelled(options.log);
+    if (!*port)
+      port->emplace(options.port, DirectSum::kKernel,
+                    DeviceChoice{options.device, options.threads});
+    return sum_on_port(**port, sum);
   };
 }
 

@@ -4,7 +4,7 @@
 #include "formats/hdf5/hdf5.hpp"
 #include "reports/formats.hpp"
 #include "reports/result_reader.hpp"
-#include "reports/viewer/reproducer_pictures.hpp"
+#include "reports/viewer/gallery.hpp"
 #include "support/file_guard.hpp"
 #include "support/input_error.hpp"
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "kernels/common/images.hpp"
-#include "kernels/simulation/landmarks.hpp"
+#include "kernels/simulation/parts.hpp"
 #include "reference/background.hpp"
 #include "reference/noise.hpp"
 #include "reference/simulation.hpp"

@@ -1,3 +1,4 @@
+// The pixels of generated frames: background, spots, noise and the detector's faults.
 #include "datasets/generated_frames.hpp"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
-#include "datasets/generated_spots.hpp"
-
+// Where the panels and spots of generated frames lie.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "datasets/generated_frames.hpp"
 #include "support/geometry.hpp"
 #include "support/limits.hpp"
 #include "support/seeded.hpp"

@@ -174,15 +174,18 @@ void require_valid(const Frames& frames) {
   }
 }
 
-void require_valid(const SpotFinding& search) {
-  require_valid(search.frames);
-  const SpotCriteria& criteria = search.criteria;
-  insist(criteria.gain > 0 && std::min({criteria.background_sigmas, criteria.strong_sigmas,
-                                        criteria.global_threshold}) >= 0,
+void require_valid(const SpotCriteria& criteria) {
+  insist(criteria.gain > 0 && criteria.background_sigmas >= 0 && criteria.strong_sigmas >= 0 &&
+             criteria.global_threshold >= 0,
          "the gain must be above 0, and no threshold negative");
   insist(criteria.half_width >= 1 && criteria.half_width <= BB_MOST_HALF_WIDTH &&
              criteria.min_count >= 2 && criteria.max_spot_size <= BB_MOST_SPOT_SIZE,
          "half_width, min_count and max_spot_size must be within the limits of spot_finding.h");
+}
+
+void require_valid(const SpotFinding& search) {
+  require_valid(search.frames);
+  require_valid(search.criteria);
 }
 
 }  // namespace braggbench

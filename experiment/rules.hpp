@@ -2,6 +2,8 @@
 // library can make or change. Each function throws an InputError that names the first one broken.
 #pragma once
 
+#include <optional>
+
 #include "model/background.hpp"
 #include "model/direct_sum.hpp"
 #include "model/simulation.hpp"
@@ -14,10 +16,16 @@ inline void insist(bool holds, std::string_view rule) {
   if (!holds) reject("{}", rule);
 }
 
+inline void require_positive(std::optional<double> value, std::string_view name) {
+  if (value && !(*value > 0 && *value < 1e9))
+    reject("{} must be above 0 and below 1e9, not {}", name, *value);
+}
+
 void require_valid(const Simulation& simulation);
 void require_valid(const Background& background);
 void require_valid(const DirectSum& sum);
 void require_valid(const Frames& frames);
+void require_valid(const SpotCriteria& criteria);
 void require_valid(const SpotFinding& search);
 
 }  // namespace braggbench

@@ -29,7 +29,7 @@ struct ExposureFacts {
 // It has spots, a background or both.
 struct Exposure {
   ExposureFacts facts;
-  Detector detector;
+  Detector detector;  // the spots and the background have the same panels and mask
   std::optional<Simulation> spots;
   std::optional<Background> background;
   std::vector<std::string> shortcuts;  // of its model that change the image, as sentences

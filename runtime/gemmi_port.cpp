@@ -1,5 +1,4 @@
-#include "runtime/gemmi_port.hpp"
-
+// gemmi's own direct sum behind the port interface.
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -12,6 +11,7 @@
 #include "model/direct_sum.h"
 #include "ports/common/cpu/host_device.hpp"
 #include "ports/common/interface/function_table.hpp"
+#include "runtime/built_in_ports.hpp"
 
 namespace braggbench {
 namespace {

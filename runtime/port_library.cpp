@@ -9,8 +9,7 @@
 
 #include <dlfcn.h>
 
-#include "runtime/gemmi_port.hpp"
-#include "runtime/reference_port/reference_port.hpp"
+#include "runtime/built_in_ports.hpp"
 #include "runtime/status.hpp"
 #include "support/file_guard.hpp"
 #include "support/files.hpp"

@@ -35,7 +35,8 @@ WorkingPort::WorkingPort(const std::string& request, std::string_view kernel, De
     }
   }
   throw PortError(Status::unavailable,
-                  fmt::format("the port {} is unavailable: {}", wanted.port, obstacle));
+                  fmt::format("the port {} is unavailable: {}",
+                              request.empty() ? files.back().name : wanted.port, obstacle));
 }
 
 void WorkingPort::require(std::string_view kernel) const {

@@ -8,12 +8,12 @@ void add_campaign_command(CommandLine& line) {
       "campaign", "Simulate many stills, alone or under mpirun or srun (docs/campaigns.md)",
       "campaign --case exafel-campaign-cpu --images 100 --out stills",
       [&] { return campaign(to); });
-  const CLI::Range counts(1, INT32_MAX);
+  const CLI::Validator counts = whole_number(1, INT32_MAX);
   command.add_option("--case", to.case_name, "A built-in case or a TOML file, with a crystal")
       ->type_name("NAME_OR_FILE")
       ->required();
   command.add_option("--images", to.image_count, "How many, with those that DIR already holds")
-      ->check(counts)
+      ->transform(counts)
       ->required();
   command.add_option("--out", to.folder, "For the images and the result; a campaign there resumes")
       ->type_name("DIR")
@@ -21,19 +21,19 @@ void add_campaign_command(CommandLine& line) {
   command.add_flag("--statistics-only", to.statistics_only,
                    "Keep each image's sums, not its pixels");
   command.add_option("--seed", to.seed, "Of orientations, spectra and noise (default: 1)")
-      ->check(CLI::Range(0, INT32_MAX));
+      ->transform(whole_number(0, INT32_MAX));
   command.add_option("--port", to.port.port, "Default: the fastest available, tuned")
       ->type_name("NAME_OR_PATH[:VARIANT]");
   command
       .add_option("--device", to.port.device,
                   "Which GPU (default: a node's ranks take its GPUs in turn)")
-      ->check(CLI::Range(0, 1023));
+      ->transform(whole_number(0, 1023));
   command.add_option("--threads", to.port.threads, "Of a CPU port (default: a rank's cores)")
-      ->check(CLI::Range(1, 4096));
+      ->transform(whole_number(1, 4096));
   command
       .add_option("--validate-every", to.validate_every,
                   "Validate one image in so many, and each rank's first two (default: 250)")
-      ->check(counts);
+      ->transform(counts);
   command.add_option("--checkpoint", to.checkpoint_s, "Between a rank's files (default: 60)")
       ->type_name("SECONDS")
       ->check(not_negative());

@@ -46,8 +46,12 @@ void add_result_commands(CommandLine& line);
 void add_working_commands(CommandLine& line);
 void add_campaign_command(CommandLine& line);
 
+// `kind` completes the message "needs a number ...".
+CLI::Validator number_that_is(const std::string& kind, const std::function<bool(double)>& is_such);
 CLI::Validator above_zero();
 CLI::Validator not_negative();
+// For Option::transform.
+CLI::Validator whole_number(double least, double most);
 void add_positive(CLI::App& command, const std::string& name, std::optional<double>& value,
                   const std::string& help);
 void add_precision(CLI::App& command, const std::string& name, Precision& precision,

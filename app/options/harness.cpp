@@ -33,7 +33,7 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
       .add_option("--repeat", arguments.judge.repeats,
                   "Validate so many times in one process, to find rare races")
       ->type_name("N")
-      ->check(CLI::Range(1, 1000000));
+      ->transform(whole_number(1, 1000000));
   add_judging(command, arguments.judge);
   command
       .add_option("--reproducers", arguments.reproducer_folder,
@@ -59,7 +59,7 @@ void add_timing(CLI::App& command, TimingArguments& to) {
       .add_option(
           "--processes", to.processes,
           "Time each variant in so many (default: until its interval is narrow or its time spent)")
-      ->check(CLI::Range(1, 1000));
+      ->transform(whole_number(1, 1000));
   command
       .add_option("--seconds", to.seconds,
                   "The most to spend on each variant (default: 1, or 10 with --base)")
@@ -116,7 +116,7 @@ void add_harness_commands(CommandLine& line) {
       .add_option("--random", arguments.random_count,
                   "So many random problems for each kernel, from --seed or else 1")
       ->type_name("N")
-      ->check(CLI::Range(1, 10000));
+      ->transform(whole_number(1, 10000));
   validate_command.add_option("--json", arguments.json_file, "Write the result file")
       ->type_name("FILE");
   validate_command.add_option("--junit", arguments.junit_file, "Write JUnit XML")

@@ -5,28 +5,33 @@
 #include "formats/text/text_table.hpp"
 
 namespace braggbench::app {
-namespace {
-
-std::string too_large(double number, const std::string& text) {
-  return number < 1e9 ? "" : "needs a number below 1e9, not " + text;
-}
-
-}  // namespace
-
-CLI::Validator above_zero() {
-  const auto check_number = [](const std::string& text) {
+CLI::Validator number_that_is(const std::string& kind, const std::function<bool(double)>& is_such) {
+  const auto check_number = [=](const std::string& text) {
     const double number = parse_number(text).value_or(NAN);
-    return number > 0 ? too_large(number, text) : "needs a number above 0, not " + text;
+    if (!is_such(number)) return fmt::format("needs a number {}, not {}", kind, text);
+    return number < 1e9 ? "" : "needs a number below 1e9, not " + text;
   };
   return {check_number, ""};
+}
+
+CLI::Validator above_zero() {
+  return number_that_is("above 0", [](double number) { return number > 0; });
 }
 
 CLI::Validator not_negative() {
-  const auto check_number = [](const std::string& text) {
+  return number_that_is("of 0 or more", [](double number) { return number >= 0; });
+}
+
+CLI::Validator whole_number(double least, double most) {
+  const std::string range = fmt::format("from {:.0f} to {:.0f}", least, most);
+  const auto rewrite = [=](std::string& text) {
     const double number = parse_number(text).value_or(NAN);
-    return number >= 0 ? too_large(number, text) : "needs a number of 0 or more, not " + text;
+    if (!(number >= least && number <= most && number == std::rint(number)))
+      return fmt::format("needs a whole number {}, not {}", range, text);
+    text = std::to_string(std::llrint(number));  // CLI11 would read 010 as octal
+    return std::string();
   };
-  return {check_number, ""};
+  return {rewrite, range};
 }
 
 void add_positive(CLI::App& command, const std::string& name, std::optional<double>& value,
@@ -54,9 +59,9 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
 }
 
 void add_device(CLI::App& command, int& device, int& threads) {
-  command.add_option("--device", device, "Which GPU, from 0")->check(CLI::Range(0, 1023));
+  command.add_option("--device", device, "Which GPU, from 0")->transform(whole_number(0, 1023));
   command.add_option("--threads", threads, "Threads of a CPU port (default: all)")
-      ->check(CLI::Range(1, 4096));
+      ->transform(whole_number(1, 4096));
 }
 
 void add_judging(CLI::App& command, JudgeOptions& judge) {
@@ -64,7 +69,7 @@ void add_judging(CLI::App& command, JudgeOptions& judge) {
   judge.seed = std::random_device()() % INT32_MAX;
   command
       .add_option("--seed", judge.seed, "Chooses samples and siblings (default: new for each run)")
-      ->check(CLI::Range(0, INT32_MAX));
+      ->transform(whole_number(0, INT32_MAX));
 }
 
 void add_min_effect(CLI::App& command, double& percent) {

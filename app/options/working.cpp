@@ -3,7 +3,6 @@
 
 #include "app/console.hpp"
 #include "app/options/command_line.hpp"
-#include "formats/text/text_table.hpp"
 #include "support/limits.hpp"
 
 namespace braggbench::app {
@@ -42,29 +41,24 @@ void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
       .add_option("--sigma-background", to.background_sigmas,
                   "whose variance is so many sigmas too high (default: 6)")
       ->check(not_negative());
-  const CLI::Range sizes(1, int{BB_MOST_SPOT_SIZE});
-  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")->check(sizes);
+  const CLI::Validator sizes = whole_number(1, BB_MOST_SPOT_SIZE);
+  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")
+      ->transform(sizes);
   command.add_option("--max-spot-size", to.max_spot_size, "In pixels (default: 1000)")
-      ->check(sizes);
+      ->transform(sizes);
 }
 
-// Unlike CLI::Range, it refuses NaN.
 CLI::Validator at_most_in_size(int most) {
-  const auto check_number = [most](const std::string& text) {
-    return std::abs(parse_number(text).value_or(NAN)) <= most
-               ? ""
-               : fmt::format("needs a number from -{0} to {0}, not {1}", most, text);
-  };
-  return {check_number, ""};
+  return number_that_is(fmt::format("from -{0} to {0}", most),
+                        [most](double number) { return std::abs(number) <= most; });
 }
 
 void add_sweep(CLI::App& command, SweepPlan& to) {
-  CLI::Option* frames =
-      command
-          .add_option("--frames", to.frame_count,
-                      "Make a sweep of so many frames, each of -osc degrees")
-          ->check(CLI::Range(1, static_cast<int>(limits::kFrames)).description(""))
-          ->type_name("N");
+  CLI::Option* frames = command
+                            .add_option("--frames", to.frame_count,
+                                        "Make a sweep of so many frames, each of -osc degrees")
+                            ->transform(whole_number(1, limits::kFrames))
+                            ->type_name("N");
   add_three<double>(command, "--drift-misset", to.misset_drift_deg,
                     "Degrees that the crystal slips during the sweep")
       ->check(at_most_in_size(180))
@@ -116,7 +110,7 @@ void add_sfcalc(CommandLine& line) {
                  "By its ending .tsv, .mtz, .hkl, .h5; for a detector also .png, .bin, .nxs")
       ->required();
   add_three<std::uint32_t>(command, "--block", to.block, "A block of cells")
-      ->check(CLI::Range(1, static_cast<int>(limits::kCellsAlongAxis)))
+      ->transform(whole_number(1, limits::kCellsAlongAxis))
       ->type_name("NA,NB,NC");
   command.add_option("--cells", to.cell_shift_file, "A cell's fractional shift on each line")
       ->type_name("FILE");
@@ -144,7 +138,7 @@ void add_integrate(CommandLine& line) {
       ->type_name("FILE");
   command
       .add_option("--png-frame", to.options.pictured_frame, "Which frame a PNG shows (default: 1)")
-      ->check(CLI::Range(1, INT32_MAX));
+      ->transform(whole_number(1, INT32_MAX));
   add_positive(command, "--gain", to.options.gain,
                "Detector units for a photon (default: the panels')");
   add_spot_criteria(command, to.options.criteria);
@@ -171,16 +165,16 @@ void add_map(CommandLine& line) {
       command, "--grid", to.options.size,
       fmt::format("Voxels along h, k and l (default: to the detector's corners, at most {})",
                   kMostDefaultVoxels))
-      ->check(CLI::Range(int{BB_LEAST_GRID_SIZE}, int{BB_MOST_GRID_SIZE}))
+      ->transform(whole_number(BB_LEAST_GRID_SIZE, BB_MOST_GRID_SIZE))
       ->type_name("NH,NK,NL");
   command
       .add_option("--voxels-per-index", to.options.voxels_per_index,
                   "From one node to the next (default: 4)")
-      ->check(CLI::Range(1, static_cast<int>(limits::kVoxelsPerIndex)));
+      ->transform(whole_number(1, limits::kVoxelsPerIndex));
   command
       .add_option("--lattice", to.options.lattice,
                   "Which experiment of the list, from 0 (default: the first with a crystal)")
-      ->check(CLI::Range(0, INT32_MAX));
+      ->transform(whole_number(0, INT32_MAX));
   add_engine(command, to.engine);
 }
 

@@ -133,15 +133,6 @@ double least_b_A2(const Structure& structure) {
   return atoms + gaussians;
 }
 
-// sin(theta) / lambda
-double largest_s_per_A(const DirectSum& sum) {
-  const Matrix3d fractionalise = fractionalising_matrix(sum.structure);
-  double largest = 0;
-  for (const FractionalIndex& index : sum.indices)
-    largest = std::max(largest, (fractionalise.transpose() * to_vector(index)).norm() / 2);
-  return largest;
-}
-
 void require_lone_molecule(const std::string& file, const DirectSum& sum, InputContext& context) {
   if (sum.block != std::array<std::uint32_t, 3>{1, 1, 1})
     reject("{} has the placeholder 1 A cell, so it is no crystal, and has no block of cells", file);
@@ -151,6 +142,14 @@ void require_lone_molecule(const std::string& file, const DirectSum& sum, InputC
 }
 
 }  // namespace
+
+double largest_s_per_A(const DirectSum& sum) {
+  const Matrix3d fractionalise = fractionalising_matrix(sum.structure);
+  double largest = 0;
+  for (const FractionalIndex& index : sum.indices)
+    largest = std::max(largest, (fractionalise.transpose() * to_vector(index)).norm() / 2);
+  return largest;
+}
 
 void require_within_limits(const DirectSum& sum) {
   const Structure& structure = sum.structure;

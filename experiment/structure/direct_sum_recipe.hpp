@@ -51,6 +51,9 @@ struct DirectSumInput {
 
 DirectSumInput build_direct_sum(const DirectSumRecipe& recipe, InputContext& context);
 
+// Of sin(theta) / lambda.
+double largest_s_per_A(const DirectSum& sum);
+
 // Refuses a problem that is too large, or whose phases or factors would leave the range of numbers.
 void require_within_limits(const DirectSum& sum);
 

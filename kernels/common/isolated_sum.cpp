@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "api/braggbench.hpp"
-#include "runtime/port_library.hpp"
+#include "api/solving.hpp"
 #include "validate/child_process.hpp"
 #include "validate/shared_memory.hpp"
 
@@ -13,11 +12,8 @@ void lend_isolated_sum(InputContext& context) {
   context.solve_direct_sum = [](const DirectSum& sum) {
     const SharedMemory shared(sum.outputs().front().size_bytes());
     auto* factors = reinterpret_cast<std::complex<double>*>(shared.data());
-    run_isolated(
-        [&] {
-          std::ranges::copy(Engine({.port = fastest_cpu_port()}).structure_factors(sum), factors);
-        },
-        INFINITY);
+    run_isolated([&] { std::ranges::copy(table_sums({.port = fastest_cpu_port()})(sum), factors); },
+                 INFINITY);
     return std::vector(factors, factors + sum.indices.size());
   };
 }

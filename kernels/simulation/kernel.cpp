@@ -1,7 +1,6 @@
 // The kernel "simulation". kernels/description.hpp says what each part is for.
 #include "kernels/common/images.hpp"
 #include "kernels/description.hpp"
-#include "kernels/simulation/landmarks.hpp"
 #include "kernels/simulation/parts.hpp"
 #include "reference/simulation.hpp"
 

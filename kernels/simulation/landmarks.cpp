@@ -1,10 +1,10 @@
-#include "kernels/simulation/landmarks.hpp"
-
+// The pixels at which a simulation can go wrong unnoticed by a uniform sample.
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 #include <unordered_map>
 
+#include "kernels/simulation/parts.hpp"
 #include "reference/crystal.hpp"
 #include "support/parallel.hpp"
 

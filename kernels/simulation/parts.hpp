@@ -2,8 +2,10 @@
 #pragma once
 
 #include "datasets/draws.hpp"
+#include "model/simulation.h"
 #include "model/simulation.hpp"
 #include "validate/diagnosis/simplify.hpp"
+#include "validate/oracle.hpp"
 
 namespace braggbench {
 
@@ -12,5 +14,9 @@ Simulation draw_simulation(Draws& draws);
 }  // namespace random
 
 Simplifications<Simulation> simplifications_of(const Simulation& data);
+
+// For each reciprocal lattice point near the Ewald sphere, the pixel that comes closest to it. It
+// uses geometry alone, so a spot is checked even if the port left it out.
+Elements predicted_spots(const bb_simulation& problem);
 
 }  // namespace braggbench

@@ -1,6 +1,7 @@
 // Chooses and draws a run's pictures while its outputs still exist, in bounded time and bytes.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <string>
@@ -42,5 +43,10 @@ class Gallery {
                 .most_of_a_kind = 1,
                 .work_each = kPictureWork / 10};
 };
+
+// A result file holds no images, but a reproducer holds a problem and the port's wrong output.
+// Nothing, and a warning, for a port that crashed or a kernel without a detector.
+std::vector<Picture> pictures_of_reproducers(const std::vector<std::filesystem::path>& files,
+                                             const std::function<void(const std::string&)>& warn);
 
 }  // namespace braggbench

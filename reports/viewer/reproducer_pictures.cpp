@@ -1,5 +1,5 @@
-#include "reports/viewer/reproducer_pictures.hpp"
-
+// The pictures of reproducers.
+#include "reports/viewer/gallery.hpp"
 #include "support/input_error.hpp"
 #include "validate/stored_outputs.hpp"
 

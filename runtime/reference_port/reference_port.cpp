@@ -1,8 +1,7 @@
-#include "runtime/reference_port/reference_port.hpp"
-
 #include "kernel_list.hpp"
 #include "ports/common/cpu/host_device.hpp"
 #include "revision.hpp"
+#include "runtime/built_in_ports.hpp"
 
 namespace braggbench {
 

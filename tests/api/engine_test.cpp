@@ -58,6 +58,47 @@ TEST(Engine, RefusesAProblemThatItsCallerHasSpoiled) {
   EXPECT_THROW(engine.find_spots({}), InputError);
 }
 
+TEST(Engine, RefusesADetectorThatIsChangedInOnePlaceOnly) {
+  Engine engine({.port = "openmp"});
+  Exposure exposure = engine.exposure(kSmallImage, {.background = {"water:0.1"}});
+  for (Detector* detector :
+       {&exposure.detector, &exposure.spots->detector, &exposure.background->detector}) {
+    detector->mask.assign(detector->pixel_count(), 0);
+    if (detector == &exposure.background->detector) break;
+    EXPECT_THAT([&] { engine.simulate(exposure); },
+                ThrowsMessage<InputError>(HasSubstr("the same panels and mask")));
+  }
+  EXPECT_THAT(engine.simulate(exposure).photons, testing::Each(0));
+}
+
+TEST(Engine, RefusesWhatTheCommandsRefuse) {
+  const Workspace workspace;
+  workspace.write("atom.pdb", kOneAtom);
+  const std::filesystem::path model = workspace.path("atom.pdb");
+  const auto refusal = [](const char* cause) {
+    return ThrowsMessage<InputError>(HasSubstr(cause));
+  };
+  EXPECT_THAT([] { Engine({.threads = -1}); }, refusal("threads"));
+
+  Engine engine({.port = "openmp"});
+  EXPECT_THAT([&] { return engine.exposure(kSmallImage + std::string(" \"-N 8")); },
+              refusal("quote"));
+  EXPECT_THAT([&] { engine.map("x.expt", {.voxels_per_index = 0}); }, refusal("voxels_per_index"));
+  EXPECT_THAT([&] { engine.integrate("x.expt", {.pictured_frame = 0}); },
+              refusal("pictured_frame"));
+  EXPECT_THAT([&] { engine.integrate("x.expt", {.criteria = {.strong_sigmas = NAN}}); },
+              refusal("threshold"));
+  for (const double bad : {0.0, -1.0, double{NAN}, double{INFINITY}}) {
+    EXPECT_THAT([&] { engine.integrate("x.expt", {.dmin_A = bad}); }, refusal("dmin_A"));
+    EXPECT_THAT([&] { engine.integrate("x.expt", {.gain = bad}); }, refusal("gain"));
+    EXPECT_THAT([&] { engine.integrate("x.expt", {.widths = {bad}}); }, refusal("sigma_m_deg"));
+    EXPECT_THAT([&] { return engine.direct_sum(model, {.dmin_A = bad}); }, refusal("dmin_A"));
+  }
+  DirectSum sum = engine.direct_sum(model, {.indices = {{1, 0, 0}}});
+  sum.indices.front() = {200, 2, 3};
+  EXPECT_THAT([&] { engine.structure_factors(sum); }, refusal("fitted only up to 2"));
+}
+
 using EngineOnFrames = DrawnExperiment;
 
 TEST_F(EngineOnFrames, ReturnsTheRowsAndFilesOfTheCommandAndCanBeCancelled) {

@@ -147,6 +147,15 @@ TEST_F(Sfcalc, RefusesAnglesPastTheFormFactorsAndACrystalWithoutACell) {
               HasSubstr("it is no crystal"));
 }
 
+TEST_F(Sfcalc, ReadsACountWithLeadingZerosAsDecimal) {
+  const std::string model = cryst1({20, 30, 40, 90, 90, 90}, "P 1") + kAtoms;
+  ASSERT_EQ(run_on(model, "--block 10,8,1").status, 0);
+  const std::string expected = workspace.read("F.tsv");
+  ASSERT_EQ(run_on(model, "--block 010,08,001").status, 0);
+  EXPECT_EQ(workspace.read("F.tsv"), expected);
+  EXPECT_THAT(run_on(model, "--block 1.5,1,1").err, HasSubstr("needs a whole number from 1"));
+}
+
 // Selenium's edge lies between the two energies.
 TEST_F(Sfcalc, ASimulationHasTheDispersionOfEachOfItsWavelengths) {
   const std::string flags =

@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "api/solving.hpp"
-#include "datasets/generated_spots.hpp"
+#include "datasets/generated_frames.hpp"
 #include "support/input_context.hpp"
 #include "tests/helpers/program.hpp"
 #include "validate/cases.hpp"

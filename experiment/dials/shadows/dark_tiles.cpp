@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "experiment/dials/shadows/arms.hpp"
-#include "experiment/dials/shadows/quantile.hpp"
+#include "experiment/dials/shadows/tiles.hpp"
 
 namespace braggbench::shadows {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <optional>
 
-#include "experiment/dials/shadows/quantile.hpp"
+#include "experiment/dials/shadows/tiles.hpp"
 
 namespace braggbench::shadows {
 namespace {

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "experiment/dials/shadows/quantile.hpp"
-
 namespace braggbench::shadows {
 namespace {
 

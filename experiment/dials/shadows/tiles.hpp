@@ -1,7 +1,9 @@
 // A detector cut into tiles of 4 x 4 pixels, and those sorted into resolution rings.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -75,5 +77,13 @@ class Tiling {
   std::vector<std::vector<std::uint32_t>> rings_;
   std::vector<double> ring_angles_rad_;  // the 2 theta at which each begins
 };
+
+// The value that a `share`, below 1, of them are under. It reorders them, and needs at least one.
+template <class Value>
+Value quantile_of(std::vector<Value>& values, double share) {
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * values.size());
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
+}
 
 }  // namespace braggbench::shadows
