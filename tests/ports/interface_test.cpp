@@ -198,8 +198,9 @@ TEST_P(Interface, StagesChainedThroughBuffersEqualTheirParts) {
   const auto crystal = spots();
   ASSERT_TRUE(session().can_bind_outputs(variant_for(*crystal)));
   const NoiseStream stream{11, 2};
-  const Image image = Engine({.port = GetParam()})
-                          .simulate({{}, {}, crystal->as<Simulation>(), liquid(), {}}, stream);
+  const Image image =
+      Engine({.port = GetParam()})
+          .simulate({{}, liquid().detector, crystal->as<Simulation>(), liquid(), {}}, stream);
 
   Background on_host = liquid();
   on_host.base = solve(port(), *crystal);
