@@ -41,8 +41,9 @@ TEST(Conditions, SayThatACrowdedMachineIsBusy) {
   if (!std::filesystem::exists("/proc/self/schedstat"))
     GTEST_SKIP() << "this kernel does not count waiting";
   const Workspace workspace;
+  // A run must outlast the scheduler's time slice, or the rivals need never interrupt it.
   workspace.write("long.toml",
-                  "flags = '-cell 9 9 9 90 90 90 -default_F 5 -N 3 -detpixels 128 -oversample 3'");
+                  "flags = '-cell 9 9 9 90 90 90 -default_F 5 -N 3 -detpixels 512 -oversample 4'");
   const CrowdedCore crowd;
   const Outcome outcome = workspace.run(
       "bench --case long.toml --port openmp:tuned --threads 1 --processes 1 --json r.json");
