@@ -5,6 +5,9 @@
 #include <tuple>
 #include <type_traits>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "formats/text/json_node.hpp"
 #include "reports/formats.hpp"
 #include "support/input_error.hpp"
