@@ -4,7 +4,6 @@
 #include "api/logging.hpp"
 #include "api/solving.hpp"
 #include "experiment/dials/map_geometry.hpp"
-#include "support/limits.hpp"
 
 namespace braggbench {
 namespace {
@@ -48,8 +47,7 @@ void tell_totals(ReciprocalGrid& grid, const Frames& frames, const Log& log) {
 }  // namespace
 
 MappedFrames Engine::map(const std::filesystem::path& expt_file, const MapOptions& options) {
-  if (options.voxels_per_index == 0) reject("voxels_per_index must be above 0");
-  limits::require(options.voxels_per_index, limits::kVoxelsPerIndex, "voxels_per_index");
+  require_voxels_per_index(options.voxels_per_index);
   const Log& log = options_.log;
   InputContext context;
   const std::vector<expt::Experiment> experiments =

@@ -26,10 +26,14 @@ void require_grid_size(const GridSize& size) {
   limits::require(static_cast<double>(voxel_count(size)), BB_MOST_VOXELS, "voxels in the grid");
 }
 
+void require_voxels_per_index(std::uint32_t count) {
+  if (count == 0) reject("voxels_per_index must be above 0");
+  limits::require(count, limits::kVoxelsPerIndex, "voxels_per_index");
+}
+
 void require_mappable(const FrameLayout& layout, const MapGeometry& geometry) {
   require_grid_size(geometry.shape.size);
-  if (geometry.shape.voxels_per_index == 0) reject("voxels_per_index must be above 0");
-  limits::require(geometry.shape.voxels_per_index, limits::kVoxelsPerIndex, "voxels_per_index");
+  require_voxels_per_index(geometry.shape.voxels_per_index);
   if (geometry.sensors.size() != layout.panels.size() ||
       geometry.poses.size() != layout.frame_count)
     reject("there must be a sensor for each panel, and a pose for each frame");

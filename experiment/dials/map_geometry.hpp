@@ -11,8 +11,9 @@ namespace braggbench {
 
 bb_pose pose_of(const Matrix3d& cell_A, const Vector3d& beam_per_A);
 
-// Refuses a grid beyond the limits of reciprocal_map.h.
+// These two refuse a grid beyond the limits of reciprocal_map.h.
 void require_grid_size(const GridSize& size);
+void require_voxels_per_index(std::uint32_t count);
 // Refuses all else that breaks a promise of that header.
 void require_mappable(const FrameLayout& layout, const MapGeometry& geometry);
 
