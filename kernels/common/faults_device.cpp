@@ -1,7 +1,6 @@
 #include "kernels/common/faults_device.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "ports/common/algorithms/frames/frame_ring.hpp"
 
@@ -15,14 +14,14 @@ WindowSums sums_over(const Window& window) {
   return sums;
 }
 
-FrameDevice::FrameStream::FrameStream(bb_context& context, const bb_frames& frames,
-                                      std::uint32_t batch_frames)
+StepDevice::FrameStream::FrameStream(bb_context& context, const bb_frames& frames,
+                                     std::uint32_t batch_frames)
     : context_(static_cast<FrameContext&>(context)),
       frames_(frames),
       batch_frames_(batch_frames),
       pixels_(frames.pixel_count * batch_frames) {}
 
-void FrameDevice::FrameStream::for_each_batch(
+void StepDevice::FrameStream::for_each_batch(
     const std::function<void(std::uint32_t, const std::int32_t*)>& visit) {
   for (std::uint32_t first = 0; first < frames_.frame_count; first += batch_frames_) {
     const auto copy = [&](std::uint32_t slot) {
@@ -36,12 +35,8 @@ void FrameDevice::FrameStream::for_each_batch(
   }
 }
 
-void FrameDevice::exclusive_sum(std::uint64_t* values, std::uint64_t count) {
-  std::exclusive_scan(values, values + count, values, std::uint64_t{0});
-}
-
-bool FrameDevice::is_strong(const Threshold& threshold, std::uint32_t frame,
-                            std::uint32_t element) const {
+bool StepDevice::is_strong(const Threshold& threshold, std::uint32_t frame,
+                           std::uint32_t element) const {
   const PanelPixel at = threshold.batch.geometry.locate(element);
   const WindowedPanel<0> panel(threshold, frame, at.panel);
   const std::int32_t value = panel.pixels[element];
@@ -49,14 +44,15 @@ bool FrameDevice::is_strong(const Threshold& threshold, std::uint32_t frame,
          threshold.is_strong(value, context_.window_sums({panel, at.x, at.y}));
 }
 
-void FrameDevice::mark_strong(const Threshold& threshold) const {
+void StepDevice::mark_strong(const Threshold& threshold) const {
   constexpr std::uint32_t kLanes = kWaveLanes;
   const FrameBatch& batch = threshold.batch;
   for (std::uint32_t frame = batch.first; frame < batch.end(); ++frame) {
     for (std::uint32_t first = 0; first < batch.geometry.pixel_count; first += kLanes) {
-      batch.bitmap_of(frame, threshold.bitmaps).words[first / kLanes] =
+      const std::uint64_t strong =
           context_.wave.vote(static_cast<int>(std::min(kLanes, batch.geometry.pixel_count - first)),
                              [&](int lane) { return is_strong(threshold, frame, first + lane); });
+      for_each_bit<Cpu>(strong, [&](int lane) { threshold.mark<Cpu>(frame, first + lane); });
     }
   }
 }

@@ -79,10 +79,11 @@ struct FrameContext : Context {
   bool waits_for_frames = true;  // until a batch's last one has been copied
 };
 
-class FrameDevice {
+class StepDevice {
  public:
   using Intrinsics = Cpu;
   static constexpr int kBandRows = 64;
+  static constexpr bool kQueuesWork = false;
 
   class FrameStream {
    public:
@@ -96,7 +97,7 @@ class FrameDevice {
     std::vector<std::int32_t> pixels_;
   };
 
-  explicit FrameDevice(bb_context& context) : context_(static_cast<FrameContext&>(context)) {}
+  explicit StepDevice(bb_context& context) : context_(static_cast<FrameContext&>(context)) {}
 
   template <class Step>
   void each(std::uint64_t count, const Step& step) const {
@@ -111,7 +112,6 @@ class FrameDevice {
     for (std::uint64_t number = 0; number < count; ++number) call(step, wave, number);
   }
 
-  static void exclusive_sum(std::uint64_t* values, std::uint64_t count);
   // A wave votes on each word of the bitmaps.
   void mark_strong(const Threshold& threshold) const;
 

@@ -74,7 +74,7 @@ struct IntegrationPlan {
   [[nodiscard]] std::uint64_t output_count() const { return predictions.size(); }
 
   void run(Context& /*context*/, bb_reflection* table) {
-    Integrator<FrameDevice> integrator(device);
+    Integrator<StepDevice> integrator(device);
     integrator.load(problem, 0);
     integrator.run(table);
   }

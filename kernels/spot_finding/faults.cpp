@@ -22,7 +22,7 @@ struct SpotPlan : SpotSearch {
   }
 
   FrameContext device;
-  SpotFinder<FrameDevice> finder{device};
+  SpotFinder<StepDevice> finder{device};
 };
 
 // Calls add(sums, value) for each pixel of the window, which `is_inside` clips.
@@ -97,11 +97,11 @@ void tally_without_atomics(const TallySets<Cpu>& step, std::uint64_t number) {
     step.tallies[root].counts = before - step.list[place - 1].value + step.list[place].value;
 }
 
-void choose_by_size_alone(const ChooseSpots& step, std::uint64_t place) {
-  const std::uint64_t size = place < step.pixel_count ? step.tallies[place].pixel_count : 0;
+void choose_by_size_alone(const ChooseSpots<Cpu>& step, std::uint64_t place) {
+  const std::uint64_t size = step.tallies[place].pixel_count;
   const bool is_kept =
       size >= std::max(step.criteria.min_spot_size, 1U) && size <= step.criteria.max_spot_size;
-  step.kept[place] = is_kept ? 1 : 0;
+  if (is_kept) step.kept.set<Cpu>(place);
 }
 
 void write_centroids_of_corners(const WriteSpots<Cpu>& step, std::uint64_t place) {
@@ -166,7 +166,7 @@ constexpr Injection<SpotPlan> kSpotFaults[] = {
     {{"large-spots-kept", "spots-rings", "The greatest size of a spot is ignored"},
      [](SpotPlan& plan) { plan.criteria.max_spot_size = BB_MOST_SPOT_SIZE; }},
     {{"off-centre-peaks-kept", "spots-rings", "A spot that peaks far from its centroid is kept"},
-     [](SpotPlan& plan) { plan.device.replace<ChooseSpots>(choose_by_size_alone); }},
+     [](SpotPlan& plan) { plan.device.replace<ChooseSpots<Cpu>>(choose_by_size_alone); }},
     {{"centroid-of-corners", "spots-modules", "A centroid is of pixels' corners, not centres"},
      [](SpotPlan& plan) { plan.device.replace<WriteSpots<Cpu>>(write_centroids_of_corners); }},
 

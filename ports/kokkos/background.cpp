@@ -1,6 +1,7 @@
 #include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
+#include "ports/kokkos/step_device.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -13,11 +14,11 @@ struct BackgroundBaseline {
   }
 };
 
-template <bool kPlain, class Real>
+template <bool kPlain>
 struct BackgroundTuned {
   using Tiles = TunedTiling<1>;
 
-  TunedBackground<Real> tuned;
+  TunedBackground tuned;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Tiles::Group& group) const {
     return tuned_photons<kPlain>(tuned, group);
@@ -31,23 +32,21 @@ void run_baseline(Context& context, BackgroundInputs& inputs, double* photons) {
   Image(context, inputs, photons).fill_by_pixel(BackgroundBaseline{inputs.plan_baseline()});
 }
 
-template <class Real>
 void run_tuned(Context& context, BackgroundInputs& inputs, double* photons) {
-  const TunedBackground<Real> tuned = inputs.plan_tuned<Real>();
+  const TunedBackground tuned = inputs.plan_tuned(StepDevice<true>(context));
   const Image image(context, inputs, photons);
   if constexpr (kOnGpu) {
     if (is_flat_and_thin(tuned.scene.detector))
-      return image.fill_by_group(BackgroundTuned<true, Real>{tuned});
+      return image.fill_by_group(BackgroundTuned<true>{tuned});
   }
-  image.fill_by_group(BackgroundTuned<false, Real>{tuned});
+  image.fill_by_group(BackgroundTuned<false>{tuned});
 }
 
 }  // namespace
 
 std::vector<bb_variant> background_variants() {
   return {make_variant<run_baseline>("baseline", BB_FP64),
-          make_variant<run_tuned<double>>("tuned", BB_FP64),
-          make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+          make_variant<run_tuned>("tuned", BB_FP64), make_variant<run_tuned>("mixed", BB_MIXED)};
 }
 
 }  // namespace braggbench::ports::kokkos

@@ -34,6 +34,9 @@ class Context final : public bb_context {
   void synchronize() override;
   std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) override;
   std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) override;
+#ifdef BB_KOKKOS_GPU
+  Mailbox& mailbox() override { return pinned_mailbox_(0); }
+#endif
   std::vector<bb_function> launched_functions() override;
 
  private:
@@ -42,6 +45,10 @@ class Context final : public bb_context {
   MemoryPool pool_;
   std::uint32_t readers_;
   std::vector<Launch> launches_;
+#ifdef BB_KOKKOS_GPU
+  Kokkos::View<Mailbox*, Kokkos::SharedHostPinnedSpace> pinned_mailbox_ =
+      uninitialised<Mailbox, Kokkos::SharedHostPinnedSpace>("mailbox", 1);
+#endif
 };
 
 }  // namespace braggbench::ports::kokkos

@@ -1,11 +1,11 @@
 #include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
 #include "ports/common/interface/function_table.hpp"
-#include "ports/kokkos/frame_device.hpp"
+#include "ports/kokkos/step_device.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
 
-using Device = FrameDevice<false>;
+using Device = StepDevice<false>;
 using Strip = MapStrip<Intrinsics, Lanes<kOnGpu ? 8 : 64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {

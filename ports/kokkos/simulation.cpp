@@ -1,6 +1,7 @@
 #include "ports/common/algorithms/simulation/inputs.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/pixel_tiles.hpp"
+#include "ports/kokkos/step_device.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -80,8 +81,12 @@ void run_tuned(Context& context, SimulationInputs& inputs, double* photons) {
   const auto single_term = [&](const auto& lattice) {
     image.fill_by_group<3>(SimulateSingleTerms<std::decay_t<decltype(lattice)>>{tuned, lattice});
   };
-  with_tuned_path<Real>(tuned, single_term,
-                        [&](const auto& lattice) { fill_tuned(image, tuned, lattice); });
+  if (tuned.is_sparse) {
+    sum_sparse_image<Real>(StepDevice<true>(context), inputs.add_lists(tuned), photons);
+  } else {
+    with_tuned_path<Real>(tuned, single_term,
+                          [&](const auto& lattice) { fill_tuned(image, tuned, lattice); });
+  }
   if (has_pixel_factors(tuned.scene.settings))
     image.fill_by_pixel(FinishPixels{tuned.scene, photons});
 }

@@ -1,6 +1,6 @@
 #include "ports/common/algorithms/spot_finding/spot_finder.hpp"
 #include "ports/common/interface/function_table.hpp"
-#include "ports/kokkos/frame_device.hpp"
+#include "ports/kokkos/step_device.hpp"
 
 #ifndef BB_KOKKOS_GPU
 #include "ports/common/cpu/band_scan.hpp"
@@ -8,24 +8,6 @@
 
 namespace braggbench::ports::kokkos {
 namespace {
-
-struct SumPrefixes {
-  using value_type = std::uint64_t;
-
-  Borrowed<std::uint64_t> values;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t place, std::uint64_t& sum, bool is_final) const {
-    const std::uint64_t value = values(place);
-    if (is_final) values(place) = sum;
-    sum += value;
-  }
-};
-
-template <int kHalfWidth>
-void slide_down_columns(Context& context, const Threshold& threshold) {
-  const ThresholdColumn<Intrinsics, kHalfWidth> step{threshold};
-  launch_range(context, step.count(), 256, step);
-}
 
 #ifndef BB_KOKKOS_GPU
 template <int kHalfWidth>
@@ -40,29 +22,23 @@ struct ScanBands {
 
 }  // namespace
 
-// The form that also returns the total would wait for the device.
-void sum_prefixes(const Context& context, std::uint64_t* values, std::uint64_t count) {
-  Kokkos::parallel_scan(label_of<SumPrefixes>(),
-                        Kokkos::RangePolicy<Space>(context.space(), 0, count),
-                        SumPrefixes{Borrowed<std::uint64_t>(values, count)});
-}
-
 void mark_strong_tuned(Context& context, const Threshold& threshold) {
+  const auto run = [&](const auto& step) { launch_range(context, step.count(), 256, step); };
 #ifdef BB_KOKKOS_GPU
-  if (threshold.criteria.half_width == 3) return slide_down_columns<3>(context, threshold);
+  if (threshold.criteria.half_width == 3) return run(ThresholdStrip<Intrinsics, 3, 4>{threshold});
 #else
   const auto scan = [&](auto half_width) {
-    run_tasks(context, threshold.batch.count * threshold.band_count, 1,
+    run_tasks(context, threshold.band_count(), 1,
               ScanBands<decltype(half_width)::value>{threshold});
   };
   if (with_narrow_window(threshold, scan)) return;
 #endif
-  slide_down_columns<0>(context, threshold);
+  run(ThresholdColumn<Intrinsics>{threshold});
 }
 
 std::vector<bb_variant> spot_finding_variants() {
-  return {make_variant<run_spot_finding<FrameDevice<false>>>("baseline", BB_FP64),
-          make_variant<run_spot_finding<FrameDevice<true>>>("tuned", BB_FP64)};
+  return {make_variant<run_spot_finding<StepDevice<false>>>("baseline", BB_FP64),
+          make_variant<run_spot_finding<StepDevice<true>>>("tuned", BB_FP64)};
 }
 
 }  // namespace braggbench::ports::kokkos

@@ -38,10 +38,8 @@ struct Summable {
 
 class VectorTeam : public Intrinsics {
  public:
-  static std::size_t scratch_bytes() { return Scratch<std::uint64_t>::shmem_size(kScratchWords); }
-
-  BB_STEP explicit VectorTeam(const Member& member)
-      : member_(member), scratch_(member.thread_scratch(0), std::size_t{kScratchWords}) {}
+  BB_STEP VectorTeam(const Member& member, std::size_t scratch_words)
+      : member_(member), scratch_(member.thread_scratch(0), scratch_words) {}
 
   [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_.data(); }
 

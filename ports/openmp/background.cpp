@@ -1,6 +1,7 @@
 #include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/pixel_loops.hpp"
+#include "ports/openmp/step_device.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
@@ -13,9 +14,8 @@ void run_baseline(Context& context, BackgroundInputs& inputs, double* image) {
                 });
 }
 
-template <class Real>
 void run_tuned(Context& context, BackgroundInputs& inputs, double* image) {
-  const TunedBackground<Real> tuned = inputs.plan_tuned<Real>();
+  const TunedBackground tuned = inputs.plan_tuned(StepDevice<true>(context));
   fill_by_tile(
       context, tuned.scene.detector, inputs.extent(), image,
       [&](const PixelGroup<TileLanes>& tile) { return tuned_photons<false>(tuned, tile); },
@@ -28,8 +28,7 @@ void run_tuned(Context& context, BackgroundInputs& inputs, double* image) {
 
 std::vector<bb_variant> background_variants() {
   return {make_variant<run_baseline>("baseline", BB_FP64),
-          make_variant<run_tuned<double>>("tuned", BB_FP64),
-          make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+          make_variant<run_tuned>("tuned", BB_FP64), make_variant<run_tuned>("mixed", BB_MIXED)};
 }
 
 }  // namespace braggbench::ports::openmp

@@ -1,12 +1,12 @@
 #include "ports/common/algorithms/reciprocal_map/reciprocal_mapper.hpp"
 #include "ports/common/cpu/simd_lanes.hpp"
 #include "ports/common/interface/function_table.hpp"
-#include "ports/openmp/frame_device.hpp"
+#include "ports/openmp/step_device.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
 
-using Device = FrameDevice<false>;
+using Device = StepDevice<false>;
 using Strip = MapStrip<Cpu, SimdLanes<64>>;
 
 void run_tuned(Context& context, ReciprocalMapper<Device>& mapper, bb_voxel* voxels) {

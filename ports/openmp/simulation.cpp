@@ -3,6 +3,7 @@
 #include "ports/common/algorithms/simulation/inputs.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/openmp/pixel_loops.hpp"
+#include "ports/openmp/step_device.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
@@ -37,7 +38,11 @@ void run_tuned(Context& context, SimulationInputs& inputs, double* image) {
   const auto many_terms = [&](const auto& lattice) {
     fill([&](const Tile& tile) { return tuned_photons<false>(tuned, lattice, tile); });
   };
-  with_tuned_path<Real>(tuned, single_term, many_terms);
+  if (tuned.is_sparse) {
+    sum_sparse_image<Real>(StepDevice<true>(context), inputs.add_lists(tuned), image);
+  } else {
+    with_tuned_path<Real>(tuned, single_term, many_terms);
+  }
   finish_pixels(context, tuned.scene, inputs.extent(), image);
 }
 

@@ -1,5 +1,5 @@
 #include "ports/common/cpu/band_scan.hpp"
-#include "ports/openmp/frame_device.hpp"
+#include "ports/openmp/step_device.hpp"
 #include "ports/openmp/tasks.hpp"
 
 namespace braggbench::ports::openmp {
@@ -7,8 +7,7 @@ namespace {
 
 template <int kHalfWidth>
 void scan_bands(const Context& context, const Threshold& threshold) {
-  const std::uint32_t bands = threshold.batch.count * threshold.band_count;
-  for_each_task(context.threads(), bands, [&](std::uint32_t number) {
+  for_each_task(context.threads(), threshold.band_count(), [&](std::uint32_t number) {
     BandScan<kHalfWidth> scan(threshold, number);
     context.vectorised([&] { scan.run(); });
   });
@@ -21,7 +20,7 @@ void mark_strong_tuned(const Context& context, const Threshold& threshold) {
     scan_bands<decltype(half_width)::value>(context, threshold);
   };
   if (with_narrow_window(threshold, scan)) return;
-  const ThresholdColumn<Cpu, 0> step{threshold};
+  const ThresholdColumn<Cpu> step{threshold};
 #pragma omp parallel for schedule(dynamic, 256) num_threads(context.threads())
   for (std::uint64_t column = 0; column < step.count(); ++column) step(column);
 }

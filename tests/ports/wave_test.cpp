@@ -1,20 +1,19 @@
 // The device code that depends on a wave's width, with a host thread for each lane.
 #include <array>
-#include <numeric>
 #include <thread>
-#include <utility>
 #include <vector>
 
 #include <gmock/gmock.h>
 #include <pthread.h>
 
+#include "ports/common/arithmetic/lists.hpp"
 #include "ports/common/cpu/intrinsics.hpp"
-#include "ports/common/gpu/prefix_sum.hpp"
+#include "ports/common/gpu/wave_team.hpp"
 
 namespace braggbench::test {
 namespace {
 
-using ports::gpu::PrefixSum;
+using ports::CountedBits;
 using ports::gpu::WaveTeam;
 
 template <int kWidth>
@@ -115,32 +114,35 @@ TYPED_TEST(Waves, EveryLaneLearnsWhatATeamOfOneDoes) {
   EXPECT_THAT(found, testing::Each(expected));
 }
 
-TYPED_TEST(Waves, SumPrefixesInPlaceAndNoFurther) {
-  using Sizes = std::pair<std::uint64_t, std::uint64_t>;
-  for (const auto& [count, chunk_size] : {Sizes{1, 256}, Sizes{512, 256}, Sizes{1300, 512}}) {
-    std::vector<std::uint64_t> values(count + PrefixSum::kTile);
-    for (std::size_t n = 0; n < values.size(); ++n) values[n] = scrambled(n);
-    std::vector<std::uint64_t> expected = values;
-    std::exclusive_scan(values.data(), values.data() + count, expected.data(), std::uint64_t{0});
-
-    std::vector<std::uint64_t> totals(PrefixSum::kMostChunks, 12345);
-    const PrefixSum sum{values.data(), count, totals.data(), chunk_size};
-    const auto each_wave = [](std::uint64_t waves, const auto& step) {
-      TypeParam::run([&](auto& team) {
-        for (std::uint64_t wave = waves; wave-- > 0;) step(team, wave);
-      });
-    };
-    sum.run(each_wave);
-    EXPECT_EQ(values, expected) << count << " values in chunks of " << chunk_size;
+TYPED_TEST(Waves, NumberTheSetBitsInOrder) {
+  constexpr std::uint64_t kBits = 2 * 8192 + 4100;
+  std::vector<std::uint64_t> words(CountedBits::words_for(kBits));
+  std::vector<std::uint64_t> counts(3);
+  const CountedBits bitmap{words.data(), counts.data(), 13};
+  std::vector<std::uint64_t> expected;
+  for (std::uint64_t bit = 0; bit < kBits; ++bit) {
+    const bool is_in_cluster = bit > 4000 && bit < 4300;
+    if (!is_in_cluster && bit + 1 < kBits && scrambled(bit) >> 56U != 0) continue;
+    bitmap.set<ports::Cpu>(bit);
+    expected.push_back(bit);
   }
+
+  std::vector<std::uint64_t> found(expected.size(), kBits);
+  TypeParam::run([&](auto& team) {
+    for (std::uint64_t chunk = bitmap.chunks_for(kBits); chunk-- > 0;) {
+      const std::uint64_t end = bitmap.rank_chunk(
+          team, chunk, kBits, [&](std::uint64_t bit, std::uint64_t rank) { found.at(rank) = bit; });
+      EXPECT_EQ(end == expected.size(), chunk == 2);
+    }
+  });
+  EXPECT_EQ(found, expected);
 }
 
-TEST(PrefixSums, HaveWholeTilesAndRoomForEveryTotal) {
-  for (const std::uint64_t count : {1UL, 262143UL, 262144UL, 262145UL, 524287UL, 1UL << 32U}) {
-    const PrefixSum sum{nullptr, count, nullptr};
-    EXPECT_EQ(sum.chunk_size % PrefixSum::kTile, 0);
-    EXPECT_LE(sum.chunks(), PrefixSum::kMostChunks);
-    EXPECT_GE(sum.chunks() * sum.chunk_size, count);
+TEST(CountedBitmaps, HaveFewChunksAtAnySize) {
+  for (const std::uint64_t bits : {1UL, 1UL << 23U, (1UL << 23U) + 1, 1UL << 40U}) {
+    const CountedBits bitmap{nullptr, nullptr, CountedBits::chunk_shift_for(bits)};
+    EXPECT_LE(bitmap.chunks_for(bits), 2048);
+    EXPECT_GE(bitmap.chunks_for(bits) << bitmap.chunk_shift, bits);
   }
 }
 

@@ -1,16 +1,17 @@
-// The kernels that analyse frames are sequences of steps, which run on a port's Device.
+// An algorithm that is more than one loop is a sequence of steps, which run on a port's Device.
 //
 // A step is a function object that the Device calls for each number of a range, in any order. Each
 // call sees all that the earlier ones wrote. A Device is made from its bb_context, and has:
-//   each(count, step)              calls step(number)
-//   each_team(count, step)         calls step(team, number), in all members of a team together
-//   exclusive_sum(values, count)   replaces each value by the sum of those before it
-//   mark_strong(threshold)         runs spot_finding/threshold.hpp on bands of kBandRows rows
-//   FrameStream                    brings frames to the device, as frames/uploaded_frames.hpp says
-//   Intrinsics                     atomic and bit operations, as cpu/intrinsics.hpp defines them
+//   each(count, step)        calls step(number)
+//   each_team(count, step)   calls step(team, number), in all members of a team together
+//   kQueuesWork              true if these two may return before the work is done
+//   mark_strong(threshold)   runs spot_finding/threshold.hpp on bands of kBandRows rows
+//   FrameStream              brings frames to the device, as frames/uploaded_frames.hpp says
+//   Intrinsics               atomic and bit operations, as cpu/intrinsics.hpp defines them
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ports/common/arithmetic/portable.hpp"
 
@@ -44,14 +45,21 @@ struct Copy {
   BB_STEP void operator()(std::uint64_t number) const { to[number] = from[number]; }
 };
 
+// The words that the members of a team share, unless its step has a kScratchWords of its own.
 inline constexpr int kScratchWords = 128;
+
+template <class Step, class = void>
+inline constexpr int kScratchWordsOf = kScratchWords;
+template <class Step>
+inline constexpr int kScratchWordsOf<Step, std::void_t<decltype(Step::kScratchWords)>> =
+    Step::kScratchWords;
 
 // A team of one, which also defines what a larger team must offer. All members run the same code
 // with the same values, and share the work only within these calls.
-template <class Intrinsics>
+template <class Intrinsics, int kWords = kScratchWords>
 class SoloTeam : public Intrinsics {
  public:
-  // kScratchWords that all members see.
+  // Words that all members see.
   BB_STEP std::uint64_t* scratch() { return scratch_; }
 
   template <class Body>
@@ -92,7 +100,18 @@ class SoloTeam : public Intrinsics {
   }
 
  private:
-  std::uint64_t scratch_[kScratchWords];
+  std::uint64_t scratch_[kWords];
+};
+
+// Gives a team's step to one thread.
+template <class Intrinsics, class Step>
+struct Alone {
+  Step step;
+
+  BB_STEP void operator()(std::uint64_t number) const {
+    SoloTeam<Intrinsics, kScratchWordsOf<Step>> team{};
+    step(team, number);
+  }
 };
 
 }  // namespace braggbench::ports

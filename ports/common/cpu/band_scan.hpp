@@ -12,23 +12,17 @@
 
 namespace braggbench::ports {
 
-// A band of rows. Sums over each column of the window slide down it. From those a cheap test in
-// fp32 rules out most pixels, and only the rest get the exact one.
+// A band of rows. Sums over each column of the window slide down it. From those the Screen rules
+// out most pixels, and only the rest get the exact test.
 template <int kHalfWidth>
 class BandScan {
  public:
   static_assert((2 * kHalfWidth + 1) * (2 * kHalfWidth + 1) < 128, "X must fit 32 bits");
 
-  // `number` counts through the bands of all frames of the batch.
-  BandScan(const Threshold& threshold, std::uint32_t number)
-      : BandScan(threshold, threshold.batch.first + number / threshold.band_count,
-                 threshold.bands[number % threshold.band_count]) {}
-
-  BandScan(const Threshold& threshold, std::uint32_t frame, const Band& band)
+  BandScan(const Threshold& threshold, std::uint32_t band_number)
       : threshold_(threshold),
-        band_(band),
-        panel_(threshold, frame, band.panel),
-        strong_(threshold.batch.bitmap_of(frame, threshold.bitmaps)),
+        band_(threshold.band(band_number)),
+        panel_(threshold, band_.frame, band_.panel),
         no_row_(panel_.width(), BB_MASKED_PIXEL),
         n_(panel_.width() + 2 * kHalfWidth),
         x_(n_.size()),
@@ -36,6 +30,7 @@ class BandScan {
         may_be_strong_(panel_.width() + sizeof(std::uint64_t)) {}
 
   void run() {
+    if (band_.first_row >= band_.end_row) return;
     const int top = band_.first_row - kHalfWidth;
     for (int y = top; y < band_.end_row + kHalfWidth; ++y) {
       const int leaving = y - 2 * kHalfWidth - 1;
@@ -70,13 +65,8 @@ class BandScan {
     }
   }
 
-  // (N v - X)^2 > nsig_s^2 g X N, with margins of 2^-20 in the pixel's favour.
   void screen(const std::int32_t* values) {
-    const bb_spot_finding& criteria = threshold_.criteria;
-    const auto factor = static_cast<float>(
-        std::min(criteria.strong_sigmas * criteria.strong_sigmas * criteria.gain, 1e20) *
-        (1 - 0x1p-20));
-    const auto floor = static_cast<std::int32_t>(std::min(criteria.global_threshold, 2e9));
+    const Screen test(threshold_.criteria);
     const int width = panel_.width();
     const std::int32_t* column_n = n_.data();
     const std::int32_t* column_x = x_.data();
@@ -90,11 +80,7 @@ class BandScan {
         n += column_n[column + step];
         x += column_x[column + step];
       }
-      const auto real_n = static_cast<float>(n);
-      const auto real_x = static_cast<float>(x);
-      const float excess = real_n * static_cast<float>(values[column]) * (1 + 0x1p-20F) - real_x;
-      passes[column] = int{values[column] > floor} & int{x >= 0} & int{excess > 0} &
-                       int{excess * excess >= factor * real_x * real_n};
+      passes[column] = test.passes(values[column], n, x);
     }
   }
 
@@ -109,7 +95,7 @@ class BandScan {
         for (int column = x; column <= x + 2 * kHalfWidth; ++column)
           window = window + WindowSums{n_[column], x_[column], y_[column]};
         if (panel_.trusts(values[x]) && threshold_.is_strong(values[x], window))
-          strong_.set<Cpu>(panel_.element(x, y));
+          threshold_.mark<Cpu>(band_.frame, panel_.element(x, y));
       });
     }
   }
@@ -117,7 +103,6 @@ class BandScan {
   const Threshold& threshold_;
   Band band_;
   WindowedPanel<kHalfWidth> panel_;
-  Bitmap strong_;
   std::vector<std::int32_t> no_row_;
   // By column, with kHalfWidth empty ones on either side.
   std::vector<std::int32_t> n_;

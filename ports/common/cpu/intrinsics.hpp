@@ -8,16 +8,16 @@
 namespace braggbench::ports {
 
 struct Cpu {
-  BB_STEP static void atomic_add(std::uint64_t& word, std::uint64_t value) {
-    __atomic_fetch_add(&word, value, __ATOMIC_RELAXED);
-  }
   BB_STEP static void atomic_max(std::uint64_t& word, std::uint64_t value) {
     std::uint64_t old = __atomic_load_n(&word, __ATOMIC_RELAXED);
     while (old < value && !__atomic_compare_exchange_n(&word, &old, value, true, __ATOMIC_RELAXED,
                                                        __ATOMIC_RELAXED)) {
     }
   }
-  // This and the next return the word's old value.
+  // This and the next two return the word's old value.
+  BB_STEP static std::uint64_t atomic_add(std::uint64_t& word, std::uint64_t value) {
+    return __atomic_fetch_add(&word, value, __ATOMIC_RELAXED);
+  }
   BB_STEP static std::uint64_t atomic_or(std::uint64_t& word, std::uint64_t bits) {
     return __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
   }

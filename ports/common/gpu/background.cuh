@@ -6,6 +6,7 @@
 
 #include "ports/common/algorithms/background/inputs.hpp"
 #include "ports/common/gpu/pixel_grid.cuh"
+#include "ports/common/gpu/step_device.cuh"
 
 namespace braggbench::ports::gpu {
 
@@ -16,9 +17,9 @@ __global__ void background_baseline(BB_IN_PLACE BackgroundScene scene, double* i
   });
 }
 
-template <class Card, bool kPlain, class Real>
+template <class Card, bool kPlain>
 __global__ void __launch_bounds__(Card::kBlockThreads)
-    background_tuned(BB_IN_PLACE TunedBackground<Real> tuned, double* image) {
+    background_tuned(BB_IN_PLACE TunedBackground tuned, double* image) {
   fill_own_pixels<Card, 1>(
       tuned.scene.detector, image,
       [&](const auto& group) { return tuned_photons<kPlain>(tuned, group); },
@@ -34,22 +35,22 @@ void run_background_baseline(Context& context, BackgroundInputs& inputs, double*
                                             scene, image);
 }
 
-template <class Card, class Real>
+template <class Card>
 void run_background_tuned(Context& context, BackgroundInputs& inputs, double* image) {
-  const TunedBackground<Real> tuned = inputs.plan_tuned<Real>();
+  const TunedBackground tuned = inputs.plan_tuned(StepDevice<Card, true>(context));
   const Grid grid = pixel_grid<Card>(inputs.extent(), tuned.scene.detector);
   if (is_flat_and_thin(tuned.scene.detector)) {
-    context.launch<background_tuned<Card, true, Real>>(grid, tuned, image);
+    context.launch<background_tuned<Card, true>>(grid, tuned, image);
   } else {
-    context.launch<background_tuned<Card, false, Real>>(grid, tuned, image);
+    context.launch<background_tuned<Card, false>>(grid, tuned, image);
   }
 }
 
 template <class Card>
 std::vector<bb_variant> background_variants() {
   return {make_variant<run_background_baseline<Card>>("baseline", BB_FP64),
-          make_variant<run_background_tuned<Card, double>>("tuned", BB_FP64),
-          make_variant<run_background_tuned<Card, float>>("mixed", BB_MIXED)};
+          make_variant<run_background_tuned<Card>>("tuned", BB_FP64),
+          make_variant<run_background_tuned<Card>>("mixed", BB_MIXED)};
 }
 
 }  // namespace braggbench::ports::gpu

@@ -59,6 +59,11 @@ std::unique_ptr<bb_buffer> Context::mirror(const void* host, std::size_t size_by
   return copy;
 }
 
+Context::Mailbox& Context::mailbox() {
+  if (!pinned_mailbox_) pinned_mailbox_ = allocate_pinned(sizeof(Mailbox));
+  return *static_cast<Mailbox*>(pinned_mailbox_.get());
+}
+
 void Context::note(const Launched& launch) {
   const auto is_same = [&](const Launched& earlier) { return earlier.kernel == launch.kernel; };
   if (std::none_of(launched_.begin(), launched_.end(), is_same)) launched_.push_back(launch);

@@ -70,6 +70,7 @@ class Context : public bb_context {
   void synchronize() final;
   std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) final;
   std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) final;
+  Mailbox& mailbox() final;
   std::vector<bb_function> launched_functions() final;
 
  protected:
@@ -101,6 +102,7 @@ class Context : public bb_context {
 
   std::uint32_t readers_;
   std::vector<Launched> launched_;
+  std::shared_ptr<void> pinned_mailbox_;
 };
 
 std::uint32_t reader_count(const bb_options& options);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ports/common/algorithms/fft/fft.hpp"
-#include "ports/common/gpu/frame_device.cuh"
+#include "ports/common/gpu/step_device.cuh"
 #include "ports/common/gpu/vendor_fft.hpp"
 
 namespace braggbench::ports::gpu {

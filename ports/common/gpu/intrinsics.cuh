@@ -8,8 +8,8 @@
 namespace braggbench::ports {
 
 struct Gpu {
-  BB_STEP static void atomic_add(std::uint64_t& word, std::uint64_t value) {
-    atomicAdd(&as_builtin(word), as_builtin(value));
+  BB_STEP static std::uint64_t atomic_add(std::uint64_t& word, std::uint64_t value) {
+    return atomicAdd(&as_builtin(word), as_builtin(value));
   }
   BB_STEP static void atomic_max(std::uint64_t& word, std::uint64_t value) {
     atomicMax(&as_builtin(word), as_builtin(value));

@@ -7,6 +7,7 @@
 
 #include "ports/common/algorithms/simulation/inputs.hpp"
 #include "ports/common/gpu/pixel_grid.cuh"
+#include "ports/common/gpu/step_device.cuh"
 
 namespace braggbench::ports::gpu {
 
@@ -86,7 +87,11 @@ void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* im
       launch_tuned<Card, false>(context, inputs.extent(), tuned, lattice, image);
     }
   };
-  with_tuned_path<Real>(tuned, single_term, many_terms);
+  if (tuned.is_sparse) {
+    sum_sparse_image<Real>(StepDevice<Card, true>(context), inputs.add_lists(tuned), image);
+  } else {
+    with_tuned_path<Real>(tuned, single_term, many_terms);
+  }
   finish_image<Card>(context, inputs.extent(), tuned.scene, image);
 }
 

@@ -1,11 +1,14 @@
 // What each port implements for its device: a queue of work and memory.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -35,9 +38,16 @@ struct bb_context {
   // A copy for kernels to read, or nothing if they can read the host's memory where it is.
   virtual std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) = 0;
 
+  // A kernel leaves a few numbers here, which the host reads after `synchronize` without a copy.
+  using Mailbox = std::array<std::uint64_t, 8>;
+  virtual Mailbox& mailbox() { return mailbox_; }
+
   // Each once, in the order of their first launches.
   virtual std::vector<bb_function> launched_functions() { return {}; }
   virtual std::optional<bb_operations> measure_ceilings() { return std::nullopt; }
+
+ private:
+  Mailbox mailbox_{};
 };
 
 namespace braggbench::ports {
@@ -75,6 +85,24 @@ class DeviceArrays {
     const auto owned = std::make_shared<std::vector<T>>(std::move(values));
     kept_.push_back(owned);
     return place(owned->data(), owned->size());
+  }
+
+  // Small arrays in one copy, since each copy to a GPU takes several microseconds.
+  template <class... T>
+  std::tuple<const T*...> place_together(const std::vector<T>&... arrays) {
+    struct alignas(16) Block {
+      std::byte bytes[16];
+    };
+    const auto blocks_for = [](const auto& array) {
+      return array.size() * sizeof array[0] / sizeof(Block) + 1;
+    };
+    std::vector<Block> blocks((blocks_for(arrays) + ...));
+    Block* end = blocks.data();
+    ((std::copy(arrays.begin(), arrays.end(), reinterpret_cast<T*>(end)),
+      end += blocks_for(arrays)),
+     ...);
+    const Block* next = place(std::move(blocks));
+    return {reinterpret_cast<const T*>(std::exchange(next, next + blocks_for(arrays)))...};
   }
 
   template <class T>

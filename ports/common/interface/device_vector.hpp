@@ -30,13 +30,6 @@ class DeviceVector {
   }
   [[nodiscard]] BufferRange range() const { return {buffer_.get(), 0, size_ * sizeof(T)}; }
 
-  // Waits for the device.
-  [[nodiscard]] T back() const {
-    T last{};
-    buffer_->read((size_ - 1) * sizeof(T), &last, sizeof last);
-    return last;
-  }
-
  private:
   bb_context* context_;
   std::unique_ptr<bb_buffer> buffer_;

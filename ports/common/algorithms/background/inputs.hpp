@@ -21,11 +21,17 @@ class BackgroundInputs {
   [[nodiscard]] PanelExtent extent() const { return experiment_.extent(); }
 
   [[nodiscard]] BackgroundScene plan_baseline() const;
-  // Computes its tables afresh; they last until the next call. Real is double or float.
-  template <class Real>
-  TunedBackground<Real> plan_tuned();
+  // Computes its tables afresh; they last until the next call.
+  template <class Device>
+  TunedBackground plan_tuned(const Device& device) {
+    const TunedBackground tuned = lay_out_tables();
+    build_tables(device, tuned.tables, tuned.line_count);
+    return tuned;
+  }
 
  private:
+  TunedBackground lay_out_tables();
+
   const bb_background* problem_ = nullptr;
   ExperimentInputs experiment_;
   DeviceArrays curves_;

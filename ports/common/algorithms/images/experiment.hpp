@@ -82,8 +82,10 @@ BB_INLINE Ray trace_flat_and_thin(const bb_detector& detector, const bb_panel& p
                      panel_distance_m(panel));
 }
 
-BB_RARE Ray trace(const bb_detector& detector, const bb_panel& panel, double fast, double slow,
-                  SamplePoint point) {
+// kFlat promises a detector without curvature.
+template <bool kFlat>
+BB_INLINE Ray trace(const bb_detector& detector, const bb_panel& panel, double fast, double slow,
+                    SamplePoint point) {
   const Vec3 f = as_vec3(panel.fast);
   const Vec3 s = as_vec3(panel.slow);
   const Vec3 o = as_vec3(panel.normal);
@@ -92,12 +94,12 @@ BB_RARE Ray trace(const bb_detector& detector, const bb_panel& panel, double fas
   Vec3 p = surface_point_m(detector, panel, fast, slow, point) + depth * o;
   double facing = detector.solid_angle == BB_SOLID_ANGLE_AT_DEPTH ? distance + depth : distance;
 
-  if (detector.curvature == BB_SPHERICAL) {
+  if (!kFlat && detector.curvature == BB_SPHERICAL) {
     const double alpha = dot(p, f) / distance;
     const double beta = dot(p, s) / distance;
     facing = distance * ::cos(alpha);
     p = facing * (::cos(beta) * o + ::sin(beta) * s) + (distance * ::sin(alpha)) * f;
-  } else if (detector.curvature == BB_TURNED_BEAM) {
+  } else if (!kFlat && detector.curvature == BB_TURNED_BEAM) {
     const double radius = detector.curvature_radius_m;
     p = rotate(rotate(radius * as_vec3(detector.curvature_beam), s, p.y / radius), f, p.z / radius);
   }
@@ -110,6 +112,11 @@ BB_RARE Ray trace(const bb_detector& detector, const bb_panel& panel, double fas
     ray.absorbed = -::exp(-(point.layer * path)) * ::expm1(-path);
   }
   return ray;
+}
+
+BB_RARE Ray trace(const bb_detector& detector, const bb_panel& panel, double fast, double slow,
+                  SamplePoint point) {
+  return trace<false>(detector, panel, fast, slow, point);
 }
 
 BB_INLINE Ray trace(const bb_detector& detector, Pixel pixel, SamplePoint point) {

@@ -44,13 +44,14 @@ Vec3 spread_about(const Mat3& mean, const std::vector<Mat3>& cells) {
   return spread;
 }
 
-// Half the edges of the box round the ellipsoid |W D| <= rho, outside which terms are 0 or may be
-// skipped. They are rho times the lengths of the rows of W^-1.
-Vec3 spot_reach(const bb_crystal& crystal) {
-  double rho_squared = crystal.spot_cutoff;
-  if (crystal.shape == BB_GAUSS && crystal.gauss_floor > 0) {
-    rho_squared = std::min(rho_squared, -kGaussWidth * std::log(crystal.gauss_floor) / 2);
-  }
+double spot_rho_squared(const bb_crystal& crystal) {
+  if (crystal.shape != BB_GAUSS || !(crystal.gauss_floor > 0)) return crystal.spot_cutoff;
+  return std::min(crystal.spot_cutoff, -kGaussWidth * std::log(crystal.gauss_floor) / 2);
+}
+
+// Half the edges of the box round the ellipsoid |W D| <= rho. They are rho times the lengths of the
+// rows of W^-1.
+Vec3 spot_reach(const bb_crystal& crystal, double rho_squared) {
   const Mat3 w = as_mat3(crystal.spot_metric);
   const Vec3 first{w.x.x, w.y.x, w.z.x};
   const Vec3 second{w.x.y, w.y.y, w.z.y};
@@ -59,6 +60,36 @@ Vec3 spot_reach(const bb_crystal& crystal) {
   // The margin is far above the rounding of any index, and half a step already reaches everywhere.
   const auto reach = [&](Vec3 cofactors) { return std::fmin(scale * length(cofactors) + 1e-8, 1); };
   return {reach(cross(second, third)), reach(cross(third, first)), reach(cross(first, second))};
+}
+
+std::uint64_t tiles_along(std::uint32_t pixels) {
+  return (pixels - 1) / SparseSimulation::kEdge + 1;
+}
+
+// Whether sparse.hpp can make the image, and would do so faster.
+bool is_sparse(const TunedSimulation& tuned, const std::vector<Bundle>& bundles,
+               const std::vector<Channel>& channels, PanelExtent extent) {
+  const SimulationScene& scene = tuned.scene;
+  const Vec3 reach = tuned.spot_reach;
+  const std::uint64_t tiles =
+      tiles_along(extent.fast) * tiles_along(extent.slow) * scene.detector.panel_count;
+  if ((scene.crystal.shape != BB_GAUSS && scene.crystal.shape != BB_TOPHAT) ||
+      scene.crystal.tricubic != 0 || scene.settings.water_per_sample != 0 ||
+      scene.detector.curvature != BB_FLAT || std::max({reach.x, reach.y, reach.z}) >= 0.25 ||
+      tiles * SparseSimulation::kTilePixels > INT32_MAX) {
+    return false;
+  }
+  // Both are estimates for a deflection of 1, which is a scattering angle of 60 degrees.
+  const Vec3 edges_A = tuned.longest_edges_A;
+  return std::all_of(bundles.begin(), bundles.end(), [&](const Bundle& bundle) {
+    const WavenumberBand band = band_of(channels.data(), bundle.channels);
+    const double points_passed =
+        (band.high - band.low) * std::max({edges_A.x, edges_A.y, edges_A.z});
+    const Vec3 width = 2 * (reach + band.high * tuned.cell_spread_A);
+    const double lit_share =
+        std::min(width.x, 1.0) * std::min(width.y, 1.0) * std::min(width.z, 1.0);
+    return points_passed <= bundle.channels.end - bundle.channels.begin && lit_share < 0.1;
+  });
 }
 
 }  // namespace
@@ -79,33 +110,36 @@ void SimulationInputs::load(const bb_simulation& problem, std::uint64_t unchange
   device_tables_ = table_list_.place(tables_.data(), tables_.size());
 }
 
-SimulationScene SimulationInputs::scene_with(std::vector<Mat3> cells) {
+SimulationScene SimulationInputs::scene_without_cells() const {
   SimulationScene scene{};
   scene.settings = *problem_;
   scene.detector = experiment_.detector();
   scene.beam = experiment_.beam();
   scene.crystal = *problem_->crystal;
   scene.crystal.tables = device_tables_;
-  scene.cell_count = static_cast<std::uint32_t>(cells.size());
+  scene.cell_count = scene.crystal.phi_count * scene.crystal.domain_count;
   const double subpixels = 1.0 * scene.detector.oversample * scene.detector.oversample;
   scene.photon_scale = scene.settings.scale * BB_ELECTRON_RADIUS_SQUARED_M2 *
                        scene.beam.fluence_per_m2 / (subpixels * scene.cell_count);
-  plan_.clear();
-  scene.cells = plan_.place(std::move(cells));
   return scene;
 }
 
 SimulationScene SimulationInputs::plan_baseline() {
-  return scene_with(turned_cells(*problem_->crystal));
+  SimulationScene scene = scene_without_cells();
+  plan_.clear();
+  scene.cells = plan_.place(turned_cells(*problem_->crystal));
+  return scene;
 }
 
 TunedSimulation SimulationInputs::plan_tuned() {
-  std::vector<Mat3> cells = turned_cells(*problem_->crystal);
+  const std::vector<Mat3> cells = turned_cells(*problem_->crystal);
   TunedSimulation tuned{};
   tuned.mean_cell = mean_of(cells);
   tuned.cell_spread_A = spread_about(tuned.mean_cell, cells);
-  tuned.spot_reach = spot_reach(*problem_->crystal);
-  tuned.scene = scene_with(std::move(cells));
+  tuned.longest_edges_A = spread_about({}, cells);
+  tuned.spot_rho_squared = spot_rho_squared(*problem_->crystal);
+  tuned.spot_reach = spot_reach(*problem_->crystal, tuned.spot_rho_squared);
+  tuned.scene = scene_without_cells();
 
   const auto direction_and_box = [&](const bb_source& source) {
     const auto& [first, count] = box_of(tables_[source.table]);
@@ -131,9 +165,27 @@ TunedSimulation SimulationInputs::plan_tuned() {
     tuned.first_channel = channels.front();
   }
   tuned.bundle_count = static_cast<std::uint32_t>(bundles.size());
-  tuned.bundles = plan_.place(std::move(bundles));
-  tuned.channels = plan_.place(std::move(channels));
+  tuned.is_sparse = is_sparse(tuned, bundles, channels, extent());
+  plan_.clear();
+  std::tie(tuned.scene.cells, tuned.bundles, tuned.channels) =
+      plan_.place_together(cells, bundles, channels);
   return tuned;
+}
+
+SparseSimulation SimulationInputs::add_lists(const TunedSimulation& tuned) {
+  const auto fast = static_cast<std::uint32_t>(tiles_along(extent().fast));
+  const auto slow = static_cast<std::uint32_t>(tiles_along(extent().slow));
+  const std::uint64_t tiles = std::uint64_t{fast} * slow * tuned.scene.detector.panel_count;
+  // One allocation holds the two lengths and then the two lists.
+  auto* lengths = plan_.allocate<std::uint64_t>(3 + (tiles + output_count()) / 2);
+  auto* lists = reinterpret_cast<std::uint32_t*>(lengths + 2);
+  return {tuned,
+          fast,
+          slow,
+          lists,
+          lists + tiles,
+          {lengths, tiles * SparseSimulation::kTilePixels},
+          {lengths + 1, output_count()}};
 }
 
 }  // namespace braggbench::ports

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ports/common/algorithms/images/experiment_inputs.hpp"
-#include "ports/common/algorithms/simulation/tuned.hpp"
+#include "ports/common/algorithms/simulation/sparse.hpp"
 
 namespace braggbench::ports {
 
@@ -25,8 +25,11 @@ class SimulationInputs {
   SimulationScene plan_baseline();
   TunedSimulation plan_tuned();
 
+  // For the last tuned plan, if it `is_sparse`.
+  SparseSimulation add_lists(const TunedSimulation& tuned);
+
  private:
-  SimulationScene scene_with(std::vector<Mat3> cells);
+  [[nodiscard]] SimulationScene scene_without_cells() const;
 
   const bb_simulation* problem_ = nullptr;
   ExperimentInputs experiment_;

@@ -38,7 +38,10 @@ struct TunedSimulation {
   std::uint32_t bundle_count;
   Mat3 mean_cell;
   Vec3 cell_spread_A;  // how far any cell's a, b and c are from the mean
-  Vec3 spot_reach;     // a compact spot ends within this of its node, in h, k and l
+  Vec3 longest_edges_A;
+  double spot_rho_squared;  // beyond this a compact spot is 0 or may be skipped
+  Vec3 spot_reach;          // and so it ends within this of its node, in h, k and l
+  bool is_sparse;           // few pixels are lit, and sparse.hpp can find them
   // Copies that a GPU holds among a kernel's constants.
   Bundle first_bundle;
   Channel first_channel;
@@ -73,6 +76,10 @@ struct WavenumberBand {
   double high;
 };
 
+BB_INLINE WavenumberBand band_of(const Channel* channels, ChannelRange range) {
+  return {channels[range.begin].wavenumber_per_A, channels[range.end - 1].wavenumber_per_A};
+}
+
 // Trims a band to where slope x wavenumber first and last comes within `reach` of an integer.
 BB_INLINE WavenumberBand trim(WavenumberBand band, double slope, double reach) {
   const double steepness = larger(::fabs(slope), 1e-200);
@@ -104,8 +111,7 @@ BB_INLINE int first_channel_above(const Channel* channels, ChannelRange range, d
 template <class Lanes, class ReachOf>
 BB_INLINE ChannelRange near_a_node(const Channel* channels, ChannelRange range,
                                    const Vec3PerLane<Lanes>& slopes, const ReachOf& reach_of) {
-  const WavenumberBand whole{channels[range.begin].wavenumber_per_A,
-                             channels[range.end - 1].wavenumber_per_A};
+  const WavenumberBand whole = band_of(channels, range);
   PerLane<Lanes> low;
   PerLane<Lanes> high;
   Lanes::each([&](int lane) {

@@ -25,8 +25,16 @@ class SpotFinder {
   void load(const bb_spot_finding& problem, std::uint64_t /*unchanged_parts*/) {
     problem_ = &problem;
     frames_.load(*problem.frames);
-    bitmaps_.resize(frames_.batch_bitmap_words());
-    starts_.resize(frames_.batch_bitmap_words());
+    const std::uint64_t words = frames_.batch_bitmap_words();
+    strong_.chunk_shift = CountedBits::chunk_shift_for(64 * words);
+    strong_.words = bitmaps_.resize(words + strong_.chunks_for(64 * words) + 1);
+    strong_.counts = strong_.words + words;
+    length_.on_device = strong_.words + bitmaps_.size() - 1;
+    // Few frames have more, and a device that queues its work must be given room in advance.
+    constexpr std::uint64_t kPixelsForEachStrong = 32;
+    listed_ = 0;
+    make_room(Device::kQueuesWork ? 64 * words / kPixelsForEachStrong : 1);
+    if (Device::kQueuesWork) make_room_for_sets();
   }
 
   [[nodiscard]] std::vector<BufferRange> outputs() const {
@@ -34,81 +42,82 @@ class SpotFinder {
   }
 
   void run() {
-    start();
-    frames_.for_each_batch([&](const FrameBatch& batch) { list_strong_pixels(batch); });
-    connect();
+    listed_ = 0;
+    frames_.for_each_batch([&](const FrameBatch& batch) {
+      mark_strong_pixels(batch);
+      while (!try_to_list(batch)) make_room(listed_ + *totals_.pixels);
+      listed_ = *totals_.pixels;
+    });
+    pixels_.resize(listed_);
+    spots_.resize(*totals_.spots);
   }
 
  private:
   using Intrinsics = typename Device::Intrinsics;
 
-  void start() {
-    list_.resize(0);
-    std::vector<Band> bands;
-    widest_panel_ = 0;
-    for (std::uint32_t number = 0; number < problem_->frames->panel_count; ++number) {
-      const FramePanel panel{problem_->frames->panels[number]};
-      widest_panel_ = std::max(widest_panel_, panel.fast_count);
-      for (int row = 0; row < panel.height(); row += Device::kBandRows)
-        bands.push_back({number, row, std::min(row + Device::kBandRows, panel.height())});
-    }
-    plan_.clear();
-    band_count_ = static_cast<std::uint32_t>(bands.size());
-    bands_ = plan_.place(std::move(bands));
+  void mark_strong_pixels(const FrameBatch& batch) {
+    device_.each(bitmaps_.size(), Fill<std::uint64_t>{bitmaps_.data(), 0});
+    Threshold threshold{*problem_, batch, Device::kBandRows, 0, 0, strong_};
+    const bb_frames& frames = *problem_->frames;
+    std::for_each_n(frames.panels, frames.panel_count, [&](const bb_frame_panel& panel) {
+      threshold.bands_in_panel =
+          std::max(threshold.bands_in_panel, (panel.slow_count - 1) / Device::kBandRows + 1);
+      threshold.widest_panel = std::max(threshold.widest_panel, panel.fast_count);
+    });
+    device_.mark_strong(threshold);
   }
 
-  void list_strong_pixels(const FrameBatch& batch) {
-    const std::uint64_t words = batch.bitmap_words();
-    std::uint64_t* bitmaps = filled(device_, bitmaps_, words, std::uint64_t{0});
-    device_.mark_strong(Threshold{*problem_, batch, bands_, band_count_, widest_panel_, bitmaps});
-    device_.each(words, CountStrongPixels<Intrinsics>{bitmaps, starts_.resize(words)});
-    device_.exclusive_sum(starts_.data(), words);
-    StrongPixel* added = lengthen_list(starts_.back());
-    device_.each(words, ListStrongPixels<Intrinsics>{batch, bitmaps, starts_.data(), added});
+  // After the last batch it goes on to the spots, so that the host waits only once. Returns whether
+  // the list was long enough.
+  bool try_to_list(const FrameBatch& batch) {
+    const ListStrongPixels step{batch, strong_, list_.data(), listed_, length_, totals_};
+    device_.each_team(step.chunks(), step);
+    if (batch.end() == problem_->frames->frame_count) connect();
+    context_.synchronize();
+    if (*totals_.pixels >= UINT32_MAX) throw std::length_error("over 2^32 pixels are strong");
+    return *totals_.pixels <= length_.most;
   }
 
-  StrongPixel* lengthen_list(std::uint64_t added) {
-    const std::size_t size = list_.size();
-    if (size + added >= UINT32_MAX) throw std::length_error("over 2^32 pixels are strong");
-    if (size + added > list_.capacity()) {
-      DeviceVector<StrongPixel> longer(context_);
-      device_.each(size, Copy<StrongPixel>{list_.data(), longer.resize(2 * size + added)});
-      list_ = std::move(longer);
-    }
-    return list_.resize(size + added) + size;
+  void make_room(std::uint64_t pixel_count) {
+    length_.most = std::min<std::uint64_t>(pixel_count, UINT32_MAX - 1);
+    DeviceVector<StrongPixel> longer(context_);
+    device_.each(listed_, Copy<StrongPixel>{list_.data(), longer.resize(length_.most)});
+    list_ = std::move(longer);
+  }
+
+  ConnectedSets make_room_for_sets() {
+    const std::uint64_t most = length_.most;
+    pixels_.resize(most);
+    spots_.resize(most / std::max(problem_->min_spot_size, 1U));
+    CountedBits kept{nullptr, nullptr, CountedBits::chunk_shift_for(most)};
+    kept.words = kept_.resize(CountedBits::words_for(most) + kept.chunks_for(most));
+    kept.counts = kept.words + CountedBits::words_for(most);
+    return {*problem_, frames_.geometry(), list_.data(), tallies_.resize(most), kept};
   }
 
   void connect() {
-    const auto count = static_cast<std::uint32_t>(list_.size());
-    const ConnectedSets sets{*problem_,
-                             frames_.geometry(),
-                             list_.data(),
-                             parents_.resize(count),
-                             tallies_.resize(count),
-                             kept_.resize(count + 1)};
-    device_.each(count, StartSets{sets});
-    device_.each(count, JoinNeighbours<Intrinsics>{sets});
-    device_.each(count, TallySets<Intrinsics>{sets});
-    device_.each(count + 1, ChooseSpots{sets, count});
-    device_.exclusive_sum(sets.kept, count + 1);
-    device_.each(count,
-                 WriteSpots<Intrinsics>{sets, spots_.resize(kept_.back()), pixels_.resize(count)});
+    const ConnectedSets sets = make_room_for_sets();
+    each_listed(device_, length_, JoinNeighbours<Intrinsics>{sets});
+    each_listed(device_, length_, TallySets<Intrinsics>{sets});
+    each_listed(device_, length_, ChooseSpots<Intrinsics>{sets});
+    device_.each_team(sets.kept.chunks_for(length_.most),
+                      NumberSpots{sets, length_.on_device, totals_});
+    each_listed(device_, length_, WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data()});
   }
 
   bb_context& context_;
   Device device_{context_};
+  Totals totals_{context_.mailbox().data(), context_.mailbox().data() + 1};
   const bb_spot_finding* problem_ = nullptr;
   UploadedFrames<Device> frames_{context_};
 
-  DeviceArrays plan_{context_};
-  const Band* bands_ = nullptr;
-  std::uint32_t band_count_ = 0;
-  std::uint32_t widest_panel_ = 0;
-
+  // A batch's bitmaps, their counts and the list's length, which one step clears.
   DeviceVector<std::uint64_t> bitmaps_{context_};
-  DeviceVector<std::uint64_t> starts_{context_};
+  CountedBits strong_{};
+  ListLength length_{};
+  std::uint64_t listed_ = 0;  // of earlier batches
+
   DeviceVector<StrongPixel> list_{context_};
-  DeviceVector<std::uint32_t> parents_{context_};
   DeviceVector<SpotTally> tallies_{context_};
   DeviceVector<std::uint64_t> kept_{context_};
   DeviceVector<bb_strong_pixel> pixels_{context_};

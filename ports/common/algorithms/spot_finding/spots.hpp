@@ -5,6 +5,7 @@
 
 #include "model/spot_finding.h"
 #include "ports/common/algorithms/frames/frames.hpp"
+#include "ports/common/arithmetic/lists.hpp"
 
 namespace braggbench::ports {
 
@@ -13,42 +14,55 @@ struct StrongPixel {
   std::uint32_t element;
   std::int32_t value;
   PanelPixel at;
+  std::uint32_t parent;  // the place of an earlier pixel of its set, or else its own
 
   [[nodiscard]] BB_INLINE std::uint64_t order() const {
     return std::uint64_t{frame} << 32U | element;
   }
 };
 
-// For each word of the bitmaps. The spare last word is empty, so the exclusive sum ends in the
-// total.
-template <class Intrinsics>
-struct CountStrongPixels {
-  const std::uint64_t* bitmaps;
-  std::uint64_t* counts;
-
-  BB_STEP void operator()(std::uint64_t word) const {
-    counts[word] = Intrinsics::count_bits(bitmaps[word]);
-  }
+// What the host learns at the end.
+struct Totals {
+  std::uint64_t* pixels;
+  std::uint64_t* spots;
 };
 
-// For each word of the bitmaps.
-template <class Intrinsics>
+// A team for each chunk of a batch's bitmaps. It adds their pixels to the list. If they do not all
+// fit, the list's length becomes 0, so that the later steps do nothing.
 struct ListStrongPixels {
   FrameBatch batch;
-  const std::uint64_t* bitmaps;
-  const std::uint64_t* starts;
+  CountedBits strong;
   StrongPixel* list;
+  std::uint64_t listed_before;
+  ListLength length;
+  Totals totals;
 
-  BB_STEP void operator()(std::uint64_t word) const {
-    if (bitmaps[word] == 0) return;
-    const auto frame =
-        static_cast<std::uint32_t>(batch.first + word / batch.geometry.bitmap_words());
-    const auto first = static_cast<std::uint32_t>(word % batch.geometry.bitmap_words() * 64);
-    StrongPixel* next = list + starts[word];
-    for_each_bit<Intrinsics>(bitmaps[word], [&](int bit) {
-      const std::uint32_t element = first + bit;
-      *next++ = {frame, element, batch.pixels_of(frame)[element], batch.geometry.locate(element)};
+  [[nodiscard]] BB_INLINE std::uint64_t chunks() const {
+    return strong.chunks_for(64 * batch.bitmap_words());
+  }
+
+  template <class Team>
+  BB_STEP void operator()(Team& team, std::uint64_t chunk) const {
+    const std::uint64_t end =
+        listed_before + strong.rank_chunk(team, chunk, 64 * batch.bitmap_words(),
+                                          [&](std::uint64_t bit, std::uint64_t rank) {
+                                            add(bit, listed_before + rank);
+                                          });
+    if (chunk + 1 < chunks()) return;
+    team.once([&] {
+      *length.on_device = end <= length.most ? end : 0;
+      *totals.pixels = end;
+      *totals.spots = 0;
     });
+  }
+
+  BB_STEP void add(std::uint64_t bit, std::uint64_t place) const {
+    if (place >= length.most) return;
+    const auto word = static_cast<std::uint32_t>(bit / 64);
+    const std::uint32_t frame = batch.first + word / batch.geometry.bitmap_words();
+    const std::uint32_t element = word % batch.geometry.bitmap_words() * 64 + bit % 64;
+    list[place] = {frame, element, batch.pixels_of(frame)[element], batch.geometry.locate(element),
+                   static_cast<std::uint32_t>(place)};
   }
 };
 
@@ -56,25 +70,25 @@ struct ListStrongPixels {
 struct SpotTally {
   std::uint64_t pixel_count;
   std::uint64_t counts;
-  std::uint64_t moments[3];  // about the first pixel, in two's complement
-  std::uint64_t peak;        // value << 32 | ~place: of equally bright pixels the first wins
+  std::uint64_t moments[3];     // about the first pixel, in two's complement
+  std::uint64_t peak;           // value << 32 | ~place: of equally bright pixels the first wins
+  std::uint64_t spots_to_here;  // with its own; 0 unless it is kept
 };
 
 // Union-find over the list. The root of a set is its first pixel, whichever thread comes first.
 struct ConnectedSets {
   bb_spot_finding criteria;
   FrameGeometry geometry;
-  const StrongPixel* list;
-  std::uint32_t* parents;
-  SpotTally* tallies;   // by root
-  std::uint64_t* kept;  // 1 at the root of each spot, and then the number of spots before it
+  StrongPixel* list;
+  SpotTally* tallies;  // by root
+  CountedBits kept;    // the roots of the spots
 
   // It halves the path on its way.
   template <class Intrinsics>
   [[nodiscard]] BB_STEP std::uint32_t root_of(std::uint32_t place) const {
-    for (std::uint32_t parent = Intrinsics::atomic_load(parents[place]); parent != place;) {
-      const std::uint32_t above = Intrinsics::atomic_load(parents[parent]);
-      if (above != parent) Intrinsics::atomic_store(parents[place], above);
+    for (std::uint32_t parent = Intrinsics::atomic_load(list[place].parent); parent != place;) {
+      const std::uint32_t above = Intrinsics::atomic_load(list[parent].parent);
+      if (above != parent) Intrinsics::atomic_store(list[place].parent, above);
       place = parent;
       parent = above;
     }
@@ -104,20 +118,18 @@ struct ConnectedSets {
   }
 };
 
-// The steps below are for each strong pixel.
+// The steps below are for each strong pixel, unless they say otherwise.
 
-struct StartSets : ConnectedSets {
-  BB_STEP void operator()(std::uint64_t place) const {
-    parents[place] = static_cast<std::uint32_t>(place);
-    tallies[place] = {};
-  }
-};
-
+// It also clears what the next steps add to.
 template <class Intrinsics>
 struct JoinNeighbours : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
-    const StrongPixel pixel = list[place];
+    tallies[place] = {};
+    if (place % 64 == 0) kept.words[place / 64] = 0;
+    if (place >> kept.chunk_shift << kept.chunk_shift == place)
+      kept.counts[place >> kept.chunk_shift] = 0;
+    const StrongPixel& pixel = list[place];
     const std::uint32_t width = geometry.panels[pixel.at.panel].fast_count;
     if (pixel.at.x > 0) join_if_strong(place, pixel.order() - 1, 1);
     if (pixel.at.y > 0) join_if_strong(place, pixel.order() - width, width);
@@ -144,7 +156,7 @@ struct JoinNeighbours : ConnectedSets {
       a = root_of<Intrinsics>(a);
       b = root_of<Intrinsics>(b);
     } while (a != b &&
-             !Intrinsics::atomic_replace(parents[larger(a, b)], larger(a, b), smaller(a, b)));
+             !Intrinsics::atomic_replace(list[larger(a, b)].parent, larger(a, b), smaller(a, b)));
   }
 };
 
@@ -153,8 +165,8 @@ struct TallySets : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
     const std::uint32_t root = root_of<Intrinsics>(place);
-    const StrongPixel pixel = list[place];
-    const StrongPixel first = list[root];
+    const StrongPixel& pixel = list[place];
+    const StrongPixel& first = list[root];
     const std::int64_t value = pixel.value;  // positive, as the global threshold is not negative
     SpotTally& tally = tallies[root];
     Intrinsics::atomic_add(tally.pixel_count, 1);
@@ -167,14 +179,27 @@ struct TallySets : ConnectedSets {
   }
 };
 
-// For one place more, where the exclusive sum then leaves the number of spots.
+template <class Intrinsics>
 struct ChooseSpots : ConnectedSets {
-  std::uint32_t pixel_count;
-
   BB_STEP void operator()(std::uint64_t place) const {
     bb_spot spot;
-    const bool is_kept = place < pixel_count && describe(static_cast<std::uint32_t>(place), spot);
-    kept[place] = is_kept ? 1 : 0;
+    if (describe(static_cast<std::uint32_t>(place), spot)) kept.set<Intrinsics>(place);
+  }
+};
+
+// A team for each chunk that `kept` may have.
+struct NumberSpots : ConnectedSets {
+  const std::uint64_t* pixel_count;
+  Totals totals;
+
+  template <class Team>
+  BB_STEP void operator()(Team& team, std::uint64_t chunk) const {
+    const std::uint64_t chunks = kept.chunks_for(*pixel_count);
+    if (chunk >= chunks) return;
+    const std::uint64_t end = kept.rank_chunk(
+        team, chunk, *pixel_count,
+        [&](std::uint64_t root, std::uint64_t rank) { tallies[root].spots_to_here = rank + 1; });
+    if (chunk + 1 == chunks) team.once([&] { *totals.spots = end; });
   }
 };
 
@@ -186,10 +211,11 @@ struct WriteSpots : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
     const std::uint32_t root = root_of<Intrinsics>(place);
-    const bool is_kept = kept[root + 1] != kept[root];
-    const auto spot = static_cast<std::uint32_t>(kept[root]);
-    pixels[place] = {list[place].frame, list[place].element, is_kept ? spot : BB_NO_SPOT};
-    if (is_kept && place == root) describe(root, spots[spot]);
+    const auto spots_to_here = static_cast<std::uint32_t>(tallies[root].spots_to_here);
+    const bool is_kept = spots_to_here != 0;
+    pixels[place] = {list[place].frame, list[place].element,
+                     is_kept ? spots_to_here - 1 : BB_NO_SPOT};
+    if (is_kept && place == root) describe(root, spots[spots_to_here - 1]);
   }
 };
 

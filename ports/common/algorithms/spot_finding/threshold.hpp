@@ -5,6 +5,8 @@
 
 #include "model/spot_finding.h"
 #include "ports/common/algorithms/frames/frames.hpp"
+#include "ports/common/arithmetic/lanes.hpp"
+#include "ports/common/arithmetic/lists.hpp"
 
 namespace braggbench::ports {
 
@@ -33,20 +35,62 @@ BB_INLINE WindowSums operator-(const WindowSums& a, const WindowSums& b) {
   return {a.n - b.n, a.x - b.x, a.y - b.y};
 }
 
-// Some rows of one panel.
+// Some rows of one panel on one frame. It is empty if the panel ends before it.
 struct Band {
+  std::uint32_t frame;
   std::uint32_t panel;
   int first_row;
   int end_row;
 };
 
+// A cheap test in fp32, which every strong pixel passes and few others do:
+// (N v - X)^2 > nsig_s^2 g X N, with margins of 2^-20 in the pixel's favour.
+class Screen {
+ public:
+  BB_INLINE explicit Screen(const bb_spot_finding& criteria)
+      : factor_(static_cast<float>(
+            smaller(criteria.strong_sigmas * criteria.strong_sigmas * criteria.gain, 1e20) *
+            (1 - 0x1p-20))),
+        floor_(static_cast<std::int32_t>(smaller(criteria.global_threshold, 2e9))) {}
+
+  // 1 or 0, without a branch.
+  [[nodiscard]] BB_INLINE int passes(std::int32_t value, std::int32_t n, std::int32_t x) const {
+    const auto real_n = static_cast<float>(n);
+    const auto real_x = static_cast<float>(x);
+    const float excess = real_n * static_cast<float>(value) * (1 + 0x1p-20F) - real_x;
+    return int{value > floor_} & int{x >= 0} & int{excess > 0} &
+           int{excess * excess >= factor_ * real_x * real_n};
+  }
+
+ private:
+  float factor_;
+  std::int32_t floor_;
+};
+
 struct Threshold {
   bb_spot_finding criteria;
   FrameBatch batch;
-  const Band* bands;  // they cover one frame
-  std::uint32_t band_count;
+  int band_rows;
+  std::uint32_t bands_in_panel;  // enough for the tallest
   std::uint32_t widest_panel;
-  std::uint64_t* bitmaps;
+  CountedBits strong;  // the bitmaps of the batch's frames
+
+  [[nodiscard]] BB_INLINE std::uint32_t band_count() const {
+    return batch.count * batch.geometry.panel_count * bands_in_panel;
+  }
+  [[nodiscard]] BB_INLINE Band band(std::uint32_t number) const {
+    const std::uint32_t panels_before = number / bands_in_panel;
+    const std::uint32_t panel = panels_before % batch.geometry.panel_count;
+    const int first_row = static_cast<int>(number % bands_in_panel) * band_rows;
+    return {batch.first + panels_before / batch.geometry.panel_count, panel, first_row,
+            smaller(first_row + band_rows, batch.geometry.panel(panel).height())};
+  }
+
+  template <class Intrinsics>
+  BB_STEP void mark(std::uint32_t frame, std::uint32_t element) const {
+    strong.set<Intrinsics>(std::uint64_t{frame - batch.first} * 64 * batch.geometry.bitmap_words() +
+                           element);
+  }
 
   // For a valid pixel.
   [[nodiscard]] BB_INLINE bool is_strong(std::int32_t value, const WindowSums& window) const {
@@ -112,36 +156,114 @@ struct ThresholdPixel : Threshold {
     WindowSums window{};
     for (int step = -panel.half_width(); step <= panel.half_width(); ++step)
       window = window + panel.row_sums(at.x, at.y + step);
-    if (is_strong(panel.pixels[element], window))
-      batch.bitmap_of(frame, bitmaps).template set<Intrinsics>(element);
+    if (is_strong(panel.pixels[element], window)) mark<Intrinsics>(frame, element);
   }
 };
 
 // For each column of each band: the window slides down, gaining a row and losing one.
-template <class Intrinsics, int kHalfWidth>
+template <class Intrinsics>
 struct ThresholdColumn : Threshold {
-  [[nodiscard]] std::uint64_t count() const {
-    return std::uint64_t{batch.count} * band_count * widest_panel;
-  }
+  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{band_count()} * widest_panel; }
 
   BB_STEP void operator()(std::uint64_t number) const {
     const auto x = static_cast<int>(number % widest_panel);
-    const auto band_number = static_cast<std::uint32_t>(number / widest_panel);
-    const std::uint32_t frame = batch.first + band_number / band_count;
-    const Band band = bands[band_number % band_count];
-    const WindowedPanel<kHalfWidth> panel(*this, frame, band.panel);
-    if (x >= panel.width()) return;
+    const Band rows = band(static_cast<std::uint32_t>(number / widest_panel));
+    const WindowedPanel<0> panel(*this, rows.frame, rows.panel);
+    if (!panel.contains(x, rows.first_row)) return;
     const int reach = panel.half_width();
     WindowSums window{};
-    for (int y = band.first_row - reach; y < band.first_row + reach; ++y)
+    for (int y = rows.first_row - reach; y < rows.first_row + reach; ++y)
       window = window + panel.row_sums(x, y);
-    for (int y = band.first_row; y < band.end_row; ++y) {
+    for (int y = rows.first_row; y < rows.end_row; ++y) {
       window = window + panel.row_sums(x, y + reach);
       const std::int32_t value = panel.pixels[panel.element(x, y)];
       if (panel.trusts(value) && is_strong(value, window))
-        batch.bitmap_of(frame, bitmaps).template set<Intrinsics>(panel.element(x, y));
+        mark<Intrinsics>(rows.frame, panel.element(x, y));
       window = window - panel.row_sums(x, y - reach);
     }
+  }
+};
+
+// For each strip of kColumns columns in each band. The sums over each column of the windows slide
+// down in a GPU thread's registers, and neighbouring windows share them.
+template <class Intrinsics, int kHalfWidth, int kColumns>
+struct ThresholdStrip : Threshold {
+  static constexpr int kWidth = 2 * kHalfWidth + 1;
+  static_assert(kWidth * kWidth < 128, "X must fit 32 bits");
+  using Columns = UnrolledLanes<kColumns + 2 * kHalfWidth>;
+  using Row = PerLane<Columns, std::int32_t>;
+
+  struct ColumnSums {
+    Row n;
+    Row x;
+    PerLane<Columns, std::int64_t> y;
+
+    BB_STEP void slide(const Row& entering, const Row& leaving, std::int32_t least,
+                       std::int32_t most) {
+      Columns::each([&](int column) {
+        const bool enters = entering[column] >= least && entering[column] <= most;
+        const bool leaves = leaving[column] >= least && leaving[column] <= most;
+        const std::int32_t gained = enters ? entering[column] : 0;
+        const std::int32_t lost = leaves ? leaving[column] : 0;
+        n[column] += int{enters} - int{leaves};
+        x[column] += gained - lost;
+        y[column] += std::int64_t{gained - lost} * (gained + lost);
+      });
+    }
+  };
+
+  [[nodiscard]] BB_INLINE std::uint32_t strips_in_band() const {
+    return (widest_panel + kColumns - 1) / kColumns;
+  }
+  [[nodiscard]] std::uint64_t count() const {
+    return std::uint64_t{band_count()} * strips_in_band();
+  }
+
+  BB_STEP void operator()(std::uint64_t number) const {
+    const int left = static_cast<int>(number % strips_in_band()) * kColumns;
+    const Band rows = band(static_cast<std::uint32_t>(number / strips_in_band()));
+    const WindowedPanel<kHalfWidth> panel(*this, rows.frame, rows.panel);
+    if (!panel.contains(left, rows.first_row)) return;
+    const int top = rows.first_row - kHalfWidth;
+    const auto row_at = [&](int y) {
+      const std::int32_t* row = panel.pixels + panel.element(left, larger(y, 0));
+      Row values;
+      Columns::each([&](int column) {
+        const int step = column - kHalfWidth;
+        values[column] = y >= top && panel.contains(left + step, y) ? row[step] : BB_MASKED_PIXEL;
+      });
+      return values;
+    };
+
+    ColumnSums sums{};
+    UnrolledLanes<kWidth - 1>::each([&](int row) {
+      sums.slide(row_at(top + row), row_at(top - 1), panel.least_trusted, panel.most_summed());
+    });
+    Row entering = row_at(rows.first_row + kHalfWidth);
+    for (int y = rows.first_row; y < rows.end_row; ++y) {
+      sums.slide(entering, row_at(y - kHalfWidth - 1), panel.least_trusted, panel.most_summed());
+      entering = row_at(y + kHalfWidth + 1);  // early, since it comes from the main memory
+      test_row(panel, sums, row_at(y), rows.frame, panel.element(left, y));
+    }
+  }
+
+  BB_STEP void test_row(const FramePanel& panel, const ColumnSums& sums, const Row& values,
+                        std::uint32_t frame, std::uint32_t first_element) const {
+    const Screen screen(criteria);
+    UnrolledLanes<kColumns>::each([&](int column) {
+      const std::int32_t value = values[column + kHalfWidth];
+      std::int32_t n = 0;
+      std::int32_t x = 0;
+      UnrolledLanes<kWidth>::each([&](int step) {
+        n += sums.n[column + step];
+        x += sums.x[column + step];
+      });
+      if (screen.passes(value, n, x) == 0) return;
+      WindowSums window{n, x, 0};
+      UnrolledLanes<kWidth>::each([&](int step) { window.y += sums.y[column + step]; });
+      if (panel.trusts(value) && is_strong(value, window))
+        mark<Intrinsics>(frame, first_element + column);
+    });
   }
 };
 

@@ -10,41 +10,29 @@
 namespace braggbench::ports::kokkos {
 
 template <class Step>
-struct ByThreads {
-  Step step;
-
-  BB_STEP void operator()(std::uint64_t number) const {
-    SoloTeam<Intrinsics> team{};
-    step(team, number);
-  }
-};
-
-template <class Step>
 struct ByVectorLanes {
   Step step;
   std::uint64_t count;
 
   BB_FLATTEN BB_STEP void operator()(const Member& member) const {
-    VectorTeam team(member);
+    VectorTeam team(member, kScratchWordsOf<Step>);
     if (thread_number(member) < count) step(team, thread_number(member));
   }
 };
 
-// In place.
-void sum_prefixes(const Context& context, std::uint64_t* values, std::uint64_t count);
 // With running sums: a GPU's thread slides its window down a column, a CPU's takes whole rows.
 void mark_strong_tuned(Context& context, const Threshold& threshold);
 
-// The baseline has one thread a pixel and one a reflection. Tuned, a thread's vector lanes share a
-// reflection.
+// In a baseline a team is one thread, and tuned it is a thread's vector lanes.
 template <bool kTuned>
-class FrameDevice {
+class StepDevice {
  public:
   using Intrinsics = kokkos::Intrinsics;
   using FrameStream = kokkos::FrameStream;
-  static constexpr int kBandRows = kOnGpu ? 24 : 96;
+  static constexpr int kBandRows = kOnGpu ? 16 : 96;
+  static constexpr bool kQueuesWork = true;
 
-  explicit FrameDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
+  explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
 
   template <class Step>
   void each(std::uint64_t count, const Step& step) const {
@@ -53,18 +41,16 @@ class FrameDevice {
 
   template <class Step>
   void each_team(std::uint64_t count, const Step& step) const {
+    if (count == 0) return;
     if constexpr (kTuned) {
       Teams<5> teams = teams_for<5>(context_, count, kVectorLength);
-      teams.set_scratch_size(0, Kokkos::PerThread(VectorTeam::scratch_bytes()));
+      teams.set_scratch_size(
+          0, Kokkos::PerThread(Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>)));
       teams.set_chunk_size(32);
       launch_teams(context_, teams, ByVectorLanes<Step>{step, count});
     } else {
-      launch_range(context_, count, 32, ByThreads<Step>{step});
+      launch_range(context_, count, 32, Alone<Intrinsics, Step>{step});
     }
-  }
-
-  void exclusive_sum(std::uint64_t* values, std::uint64_t count) const {
-    sum_prefixes(context_, values, count);
   }
 
   void mark_strong(const Threshold& threshold) const {

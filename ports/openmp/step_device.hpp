@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 #include "ports/common/algorithms/frames/frame_ring.hpp"
@@ -48,13 +47,14 @@ class HostFrameStream {
 void mark_strong_tuned(const Context& context, const Threshold& threshold);
 
 template <bool kTuned>
-class FrameDevice {
+class StepDevice {
  public:
   using Intrinsics = Cpu;
   using FrameStream = HostFrameStream;
   static constexpr int kBandRows = 96;
+  static constexpr bool kQueuesWork = false;
 
-  explicit FrameDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
+  explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
 
   template <class Step>
   void each(std::uint64_t count, const Step& step) const {
@@ -69,7 +69,7 @@ class FrameDevice {
     in_chunks(count, 32, [&](std::uint64_t first, std::uint64_t end) {
       const auto chunk = [&] {
         const Step own = step;
-        SoloTeam<Cpu> team{};
+        SoloTeam<Cpu, kScratchWordsOf<Step>> team{};
         for (std::uint64_t number = first; number < end; ++number) own(team, number);
       };
       if constexpr (kTuned) {
@@ -78,10 +78,6 @@ class FrameDevice {
         chunk();
       }
     });
-  }
-
-  static void exclusive_sum(std::uint64_t* values, std::uint64_t count) {
-    std::exclusive_scan(values, values + count, values, std::uint64_t{0});
   }
 
   void mark_strong(const Threshold& threshold) const {
