@@ -20,6 +20,7 @@ dependencies:
   - fmt=12
   - gemmi=0.7
   - hdf5=1.14
+  - isa-l
   - libboost-devel
   - libpng
   - lz4-c

@@ -1,1 +1,2 @@
-braggbench_add_folder(api PUBLIC braggbench_experiment braggbench_runtime)
+braggbench_add_folder(api PUBLIC braggbench_experiment braggbench_runtime
+  PRIVATE braggbench_port_common)

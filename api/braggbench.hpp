@@ -130,7 +130,8 @@ class Engine {
                                      const SumOptions& options) const;
 
   Image simulate(const Exposure& exposure, std::optional<NoiseStream> noise = {});
-  // In electrons, one for each index.
+  // In electrons, one for each index. Unless the options name a variant, it takes the direct sum or
+  // the gridded one, whichever is faster, and tells the log which.
   std::vector<std::complex<double>> structure_factors(const DirectSum& sum);
 
   FoundSpots find_spots(const SpotFinding& search);
@@ -148,6 +149,7 @@ class Engine {
   EngineOptions options_;
   std::unique_ptr<WorkingPort> port_;
   SumSolver table_sums_;  // for exposures that start from a structure
+  bool has_told_of_pieces_ = false;
 };
 
 }  // namespace braggbench

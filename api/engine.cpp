@@ -2,10 +2,12 @@
 #include <iomanip>
 #include <numeric>
 #include <sstream>
+#include <utility>
 
 #include "api/logging.hpp"
 #include "api/renderer.hpp"
 #include "api/solving.hpp"
+#include "api/summing.hpp"
 #include "experiment/nanobragg/background_range.hpp"
 #include "experiment/nanobragg/materials.hpp"
 #include "experiment/rules.hpp"
@@ -101,7 +103,10 @@ Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> nois
          "an exposure, its spots and its background must have the same panels and mask");
   const std::uint64_t pixel_count = exposure.detector.pixel_count();
 
-  Renderer renderer(port_for(spots ? Simulation::kKernel : Background::kKernel), pixel_count);
+  Renderer renderer(port_for(spots ? Simulation::kKernel : Background::kKernel), pixel_count,
+                    [&](const std::string& note) {
+                      if (!std::exchange(has_told_of_pieces_, true)) tell(options_.log, note);
+                    });
   renderer.render(stages);
   Image image{std::vector<double>(pixel_count),
               std::vector<std::uint32_t>(noise ? pixel_count : 0)};
@@ -114,7 +119,7 @@ Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> nois
 
 std::vector<std::complex<double>> Engine::structure_factors(const DirectSum& sum) {
   require_fitted_range(largest_s_per_A(sum));
-  return sum_on_port(port_for(DirectSum::kKernel), sum);
+  return sum_on_port(port_for(DirectSum::kKernel), sum, options_.log);
 }
 
 FoundSpots Engine::find_spots(const SpotFinding& search) {

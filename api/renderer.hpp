@@ -2,6 +2,7 @@
 // image stay on the port's device.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -25,6 +26,7 @@ struct ImageSeconds {
   double spots = 0;
   double background = 0;
   double noise = 0;
+  double download = 0;
 };
 
 struct ImagePrecisions {
@@ -32,14 +34,42 @@ struct ImagePrecisions {
   Precision background;
 };
 
+// Holds the counts of one image until another thread fetches them. With a port's reader, that copy
+// runs beside the kernels of the next image.
+class CountsSlot {
+ public:
+  // They stay until the slot is given to the renderer again.
+  std::span<const std::uint32_t> fetch();
+
+ private:
+  friend class Renderer;
+
+  struct OnDevice {
+    PortBuffer buffer;
+    PortReader reader;
+  };
+
+  std::uint64_t pixel_count_ = 0;
+  std::optional<OnDevice> on_device_;
+  std::vector<std::uint32_t> on_host_;
+  const std::uint32_t* fetched_ = nullptr;
+};
+
 // A port without buffers gets its inputs through the host, and one without `update` a new job each
-// time. The reference stands in for a kernel that the port lacks.
+// time. The reference stands in for a kernel that the port lacks. If the first image is too
+// much for the port, all are made in pieces.
 class Renderer {
  public:
-  Renderer(const WorkingPort& port, std::uint64_t pixel_count);
+  using Note = std::function<void(const std::string&)>;
 
-  // Every image must have the stages, the detector, the F tables and the curves of the first.
-  ImageSeconds render(ImageStages stages);
+  Renderer(const WorkingPort& port, std::uint64_t pixel_count, Note on_pieces);
+
+  // They must not outlive the port.
+  [[nodiscard]] std::vector<CountsSlot> make_slots(std::size_t count) const;
+
+  // Every image must have the stages, the detector, the F tables and the curves of the first. If
+  // one is given a slot for its counts, all must be.
+  ImageSeconds render(ImageStages stages, CountsSlot* slot = nullptr);
 
   // Of the last image.
   void download_counts(std::span<std::uint32_t> counts) const;
@@ -54,7 +84,12 @@ class Renderer {
 
     // Makes the job write into a buffer of that size, if the port can.
     void keep_output_on_device(std::size_t size_bytes);
-    void run(const void* problem, std::uint64_t unchanged_parts);
+    void run(const void* problem, std::uint64_t unchanged_parts,
+             const PortBuffer* output = nullptr);
+    void release();
+    [[nodiscard]] bool has_readers() const;
+    [[nodiscard]] const PortSession& session() const { return session_; }
+    [[nodiscard]] const bb_variant& variant() const { return variant_; }
     // The image of the last run, where `next` can read it.
     bb_input image_for(const Step& next, std::uint64_t pixel_count);
     void download(std::span<std::byte> bytes) const { job_->download(0, bytes); }
@@ -78,7 +113,20 @@ class Renderer {
     bb_noise noise{};
   };
 
+  // The last image, once they are made in pieces.
+  struct PiecedImage {
+    PortError cause;
+    std::vector<double> photons{};
+    std::vector<std::uint32_t> counts{};
+  };
+
+  void render_whole(const CountsSlot* slot, ImageSeconds& seconds);
+  // Returns the number of pieces.
+  int render_in_pieces(ImageSeconds& seconds);
+
   std::uint64_t pixel_count_;
+  Note on_pieces_;
+  std::optional<PiecedImage> pieced_;
   WorkingPort reference_;
   std::unique_ptr<Problems> current_;
   std::unique_ptr<Problems> previous_;

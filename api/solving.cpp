@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "api/logging.hpp"
-#include "experiment/rules.hpp"
 #include "model/fft.hpp"
 
 namespace braggbench {
@@ -46,7 +45,7 @@ std::optional<std::string> try_transform(const WorkingPort& port, const bb_fft& 
     job.download(0, std::as_writable_bytes(transform.storage()));
     return std::nullopt;
   } catch (const PortError& error) {
-    if (error.status != Status::unsupported) throw;
+    if (error.status != Status::unsupported && !error.is_out_of_memory()) throw;
     return error.what();
   }
 }
@@ -79,32 +78,6 @@ void require_numbers(MappedFrames& mapped) {
 
 }  // namespace
 
-std::vector<std::complex<double>> sum_on_port(const WorkingPort& port, const DirectSum& sum) {
-  require_valid(sum);
-  const bb_direct_sum view = sum.view();
-  const PortJob job = uploaded<DirectSum>(port, view);
-  job.run();
-  auto factors = download<std::complex<double>>(job, sum.outputs(), 0);
-  if (!std::all_of(factors.begin(), factors.end(),
-                   [](auto f) { return std::isfinite(std::norm(f)); }))
-    throw PortError(Status::fail, "the structure factors hold NaN or infinity");
-  return factors;
-}
-
-SumSolver table_sums(EngineOptions options) {
-  options.port = PortRequest(options.port).port;
-  const OwnPort* own = own_port_named(options.port);
-  if (!options.port.empty() && (own == nullptr || !own->is_native))
-    options.port = fastest_cpu_port();
-  return [options, port = std::make_shared<std::optional<WorkingPort>>()](const DirectSum& sum) {
-    stop_if_cancelled(options.log);
-    if (!*port)
-      port->emplace(options.port, DirectSum::kKernel,
-                    DeviceChoice{options.device, options.threads});
-    return sum_on_port(**port, sum);
-  };
-}
-
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search) {
   const auto view = search.view();
   const PortJob job = uploaded<SpotFinding>(port, view);
@@ -123,7 +96,10 @@ std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration&
   return table;
 }
 
-MappedFrames map_frames(const WorkingPort& port, const ReciprocalMap& problem, const Log& log) {
+namespace {
+
+MappedFrames map_and_transform(const WorkingPort& port, const ReciprocalMap& problem,
+                               const Log& log) {
   const GridShape& shape = problem.geometry.shape;
   MappedFrames mapped{ReciprocalGrid(shape), PattersonGrid(shape)};
   std::optional<PortBuffer> on_device;
@@ -142,12 +118,27 @@ MappedFrames map_frames(const WorkingPort& port, const ReciprocalMap& problem, c
   bb_fft on_port = on_host;
   if (on_device) on_port.voxels = {nullptr, on_device->get()};
   if (const auto reason = try_transform(port, on_port, mapped.transform)) {
-    tell(log, fmt::format("{} made the transform, which {} declines: {}",
+    tell(log, fmt::format("{} made the transform, which {} cannot: {}",
                           transform_on_host(on_host, mapped.transform), port.session().port().name,
                           *reason));
   }
   require_numbers(mapped);
   return mapped;
+}
+
+}  // namespace
+
+// Frames come in pieces already, and the port interface has no way to ask for a part of the grid.
+MappedFrames map_frames(const WorkingPort& port, const ReciprocalMap& problem, const Log& log) {
+  try {
+    return map_and_transform(port, problem, log);
+  } catch (const PortError& error) {
+    if (!error.is_out_of_memory()) throw;
+    const std::string stand_in = fastest_cpu_port();
+    tell(log, fmt::format("{} makes the map, which is too large for {}: {}", stand_in,
+                          port.session().port().name, error.what()));
+    return map_and_transform(WorkingPort(stand_in, ReciprocalMap::kKernel, {}), problem, log);
+  }
 }
 
 }  // namespace braggbench

@@ -57,11 +57,7 @@ int sfcalc(const SfcalcArguments& arguments) {
   tell_all(arguments.engine.log, context);
 
   Engine engine(arguments.engine);
-  const Structure& structure = input.sum.structure;
-  say(fmt::format("using {} for {} indices and {} atoms x {} copies x {} operators of {}",
-                  engine.variant_for(DirectSum::kKernel), input.sum.indices.size(),
-                  structure.atoms.size(), structure.copies.size(), structure.symmetry.size(),
-                  input.space_group));
+  say("the space group is " + input.space_group);
   const auto factors =
       with_progress("summing", [&] { return engine.structure_factors(input.sum); });
 

@@ -3,7 +3,7 @@
 #include <future>
 #include <numeric>
 
-#include "api/solving.hpp"
+#include "api/summing.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/image_outputs.hpp"

@@ -11,7 +11,8 @@
 
 namespace braggbench {
 
-// The first six follow one another on a rank's main thread. Other threads do the rest meanwhile.
+// A rank's main thread does the kernels, and waits for other threads and for the files. Those
+// threads do the rest meanwhile.
 enum class Stage { spots, background, noise, download, wait, write, sum, compress, validate };
 
 inline constexpr std::array<std::string_view, 9> kStageNames{

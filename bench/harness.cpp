@@ -198,7 +198,8 @@ class CaseRun {
     const Selection& selection = options_.selection;
     if (!ceilings) ceilings = measure_ceilings(port.is_gpu, selection.device, selection.timeout_s);
     if (!ceilings) return;
-    result.limit = binding_limit(built_.problem->least_work(variant.precision), *ceilings,
+    const Method method{variant.precision, variant.name, port.is_gpu};
+    result.limit = binding_limit(built_.problem->least_work(method), *ceilings,
                                  median(result.timing.kernel_seconds));
   }
 

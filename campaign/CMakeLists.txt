@@ -1,5 +1,6 @@
 braggbench_add_folder(campaign
-  PUBLIC braggbench_bench PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PUBLIC braggbench_bench
+  PRIVATE braggbench::isal braggbench::xxhash HDF5::HDF5 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 if(BRAGGBENCH_MPI)
   find_package(MPI QUIET COMPONENTS C)

@@ -10,6 +10,7 @@
 #include "campaign/files/part_joining.hpp"
 #include "campaign/rank_work.hpp"
 #include "campaign/stop_request.hpp"
+#include "campaign/stretches.hpp"
 #include "campaign/watchdog.hpp"
 #include "kernels/common/isolated_sum.hpp"
 #include "support/limits.hpp"
@@ -53,7 +54,7 @@ class Campaign {
     LapTimer timer;
     build_experiment();
     port_ = open_rank_port(options_.port, ranks_);
-    RankWork work(options_, *experiment_, *port_.working, ranks_.cores());
+    RankWork work(options_, *experiment_, *port_.working, ranks_.cores(), events_.on_note);
     add_blank_result(work.precisions(), run);
     claim_folder();
     const Plan plan = make_plan();
@@ -113,10 +114,17 @@ class Campaign {
     }
   }
 
+  [[nodiscard]] std::string output() const {
+    if (options_.statistics_only) return "statistics only";
+    return options_.compression == Compression::deflate
+               ? "images"
+               : "images with --compression bitshuffle-lz4";
+  }
+
   [[nodiscard]] CampaignIdentity identity() const {
     const PortFacts& port = port_.facts;
     return {{{"case hash", experiment_->input_hash},
-             {"output", options_.statistics_only ? "statistics only" : "images"},
+             {"output", output()},
              {"port", port.name + ":" + variant()},
              {kLibraryHashKey, port.library_hash},
              {"seed", std::to_string(options_.seed)}}};
@@ -136,7 +144,8 @@ class Campaign {
   void claim_folder() {
     watchdog_.allow(options_.timeout_s, "waiting for the other ranks to start");
     standard_ = {folder_.path(), identity(),
-                 options_.statistics_only ? nullptr : &experiment_->detector()};
+                 options_.statistics_only ? nullptr : &experiment_->detector(),
+                 options_.compression};
     for (const auto& [what, own] : standard_.identity.values) {
       const std::string first = ranks_.exchange(own).front();
       if (own != first) reject("its {} is {}, and that of rank 0 is {}", what, own, first);
@@ -197,15 +206,18 @@ class Campaign {
     const StopRequest stop;
     const std::uint32_t count = count_images(share);
     LapTimer since_shown;
-    for (const ImageRange& range : share) {
-      for (std::uint32_t image = range.first; image < range.end && stop.signal() == 0; ++image) {
+    const bool has_lanes = port_.facts.is_gpu && !options_.statistics_only &&
+                           ranks_.count() <= Stretch::kMostRanksWithLanes;
+    for (const Stretch& stretch : stretches_of(share, has_lanes)) {
+      for (std::uint32_t turn = 0; turn < stretch.images.size() && stop.signal() == 0; ++turn) {
+        const std::uint32_t image = stretch.image_of(turn);
         watchdog_.allow(options_.timeout_s, fmt::format("on image {}", image));
-        work.make(image, parts);
+        work.make(image, stretch.lane_of(turn), parts);
         if (ranks_.own() != 0 || since_shown.seconds() < 0.2) continue;
         since_shown.lap();
         events_.on_progress(fmt::format("{} of {} images", work.totals().images, count));
       }
-      work.end_part();
+      work.end_parts();
     }
     return gather(
         {work.totals(), timer.seconds(), port_.device, peak_memory_bytes(), stop.signal()});
@@ -266,8 +278,11 @@ class Campaign {
     result.variant = variant();
     result.precision = precisions.spots;
     // Times on other ranks, or with other output, are not comparable.
+    const std::string kind_of_output = options_.compression == Compression::deflate
+                                           ? fmt::format("{}", options_.statistics_only)
+                                           : output();
     result.input_hash = hash_of(fmt::format("{} {} {} {}", experiment_->input_hash, options_.seed,
-                                            options_.statistics_only, ranks_.count()));
+                                            kind_of_output, ranks_.count()));
     result.work = {1, "images"};
   }
 

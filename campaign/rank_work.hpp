@@ -1,10 +1,11 @@
-// One rank's share of a campaign. The main thread drives the port and writes. Meanwhile other
-// threads sum and compress the images before, and one compares a sampled image with the reference.
+// One rank's share of a campaign. The main thread drives the port. Meanwhile other threads
+// download, sum, compress and write the images before, and compare sampled ones with the reference.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <future>
-#include <optional>
+#include <map>
 #include <vector>
 
 #include "bench/campaign_figures.hpp"
@@ -28,26 +29,27 @@ class RankWork {
  public:
   // It allocates all that it needs for any number of images. Its arguments must outlive it.
   RankWork(const CampaignOptions& options, const SerialExperiment& experiment,
-           const WorkingPort& port, int cores);
+           const WorkingPort& port, int cores, Renderer::Note on_note);
 
-  // Within a part, each image must be the one after the last. A part ends by itself at a
-  // checkpoint.
-  void make(std::uint32_t image, const PartStandard& parts);
-  void end_part();
+  // Each lane has an open part, in which an image must be the one after the last. The parts end by
+  // themselves at a checkpoint.
+  void make(std::uint32_t image, std::size_t lane, const PartStandard& standard);
+  void end_parts();
 
   [[nodiscard]] const RankTotals& totals() const { return totals_; }
   [[nodiscard]] ImagePrecisions precisions() const { return renderer_.precisions(); }
 
  private:
-  // Room for an image on the host.
+  // Room for an image on its way to the file.
   struct Frame {
-    std::vector<std::uint32_t> counts;
-    ImageEncoder encoder;
+    CountsSlot counts;
+    std::vector<std::uint8_t> chunk{};
+    std::size_t lane = 0;
     bool is_validated = false;
     ImageRecord record{};
     Clipping clipped{};
-    double sum_s = 0;
-    double compress_s = 0;
+    double download_s = 0;
+    double encode_s = 0;
     std::future<void> work{};  // last, so that it is waited for before the rest goes
   };
 
@@ -61,16 +63,19 @@ class RankWork {
   void start_summing(Frame& frame) const;
   void store(Frame& frame);
   void start_check(std::shared_ptr<const Pulse> pulse);
-  void finish_check();
+  void finish_check(Check& check);
+  void finish_checks_that_are_over();
   Frame& frame_of(std::uint64_t turn) { return frames_[turn % frames_.size()]; }
 
   const CampaignOptions& options_;
   const SerialExperiment& experiment_;
   Renderer renderer_;
-  std::deque<Frame> frames_;  // used in turn
-  Check check_;
-  std::optional<PartWriter> part_;
-  LapTimer part_age_;
+  ImageEncoder encoder_;
+  std::deque<Frame> frames_;     // used in turn
+  std::array<Check, 2> checks_;  // likewise
+  std::uint64_t checks_started_ = 0;
+  std::map<std::size_t, PartWriter> parts_;  // by lane
+  LapTimer parts_age_;
   RankTotals totals_;
 };
 

@@ -5,7 +5,7 @@
 build_packages=(
   cmake g++ git ninja-build
   gemmi-dev libbenchmark-dev libboost-iostreams-dev libcbf-dev libcli11-dev libeigen3-dev
-  libfmt-dev libhdf5-dev liblz4-dev libmsgpack-cxx-dev libpng-dev librandom123-dev
+  libfmt-dev libhdf5-dev libisal-dev liblz4-dev libmsgpack-cxx-dev libpng-dev librandom123-dev
   libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
 )
 test_packages=(

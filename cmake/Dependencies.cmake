@@ -11,7 +11,6 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 braggbench_find_headers(gemmi gemmi/mtz.hpp)
-braggbench_find_headers(xxhash xxhash.h)
 # Its CMake package has had three names, and asks for Boost, which MSGPACK_NO_BOOST does without.
 braggbench_find_headers(msgpack msgpack/pack.hpp)
 
@@ -37,7 +36,9 @@ endfunction()
 find_path(utfcpp_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 braggbench_find_headers(utfcpp utf8.h)
 braggbench_find_library(cbf cbf.h cbflib cbf)
+braggbench_find_library(isal isa-l/igzip_lib.h)
 braggbench_find_library(lz4 lz4.h)
+braggbench_find_library(xxhash xxhash.h)
 
 # Makes a folder of the source tree appear as share/braggbench/<name>, when built and installed.
 function(braggbench_share folder name)

@@ -42,9 +42,9 @@ concept KernelDescription = requires(const Data& data, Data& changed,
   // The ways to shrink a problem on which a port fails.
   { Description::simplifications(data) } -> std::same_as<Simplifications<Data>>;
 
-  // The operations and bytes that our tuned algorithm cannot avoid, counted from its source. What
-  // depends on the values, such as the samples that survive a cull, counts as nothing.
-  { Description::least_work(data, Precision::fp64) } -> std::same_as<bb_operations>;
+  // The operations and bytes that our algorithm for that method cannot avoid, counted from its
+  // source. What depends on the values, such as the samples that survive a cull, counts as nothing.
+  { Description::least_work(data, Method{}) } -> std::same_as<bb_operations>;
   // The last three tell the cost of copying from that of computing, and may return nothing.
   // Problems that together hold at least as many bytes, in and out, with as little work as can be.
   { Description::lighter_pieces(data) } -> std::same_as<std::vector<Data>>;
@@ -76,8 +76,8 @@ class DescribedProblem final : public Problem {
   ProblemInputs inputs() const override { return inputs_of(c_struct()); }
   std::vector<OutputLayout> outputs() const override { return data_.outputs(); }
   NominalWork work() const override { return data_.work(); }
-  bb_operations least_work(Precision precision) const override {
-    return Description::least_work(data_, precision);
+  bb_operations least_work(const Method& method) const override {
+    return Description::least_work(data_, method);
   }
   std::vector<Oracle> oracles() const override { return Description::oracles(view_); }
   void require_valid() const override { Description::check_rules(data_); }

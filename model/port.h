@@ -29,7 +29,8 @@ enum { BB_FP64 = 0, BB_MIXED = 1, BB_FP32 = 2 };
 
 enum { BB_CPU = 0, BB_GPU = 1 };
 
-/* Zero-terminated UTF-8. A function that does not return BB_OK says why in its `reason`. */
+/* Zero-terminated UTF-8. A function that does not return BB_OK says why in its `reason`. If the
+ * device has too little memory, the reason should hold the words "out of memory". */
 typedef struct bb_text {
   char text[BB_TEXT_SIZE];
 } bb_text;
@@ -37,6 +38,7 @@ typedef struct bb_text {
 /* The port defines these. */
 typedef struct bb_context bb_context; /* one device and one queue of work */
 typedef struct bb_buffer bb_buffer;   /* memory on that device */
+typedef struct bb_reader bb_reader;   /* fast host memory, and a queue that copies into it */
 typedef struct bb_job bb_job;         /* an uploaded problem and room for its outputs */
 
 typedef struct bb_options {
@@ -154,6 +156,16 @@ typedef struct bb_port {
   /* The most that the device does in a second. BB_UNSUPPORTED if the port does not measure that. */
   bb_status (*measure_ceilings)(bb_context* context, bb_operations* per_second, bb_text* reason);
   uint64_t source_lines; /* for porting studies; 0 if unknown */
+
+  /* All three or none, and only with buffers. They let a campaign copy one image to the host while
+   * the device makes the next. A reader serves buffers of the size that it was made for. */
+  bb_status (*create_reader)(bb_context* context, uint64_t size_bytes, bb_reader** reader,
+                             bb_text* reason);
+  /* Sets `host` to the buffer's bytes, which stay until the reader is next used or the buffer is
+   * next written. The work that wrote the buffer has finished. Any thread may call this, while
+   * other threads use the context and other readers. */
+  bb_status (*read_with)(bb_reader* reader, bb_buffer* buffer, const void** host, bb_text* reason);
+  void (*destroy_reader)(bb_reader* reader);
 } bb_port;
 
 /* The one symbol that a port exports. It must not touch a device. */

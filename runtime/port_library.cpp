@@ -158,6 +158,11 @@ PortLibrary::PortLibrary(const PortFile& file) {
       any_buffers != (table_.destroy_buffer != nullptr)) {
     reject("{} must offer all four buffer functions or none", name);
   }
+  const bool any_readers = table_.create_reader != nullptr;
+  if (any_readers != (table_.read_with != nullptr) ||
+      any_readers != (table_.destroy_reader != nullptr)) {
+    reject("{} must offer all three reader functions or none", name);
+  }
   for (std::uint32_t n = 0; n < table_.variant_count; ++n) {
     const bb_variant variant =
         table_.variants[n] == nullptr ? bb_variant{} : widened(table_.variants[n]);

@@ -99,6 +99,20 @@ bool PortBuffer::holds(std::size_t offset_bytes, std::span<const std::byte> byte
   return true;
 }
 
+PortReader::PortReader(const PortSession& session, std::size_t size_bytes)
+    : port_(&session.port()) {
+  bb_reader* reader = nullptr;
+  call("create_reader", port_->create_reader, session.context(), size_bytes, &reader);
+  reader_.reset(reader, port_->destroy_reader);
+}
+
+const void* PortReader::read(const PortBuffer& buffer) const {
+  const void* host = nullptr;
+  call("read_with", port_->read_with, reader_.get(), buffer.get(), &host);
+  if (host == nullptr) throw PortError(Status::fail, "read_with gave no address");
+  return host;
+}
+
 PortJob::PortJob(const PortSession& session, const bb_variant& variant, const void* problem)
     : variant_(&variant) {
   bb_job* job = nullptr;

@@ -73,6 +73,19 @@ class PortBuffer {
   std::shared_ptr<bb_buffer> buffer_;
 };
 
+// For a port that has `create_reader`.
+class PortReader {
+ public:
+  PortReader(const PortSession& session, std::size_t size_bytes);
+
+  // Any thread may call it, once the work on the buffer has finished.
+  [[nodiscard]] const void* read(const PortBuffer& buffer) const;
+
+ private:
+  const bb_port* port_;
+  std::shared_ptr<bb_reader> reader_;
+};
+
 class PortJob {
  public:
   // Uploads. `problem` is the struct of the kernel's C header, and must outlive the job.

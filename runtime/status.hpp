@@ -30,6 +30,12 @@ inline bool is_failure(Status status) {
 struct PortError : std::runtime_error {
   PortError(Status error_status, const std::string& reason)
       : std::runtime_error(reason), status(error_status) {}
+
+  // model/port.h asks for these words.
+  [[nodiscard]] bool is_out_of_memory() const {
+    return std::string_view(what()).find("out of memory") != std::string_view::npos;
+  }
+
   Status status;
 };
 

@@ -62,6 +62,12 @@ const bb_variant* WorkingPort::variant_for(std::string_view kernel) const {
   return best;
 }
 
+const bb_variant* WorkingPort::unless_named(std::string_view kernel,
+                                            std::string_view variant) const {
+  return library_->find(kernel, variant_name_) == nullptr ? library_->find(kernel, variant)
+                                                          : nullptr;
+}
+
 std::string WorkingPort::name_for(std::string_view kernel) const {
   return fmt::format("{}:{}", library_->table().name, variant_for(kernel)->name);
 }

@@ -27,6 +27,9 @@ class WorkingPort {
 
   // The variant asked for; for a kernel without it `tuned`, or else the most precise. May be null.
   [[nodiscard]] const bb_variant* variant_for(std::string_view kernel) const;
+  // Null if the port lacks that variant, or if the request names one of the kernel's.
+  [[nodiscard]] const bb_variant* unless_named(std::string_view kernel,
+                                               std::string_view variant) const;
   // PORT:VARIANT, of a kernel that the port has.
   [[nodiscard]] std::string name_for(std::string_view kernel) const;
 

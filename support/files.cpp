@@ -8,10 +8,9 @@
 #include <memory>
 #include <random>
 
-#include <unistd.h>
-#define XXH_INLINE_ALL
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "support/file_guard.hpp"

@@ -24,6 +24,13 @@ inline constexpr std::uint64_t kAllParts = kFirstPart | kSecondPart | kUnnamedPa
 // A heavier problem has this many times the terms.
 inline constexpr int kHeavierFactor = 16;
 
+// How a variant goes about a problem, as far as its least work depends on that.
+struct Method {
+  Precision precision;
+  std::string variant{};
+  bool is_on_gpu = false;
+};
+
 class Problem;
 using SharedProblem = std::shared_ptr<const Problem>;
 
@@ -41,7 +48,7 @@ class Problem {
   [[nodiscard]] virtual ProblemInputs inputs() const = 0;
   [[nodiscard]] virtual std::vector<OutputLayout> outputs() const = 0;
   [[nodiscard]] virtual NominalWork work() const = 0;
-  [[nodiscard]] virtual bb_operations least_work(Precision precision) const = 0;
+  [[nodiscard]] virtual bb_operations least_work(const Method& method) const = 0;
   // They refer to this problem, which must outlive them.
   [[nodiscard]] virtual std::vector<Oracle> oracles() const = 0;
   virtual void require_valid() const = 0;

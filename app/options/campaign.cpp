@@ -20,6 +20,14 @@ void add_campaign_command(CommandLine& line) {
       ->required();
   command.add_flag("--statistics-only", to.statistics_only,
                    "Keep each image's sums, not its pixels");
+  const auto choose_compression = [&to](const std::string& name) {
+    to.compression = name == "deflate" ? Compression::deflate : Compression::bitshuffle_lz4;
+  };
+  command
+      .add_option_function<std::string>("--compression", choose_compression,
+                                        "Of the images (default: deflate, which needs no plug-in)")
+      ->check(CLI::IsMember({"deflate", "bitshuffle-lz4"}))
+      ->excludes("--statistics-only");
   command.add_option("--seed", to.seed, "Of orientations, spectra and noise (default: 1)")
       ->transform(whole_number(0, INT32_MAX));
   command.add_option("--port", to.port.port, "Default: the fastest available, tuned")

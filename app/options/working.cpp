@@ -9,7 +9,9 @@ namespace braggbench::app {
 namespace {
 
 void add_engine(CLI::App& command, EngineOptions& engine) {
-  command.add_option("--port", engine.port, "Default: the fastest available, tuned")
+  command
+      .add_option("--port", engine.port,
+                  "Default: the fastest available, tuned, or gridded for a large sum")
       ->type_name("NAME_OR_PATH[:VARIANT]");
   add_device(command, engine.device, engine.threads);
   engine.log.on_message = say;

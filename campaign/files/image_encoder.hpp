@@ -1,4 +1,4 @@
-// What the host makes of an image's counts. Each thread needs an encoder of its own.
+// What the host makes of an image's counts.
 #pragma once
 
 #include <cstdint>
@@ -14,27 +14,31 @@ struct ImageRecord {
   std::uint64_t brightest_counts = 0;
   std::uint64_t checksum = 0;        // XXH3 of the counts
   std::uint64_t validated = 0;       // 1 if it was compared with the reference
-  std::uint64_t chunk_checksum = 0;  // XXH3 of the compressed image, once it is in a part
+  std::uint64_t chunk_checksum = 0;  // XXH3 of the compressed image
 };
 
 std::uint64_t checksum_of(std::span<const std::uint8_t> bytes);
 
-ImageRecord record_of(const std::vector<std::uint32_t>& counts);
+ImageRecord record_of(std::span<const std::uint32_t> counts);
 
-// Does the work of HDF5's shuffle and deflate filters, which the library would do on one thread.
+enum class Compression { deflate, bitshuffle_lz4 };
+
+// Does the work of HDF5's filters, which the library would do on one thread.
 class ImageEncoder {
  public:
-  explicit ImageEncoder(const Detector& detector) : stack_(detector) {}
+  ImageEncoder(const Detector& detector, Compression compression)
+      : stack_(detector), compression_(compression) {}
 
-  // One chunk of int32, with the panels stacked.
-  void encode(std::span<const std::uint32_t> counts);
-  [[nodiscard]] std::span<const std::uint8_t> chunk() const { return {chunk_.data(), size_bytes_}; }
+  // Makes one chunk of int32, with the panels stacked. The record is that of record_of, with the
+  // chunk's checksum.
+  ImageRecord encode(std::span<const std::uint32_t> counts, std::vector<std::uint8_t>& chunk) const;
 
  private:
+  ImageRecord sum_and_compress(std::span<const std::uint32_t> image,
+                               std::vector<std::uint8_t>& chunk) const;
+
   PanelStack stack_;
-  std::vector<std::uint8_t> plane_;  // the same byte of every pixel
-  std::vector<std::uint8_t> chunk_;
-  std::size_t size_bytes_ = 0;
+  Compression compression_;
 };
 
 }  // namespace braggbench

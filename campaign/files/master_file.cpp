@@ -84,6 +84,49 @@ void add_pulses(const Handle& file, const MasterContents& contents) {
   }
 }
 
+// All tables on the box that holds them all. Outside its own box a table has the default amplitude.
+void add_amplitudes(const Handle& file, const Simulation& spots) {
+  const Crystal& crystal = spots.crystal;
+  StructureFactors whole = {crystal.tables.front().first, crystal.tables.front().count, {}};
+  for (const StructureFactors& table : crystal.tables) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int32_t end =
+          std::max(whole.first[axis] + whole.count[axis], table.first[axis] + table.count[axis]);
+      whole.first[axis] = std::min(whole.first[axis], table.first[axis]);
+      whole.count[axis] = end - whole.first[axis];
+    }
+  }
+  hdf5::Shape shape{crystal.tables.size()};
+  shape.insert(shape.end(), whole.count.begin(), whole.count.end());
+  const ImageTable<double> amplitudes(file, "/entry/campaign/amplitudes", shape);
+  amplitudes.set_units("electrons");
+  for (std::size_t number = 0; number < crystal.tables.size(); ++number) {
+    const StructureFactors& table = crystal.tables[number];
+    if (table.count == whole.count) {
+      amplitudes.write(number, table.amplitudes);
+      continue;
+    }
+    whole.amplitudes.assign(shape[1] * shape[2] * shape[3], crystal.settings.default_amplitude);
+    const auto [h0, k0, l0] = table.first;
+    for (std::int32_t h = h0; h < h0 + table.count[0]; ++h) {
+      for (std::int32_t k = k0; k < k0 + table.count[1]; ++k) {
+        std::copy_n(&table.amplitudes[table.position({h, k, l0})], table.count[2],
+                    &whole.amplitudes[whole.position({h, k, l0})]);
+      }
+    }
+    amplitudes.write(number, whole.amplitudes);
+  }
+
+  std::vector<std::uint64_t> source_tables;
+  source_tables.reserve(spots.beam.sources.size());
+  for (const bb_source& source : spots.beam.sources) source_tables.push_back(source.table);
+  const hdf5::Node root(file);
+  root.add("/entry/campaign/source_tables", source_tables.data(), {source_tables.size()});
+  root.add("/entry/campaign/first_index", whole.first.data(), {whole.first.size()});
+  root.add("/entry/campaign/default_amplitude", &crystal.settings.default_amplitude, {})
+      .set("units", "electrons");
+}
+
 void add_campaign_group(const hdf5::Node& entry, const MasterContents& contents) {
   const hdf5::Node group = entry.add_group("campaign").set("NX_class", "NXcollection");
   group.set(kCampaignVersionAttribute, &kMasterFormatVersion, {});
@@ -107,7 +150,9 @@ void write_master_file(const std::filesystem::path& path, const MasterContents& 
         contents);
     add_pulses(file, contents);
     copy_records(file, contents.standard, contents.parts);
-    if (contents.has_images()) link_images(file, contents);
+    if (!contents.has_images()) return;
+    add_amplitudes(file, experiment.spots);
+    link_images(file, contents);
   });
   master.commit(path);
 }

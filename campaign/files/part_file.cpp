@@ -4,6 +4,8 @@
 
 #include <hdf5.h>
 
+#include "formats/hdf5/bitshuffle_filter.hpp"
+#include "formats/hdf5/deferred_chunks.hpp"
 #include "support/input_error.hpp"
 
 namespace braggbench {
@@ -12,26 +14,30 @@ namespace {
 using hdf5::checked;
 using hdf5::Handle;
 
-Handle create_images(const Handle& file, const PanelStack& stack) {
+Handle create_images(const Handle& file, const PanelStack& stack, Compression compression) {
   const std::array<hsize_t, 3> none{0, stack.height(), stack.width()};
   const std::array<hsize_t, 3> one{1, stack.height(), stack.width()};
   const std::array<hsize_t, 3> most{H5S_UNLIMITED, stack.height(), stack.width()};
   const Handle options(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_obj_track_times(options.id(), false));
   checked(H5Pset_chunk(options.id(), 3, one.data()));
-  checked(H5Pset_shuffle(options.id()));
-  checked(H5Pset_deflate(options.id(), 1));
+  if (compression == Compression::deflate) {
+    checked(H5Pset_shuffle(options.id()));
+    checked(H5Pset_deflate(options.id(), 1));
+  } else {
+    hdf5::set_bitshuffle(options);
+  }
   const Handle space(H5Screate_simple(3, none.data(), most.data()));
   return Handle(H5Dcreate2(file.id(), kPartImagePath, H5T_STD_I32LE, space.id(), H5P_DEFAULT,
                            options.id(), H5P_DEFAULT));
 }
 
-void append_chunk(const Handle& images, std::span<const std::uint8_t> chunk) {
+hdf5::ReservedChunk append_chunk(const Handle& file, const Handle& images,
+                                 std::span<const std::uint8_t> chunk) {
   const hdf5::Shape shape = hdf5::shape_of(images);
-  const std::array<hsize_t, 3> start{shape[0], 0, 0};
   const std::array<hsize_t, 3> grown{shape[0] + 1, shape[1], shape[2]};
   checked(H5Dset_extent(images.id(), grown.data()));
-  checked(H5Dwrite_chunk(images.id(), H5P_DEFAULT, 0, start.data(), chunk.size(), chunk.data()));
+  return hdf5::reserve_chunk(file, images, {shape[0], 0, 0}, chunk);
 }
 
 }  // namespace
@@ -68,16 +74,32 @@ PartWriter::PartWriter(const PartStandard& standard, std::uint32_t first_image)
     root.add_fixed_text(kPartIdentityName, CampaignIdentity{standard.identity.values}.json());
     const hdf5::Node written = root.add(kPartFirstImageName, &first_image_, {});
     checked(H5Fflush(file.id(), H5F_SCOPE_GLOBAL));
-    if (standard.detector != nullptr) images_ = create_images(file, PanelStack(*standard.detector));
+    if (standard.detector != nullptr)
+      images_ = create_images(file, PanelStack(*standard.detector), standard.compression);
   });
 }
 
-void PartWriter::add(const ImageRecord& record, std::span<const std::uint8_t> chunk) {
-  if (images_) file_.write([&](const Handle&) { append_chunk(*images_, chunk); });
-  records_.emplace_back(record).chunk_checksum = checksum_of(chunk);
+void PartWriter::add(const ImageRecord& record, std::vector<std::uint8_t>& chunk) {
+  records_.push_back(record);
+  if (!images_) return;
+  finish_writing();
+  chunk_.swap(chunk);
+  file_.write([&](const Handle& file) {
+    writing_ = std::async(std::launch::async, [this, place = append_chunk(file, *images_, chunk_)] {
+      return place.fill(chunk_);
+    });
+  });
+}
+
+void PartWriter::finish_writing() {
+  const int error = writing_.valid() ? writing_.get() : 0;
+  if (error == 0) return;
+  errno = error;
+  file_.reject_writing();
 }
 
 void PartWriter::commit() {
+  finish_writing();
   file_.write([&](const Handle& file) {
     const auto write = [&](const char* name, const std::uint64_t* values,
                            const hdf5::Shape& shape) {

@@ -5,9 +5,10 @@
 #include <array>
 #include <deque>
 #include <filesystem>
+#include <future>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "campaign/files/identity.hpp"
 #include "campaign/files/image_encoder.hpp"
@@ -52,6 +53,7 @@ struct PartStandard {
   std::filesystem::path folder;
   CampaignIdentity identity;           // the folder's
   const Detector* detector = nullptr;  // null if they hold statistics only
+  Compression compression = Compression::deflate;
 };
 
 std::string part_name(ImageRange images);
@@ -61,15 +63,20 @@ class PartWriter {
  public:
   PartWriter(const PartStandard& standard, std::uint32_t first_image);
 
-  void add(const ImageRecord& record, std::span<const std::uint8_t> chunk);
+  // Another thread writes the chunk. The caller gets the memory of an earlier one in its place.
+  void add(const ImageRecord& record, std::vector<std::uint8_t>& chunk);
   void commit();
 
  private:
+  void finish_writing();
+
   std::filesystem::path folder_;
   std::uint32_t first_image_;
   StagedHdf5 file_;
   std::optional<hdf5::Handle> images_;
   std::deque<ImageRecord> records_;  // a growing vector would take up to three times the memory
+  std::vector<std::uint8_t> chunk_;
+  std::future<int> writing_;  // last, so that it is waited for before the rest goes
 };
 
 }  // namespace braggbench

@@ -25,10 +25,12 @@ std::vector<ImageRanges> parts_to_join(const ImageRanges& parts, std::size_t mos
 void join_parts(const PartStandard& standard, const ImageRanges& pieces,
                 const std::function<void()>& on_image) {
   PartWriter whole(standard, pieces.front().first);
+  std::vector<std::uint8_t> copy;
   for (const ImageRange& piece : pieces) {
     read_images(standard, piece,
                 [&](const ImageRecord& record, std::span<const std::uint8_t> chunk) {
-                  whole.add(record, chunk);
+                  copy.assign(chunk.begin(), chunk.end());
+                  whole.add(record, copy);
                   on_image();
                 });
   }

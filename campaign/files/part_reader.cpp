@@ -1,9 +1,12 @@
 #include "campaign/files/part_reader.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <hdf5.h>
 
+#include "formats/hdf5/bitshuffle_filter.hpp"
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "formats/hdf5/hdf5_fields.hpp"
 #include "support/input_error.hpp"
@@ -49,23 +52,25 @@ StoredPart read_stored_part(const std::filesystem::path& path, ImageRange images
 
 class StoredImages {
  public:
-  StoredImages(const std::filesystem::path& path, ImageRange images, const Detector& detector)
+  StoredImages(const std::filesystem::path& path, ImageRange images, const Detector& detector,
+               Compression compression)
       : stack_(detector),
-        encoder_(detector),
+        encoder_(detector, compression),
         pixel_count_(detector.pixel_count()),
         shape_{images.size(), stack_.height(), stack_.width()},
         dataset_(H5Dopen2(hdf5::open_file(path).id(), kPartImagePath, H5P_DEFAULT)) {
     if (hdf5::shape_of(dataset_) != shape_) throw hdf5::Failure();
+    hdf5::register_bitshuffle();
   }
 
   // Bytes that are as they were written need no decoding, which is far slower than the disk.
-  std::span<const std::uint8_t> sound_chunk(std::uint64_t n, const ImageRecord& record) {
+  std::span<const std::uint8_t> sound_chunk(std::uint64_t n, ImageRecord& record) {
     if (read_chunk(n) && checksum_of(chunk_) == record.chunk_checksum) return chunk_;
     const std::vector<std::uint32_t> counts = decode(n);
     const bool was_clipped = record.brightest_counts > INT32_MAX;
     if (!was_clipped && record_of(counts).checksum != record.checksum) throw hdf5::Failure();
-    encoder_.encode(counts);
-    return encoder_.chunk();
+    record.chunk_checksum = encoder_.encode(counts, chunk_).chunk_checksum;
+    return chunk_;
   }
 
  private:
@@ -89,8 +94,10 @@ class StoredImages {
                     rows_of(shape_, n, 1).id(), H5P_DEFAULT, stacked.data()));
     std::vector<std::uint32_t> counts(pixel_count_);
     stack_.for_each_pixel([&](std::size_t element, std::size_t position, auto, auto) {
-      counts[element] = stacked[position];
+      counts[element] = std::exchange(stacked[position], 0);
     });
+    if (std::ranges::any_of(stacked, [](std::int32_t padding) { return padding != 0; }))
+      throw hdf5::Failure();
     return counts;
   }
 
@@ -131,15 +138,17 @@ std::vector<ImageRecord> read_records(const PartStandard& standard, ImageRange i
 
 void read_images(const PartStandard& standard, ImageRange images, const ImageVisitor& visit) {
   const std::filesystem::path path = standard.folder / part_name(images);
-  const std::vector<ImageRecord> records = read_records(standard, images);
+  std::vector<ImageRecord> records = read_records(standard, images);
   if (standard.detector == nullptr) {
     for (const ImageRecord& record : records) visit(record, {});
     return;
   }
-  StoredImages stored =
-      read_or_refuse(path, [&] { return StoredImages(path, images, *standard.detector); });
-  for (std::size_t n = 0; n < records.size(); ++n)
-    visit(records[n], read_or_refuse(path, [&] { return stored.sound_chunk(n, records[n]); }));
+  StoredImages stored = read_or_refuse(
+      path, [&] { return StoredImages(path, images, *standard.detector, standard.compression); });
+  for (std::size_t n = 0; n < records.size(); ++n) {
+    const auto chunk = read_or_refuse(path, [&] { return stored.sound_chunk(n, records[n]); });
+    visit(records[n], chunk);
+  }
 }
 
 }  // namespace braggbench

@@ -11,6 +11,7 @@
 #include <hdf5.h>
 #include <unistd.h>
 
+#include "formats/hdf5/deferred_chunks.hpp"
 #include "support/file_guard.hpp"
 #include "support/input_error.hpp"
 #include "support/unfinished_files.hpp"
@@ -49,6 +50,7 @@ StagedHdf5::StagedHdf5(std::filesystem::path name) : path_(std::move(name += kUn
   refuse_to_replace_input(path_);
   const auto lock = hdf5::hold_library();
   const hdf5::Handle access = access_with_small_cache();
+  hdf5::allow_deferred_chunks(access);
   UnfinishedFiles unfinished;
   errno = 0;
   const hid_t file = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id());

@@ -39,9 +39,10 @@ class StagedHdf5 {
   // Closes it if need be, and gives it its name.
   void commit(const std::filesystem::path& target);
 
- private:
+  // With the reason in errno.
   [[noreturn]] void reject_writing() const;
 
+ private:
   std::filesystem::path path_;
   std::optional<hdf5::Handle> file_;
 };

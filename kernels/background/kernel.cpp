@@ -3,6 +3,7 @@
 #include "kernels/common/images.hpp"
 #include "kernels/common/simplify_images.hpp"
 #include "kernels/description.hpp"
+#include "ports/common/algorithms/background/layout.hpp"
 #include "reference/background.hpp"
 #include "support/seeded.hpp"
 
@@ -88,9 +89,19 @@ struct BackgroundKernel {
     return ways;
   }
 
-  static bb_operations least_work(const Background& background, Precision precision) {
-    return image_work(background.detector.view(), background.work().count, kRay,
-                      precision == Precision::fp64 ? Cost{7} : Cost{4, 3}, precision);
+  static bb_operations least_work(const Background& background, const Method& method) {
+    constexpr Cost kLookUp{22};  // the deflection, the polarisation and a polynomial of degree 6
+    constexpr Cost kPairInTable{35};
+    const auto view = background.view();
+    const ports::BackgroundLayout layout(view);
+    if (layout.knots_per_line == 0)
+      return image_work(*view.detector, background.work().count, kRay, Cost{7}, method.precision);
+    const double look_ups = ray_count(*view.detector, *view.beam) / view.beam->source_count *
+                            static_cast<double>(layout.illuminations.size());
+    constexpr Cost kBareRay{16};  // position, direction and solid angle
+    bb_operations work = image_work(*view.detector, look_ups, kBareRay, kLookUp, method.precision);
+    add_cost(work, layout.pairs_in_tables, kPairInTable, method.precision);
+    return work;
   }
 
   static std::vector<Background> lighter_pieces(const Background& whole) {

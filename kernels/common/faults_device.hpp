@@ -13,8 +13,10 @@
 
 namespace braggbench::ports::faults {
 
+inline constexpr int kWaveScratchWords = 256;
+
 // A team of 64 lanes, of which its code may assume fewer.
-struct Wave : SoloTeam<Cpu> {
+struct Wave : SoloTeam<Cpu, kWaveScratchWords> {
   std::uint64_t ballot_lanes = UINT64_MAX;  // a bit for each lane whose vote counts
   std::uint64_t summed_lanes = UINT64_MAX;  // likewise for sums
 
@@ -107,6 +109,7 @@ class StepDevice {
 
   template <class Step>
   void each_team(std::uint64_t count, const Step& step) const {
+    static_assert(kScratchWordsOf<Step> <= kWaveScratchWords);
     const auto call = context_.call_for<Step, Wave>();
     Wave wave = context_.wave;
     for (std::uint64_t number = 0; number < count; ++number) call(step, wave, number);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "api/solving.hpp"
+#include "api/summing.hpp"
 #include "validate/child_process.hpp"
 #include "validate/shared_memory.hpp"
 

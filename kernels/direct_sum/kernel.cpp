@@ -4,6 +4,7 @@
 #include "kernels/description.hpp"
 #include "kernels/direct_sum/parts.hpp"
 #include "ports/common/algorithms/direct_sum/mate_pairs.hpp"
+#include "ports/common/algorithms/gridded_sum/plan.hpp"
 #include "reference/crystal.hpp"
 #include "reference/direct_sum.hpp"
 
@@ -27,6 +28,25 @@ Elements ends_and_peaks(const bb_direct_sum& problem) {
   for (const auto& [distance, number] : ranked)
     elements.insert(elements.end(), {2 * number, 2 * number + 1});
   return elements;
+}
+
+// A point of a blob takes one operation for each Gaussian, a real transform of N points 5/4 N log2
+// N, and a point of a window two. The density and the spectrum are each written and read once.
+bb_operations least_gridded_work(const bb_direct_sum& problem, const Method& method) {
+  const auto indices = static_cast<double>(problem.index_count);
+  bb_operations work = bytes_moved(indices * (sizeof(FractionalIndex) + 2 * sizeof(double)));
+  const auto plan =
+      ports::plan_grid(problem, {method.precision != Precision::fp64, method.is_on_gpu});
+  if (!plan) return work;
+  const double parts = plan->has_imaginary_part ? 2 : 1;
+  const auto points = static_cast<double>(plan->size.volume());
+  work.fp64 =
+      plan->blob_points * (4 + parts) +
+      parts * (1.25 * points * std::log2(points) + 2 * indices * std::pow(plan->window_width, 3));
+  work.memory_bytes +=
+      2 * parts *
+      static_cast<double>(8 * plan->box.count.volume() + 16 * plan->crop.count.volume());
+  return work;
 }
 
 struct DirectSumKernel {
@@ -94,7 +114,9 @@ struct DirectSumKernel {
              nullptr, kParts}};
   }
 
-  static bb_operations least_work(const DirectSum& problem, Precision precision) {
+  static bb_operations least_work(const DirectSum& problem, const Method& method) {
+    const Precision precision = method.precision;
+    if (method.variant.starts_with("gridded")) return least_gridded_work(problem.view(), method);
     bb_operations work = bytes_moved(static_cast<double>(problem.outputs().front().size_bytes()));
     const bb_direct_sum view = problem.view();
     const double pairs_per_site =

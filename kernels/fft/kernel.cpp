@@ -116,7 +116,7 @@ struct FftKernel {
     return ways;
   }
 
-  static bb_operations least_work(const Fft& problem, Precision /*precision*/) {
+  static bb_operations least_work(const Fft& problem, const Method& /*method*/) {
     return bytes_moved(problem.work().count * sizeof(bb_voxel) +
                        static_cast<double>(problem.outputs().front().size_bytes()));
   }

@@ -16,7 +16,7 @@ struct Summation {
 
   void operator()(const SumReflections& step, Wave& wave, std::uint64_t place) const {
     if (!step.masks[place].is_to_be_summed) return;
-    const std::uint32_t number = step.numbers[place];
+    const std::uint32_t number = step.number_of(place);
     const bb_prediction& prediction = step.predictions[number];
     const FramePanel panel = step.batch.geometry.panel(prediction.panel);
     bb_reflection& row = step.table[number];
@@ -113,11 +113,12 @@ void find_no_neighbours(FindTerritories step, Wave& wave, std::uint64_t window) 
   step(wave, window);
 }
 
-void stack_only_the_latest_batch(const StackWindows& step, std::uint64_t number) {
+void stack_only_the_latest_batch(const StackWindows& step, Wave& wave, std::uint64_t number) {
   const bool is_first_call_of_cell = number % StackWindows::kInCell == 0;
   if (is_first_call_of_cell)
-    std::fill_n(step.cells + number / StackWindows::kInCell * kBinsInCell, kBinsInCell, Bin{});
-  step(number);
+    std::fill_n(step.cells + (step.cell_count - 1 - number / StackWindows::kInCell) * kBinsInCell,
+                kBinsInCell, Bin{});
+  step(wave, number);
 }
 
 void order_candidates_by_column(IntegrationPlan& plan) {
@@ -161,7 +162,9 @@ constexpr Injection<IntegrationPlan> kIntegrationFaults[] = {
        });
      }},
     {{"stacks-start-anew", "integrate-streamed-sweep", "A sweep's stacks hold its last batch only"},
-     [](IntegrationPlan& plan) { plan.device.replace<StackWindows>(stack_only_the_latest_batch); }},
+     [](IntegrationPlan& plan) {
+       plan.device.replace_for_teams<StackWindows>(stack_only_the_latest_batch);
+     }},
     {{"every-frame-stacked", "integrate-long-sweep", "A long sweep learns from all its frames"},
      [](IntegrationPlan& plan) {
        plan.device.replace_for_teams<PrepareWindows>(

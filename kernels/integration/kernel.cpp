@@ -92,7 +92,7 @@ struct IntegrationKernel {
     return ways;
   }
 
-  static bb_operations least_work(const Integration& data, Precision /*precision*/) {
+  static bb_operations least_work(const Integration& data, const Method& /*method*/) {
     const Frames& frames = data.spot_finding.frames;
     return frame_work(frames, frames.layout.is_sweep ? 2 : 1);
   }

@@ -103,7 +103,7 @@ struct NoiseKernel {
     return ways;
   }
 
-  static bb_operations least_work(const Noise& noise, Precision /*precision*/) {
+  static bb_operations least_work(const Noise& noise, const Method& /*method*/) {
     return bytes_moved(noise.work().count * (sizeof(double) + sizeof(std::uint32_t)));
   }
 

@@ -106,7 +106,8 @@ struct ReciprocalMapKernel {
     return ways;
   }
 
-  static bb_operations least_work(const ReciprocalMap& problem, Precision precision) {
+  static bb_operations least_work(const ReciprocalMap& problem, const Method& method) {
+    const Precision precision = method.precision;
     constexpr Cost kProjection{12};  // a matrix times a ray, and three roundings
     bb_operations work = frame_work(problem.frames, 1);
     work.memory_bytes += static_cast<double>(problem.outputs().front().size_bytes());

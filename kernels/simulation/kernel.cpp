@@ -2,6 +2,8 @@
 #include "kernels/common/images.hpp"
 #include "kernels/description.hpp"
 #include "kernels/simulation/parts.hpp"
+#include "ports/common/algorithms/simulation/inputs.hpp"
+#include "ports/common/cpu/host_device.hpp"
 #include "reference/simulation.hpp"
 
 namespace braggbench {
@@ -123,7 +125,8 @@ struct SimulationKernel {
     variation.shrink(simulation.settings.dmin_A, kGeometryChange);
   }
 
-  static bb_operations least_work(const Simulation& simulation, Precision precision) {
+  static bb_operations least_work(const Simulation& simulation, const Method& method) {
+    const Precision precision = method.precision;
     constexpr Cost kCull{50};  // of a ray against the lattice, for compact spots
     const bool is_fp64 = precision == Precision::fp64;
     const auto with = [&](const Cost& ray, const Cost& sample) {
@@ -133,8 +136,20 @@ struct SimulationKernel {
     switch (simulation.crystal.settings.shape) {
       case BB_SQUARE: return with(kRay, is_fp64 ? Cost{90} : Cost{6, 41, 1});
       case BB_ROUND: return with(kRay, is_fp64 ? Cost{79} : Cost{53, 20});
-      default: return with({kRay.fp64 + kCull.fp64}, {});
+      default: break;
     }
+    // A sparse image culls one ray for each tile.
+    ports::HostContext host;
+    ports::SimulationInputs inputs(host);
+    const auto view = simulation.view();
+    inputs.load(view, 0);
+    const bb_detector& detector = *view.detector;
+    const double rays_for_one = inputs.plan_tuned().is_sparse
+                                    ? 1.0 * ports::SparseSimulation::kTilePixels *
+                                          detector.layer_count * detector.oversample *
+                                          detector.oversample
+                                    : 1;
+    return with({(kRay.fp64 + kCull.fp64) / rays_for_one}, {});
   }
 
   static std::vector<Simulation> lighter_pieces(const Simulation& whole) {

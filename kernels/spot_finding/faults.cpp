@@ -69,6 +69,11 @@ WindowSums sums_in_32_bits(const Window& window) {
   return {sums.n, static_cast<std::int32_t>(sums.x), static_cast<std::int32_t>(sums.y)};
 }
 
+void join_if_strong(const JoinNeighbours<Cpu>& step, std::uint32_t place, std::uint64_t order) {
+  const std::uint32_t other = step.first_from(order, place);
+  if (step.is_at(other, order)) step.join(other, place);
+}
+
 void join_corners_too(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
   step(number);
   const auto place = static_cast<std::uint32_t>(number);
@@ -76,7 +81,7 @@ void join_corners_too(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
   const FramePanel panel = step.geometry.panel(pixel.at.panel);
   for (const int side : {-1, 1}) {
     if (panel.contains(pixel.at.x + side, pixel.at.y - 1))
-      step.join_if_strong(place, pixel.order() - panel.width() + side, panel.width() + 1);
+      join_if_strong(step, place, pixel.order() - panel.width() + side);
   }
 }
 
@@ -84,7 +89,7 @@ void join_corners_too(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
 void join_across_row_ends(const JoinNeighbours<Cpu>& step, std::uint64_t number) {
   step(number);
   const auto place = static_cast<std::uint32_t>(number);
-  if (step.list[place].at.y > 0) step.join_if_strong(place, step.list[place].order() - 1, 1);
+  if (step.list[place].at.y > 0) join_if_strong(step, place, step.list[place].order() - 1);
 }
 
 // Lanes of one wave read a spot's counts at the same time, and only the last one's sum is kept.

@@ -73,7 +73,7 @@ struct SpotFindingKernel {
     return ways;
   }
 
-  static bb_operations least_work(const SpotFinding& search, Precision /*precision*/) {
+  static bb_operations least_work(const SpotFinding& search, const Method& /*method*/) {
     return frame_work(search.frames, 1);
   }
   static std::vector<SpotFinding> lighter_pieces(const SpotFinding& whole) {

@@ -9,6 +9,13 @@
 
 namespace braggbench::ports::hip {
 
+#ifdef __HIP_PLATFORM_NVIDIA__
+// There hipFFT would only pass each call on to cuFFT.
+inline constexpr auto kFftLibrary = gpu::FftLibrary::cufft;
+#else
+inline constexpr auto kFftLibrary = gpu::FftLibrary::hipfft;
+#endif
+
 class Stream;
 
 class Context final : public gpu::Context {

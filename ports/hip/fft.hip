@@ -5,13 +5,6 @@
 
 namespace braggbench::ports::hip {
 
-std::vector<bb_variant> fft_variants() {
-#ifdef __HIP_PLATFORM_NVIDIA__
-  // There hipFFT would only pass each call on to cuFFT.
-  return gpu::fft_variants<Card, Context, gpu::FftLibrary::cufft>();
-#else
-  return gpu::fft_variants<Card, Context, gpu::FftLibrary::hipfft>();
-#endif
-}
+std::vector<bb_variant> fft_variants() { return gpu::fft_variants<Card, Context, kFftLibrary>(); }
 
 }  // namespace braggbench::ports::hip

@@ -48,6 +48,28 @@ class PooledBuffer final : public bb_buffer {
   std::size_t size_bytes_;
 };
 
+#ifdef BB_KOKKOS_GPU
+class PinnedReader final : public bb_reader {
+ public:
+  PinnedReader(const Space& space, std::size_t size_bytes)
+      : pinned_(uninitialised<char, Kokkos::SharedHostPinnedSpace>("image", size_bytes)),
+        queue_(Kokkos::Experimental::partition_space(space, 1)[0]) {}
+
+  const void* read(bb_buffer& buffer) override {
+    if (buffer.size_bytes() != pinned_.size())
+      throw std::invalid_argument("the reader is for buffers of another size");
+    Kokkos::deep_copy(queue_, pinned_,
+                      Borrowed<char>(reinterpret_cast<char*>(buffer.data()), pinned_.size()));
+    queue_.fence();
+    return pinned_.data();
+  }
+
+ private:
+  Kokkos::View<char*, Kokkos::SharedHostPinnedSpace> pinned_;
+  Space queue_;
+};
+#endif
+
 }  // namespace
 
 Context::Context(const bb_options& options, bb_device& device)
@@ -68,6 +90,12 @@ std::unique_ptr<bb_buffer> Context::mirror(const void* host, std::size_t size_by
   copy->start_write(0, host, size_bytes);
   return copy;
 }
+
+#ifdef BB_KOKKOS_GPU
+std::unique_ptr<bb_reader> Context::make_reader(std::size_t size_bytes) {
+  return std::make_unique<PinnedReader>(space_, size_bytes);
+}
+#endif
 
 std::vector<bb_function> Context::launched_functions() {
   std::vector<bb_function> functions;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "ports/common/gpu/vendor_fft.hpp"
 #include "ports/common/interface/device.hpp"
 #include "ports/kokkos/memory_pool.hpp"
 #include "ports/kokkos/runtime.hpp"
@@ -19,6 +20,7 @@ class Context final : public bb_context {
   [[nodiscard]] const Space& space() const { return space_; }
   // The host threads that read streamed frames.
   [[nodiscard]] std::uint32_t readers() const { return readers_; }
+  gpu::RecentFftPlans& fft_plans() { return fft_plans_; }
 
   // The device is only asked about a function when someone wants to know.
   struct Launch {
@@ -35,6 +37,7 @@ class Context final : public bb_context {
   std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) override;
   std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) override;
 #ifdef BB_KOKKOS_GPU
+  std::unique_ptr<bb_reader> make_reader(std::size_t size_bytes) override;
   Mailbox& mailbox() override { return pinned_mailbox_(0); }
 #endif
   std::vector<bb_function> launched_functions() override;
@@ -45,6 +48,7 @@ class Context final : public bb_context {
   MemoryPool pool_;
   std::uint32_t readers_;
   std::vector<Launch> launches_;
+  gpu::RecentFftPlans fft_plans_;
 #ifdef BB_KOKKOS_GPU
   Kokkos::View<Mailbox*, Kokkos::SharedHostPinnedSpace> pinned_mailbox_ =
       uninitialised<Mailbox, Kokkos::SharedHostPinnedSpace>("mailbox", 1);

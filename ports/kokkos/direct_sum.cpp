@@ -1,6 +1,7 @@
-#include "ports/common/algorithms/direct_sum/inputs.hpp"
-#include "ports/common/interface/function_table.hpp"
-#include "ports/kokkos/launch.hpp"
+#include "ports/common/algorithms/gridded_sum/atomic_transformer.hpp"
+#include "ports/common/algorithms/gridded_sum/gridded_sum.hpp"
+#include "ports/kokkos/fft_library.hpp"
+#include "ports/kokkos/step_device.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -117,9 +118,11 @@ void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
 }  // namespace
 
 std::vector<bb_variant> direct_sum_variants() {
-  return {make_variant<run_baseline>("baseline", BB_FP64),
-          make_variant<run_tuned<double>>("tuned", BB_FP64),
-          make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+  using Transformer = AtomicTransformer<StepDevice<true>, GridFft, kOnGpu>;
+  return with_gridded_variants<run_tuned<double>, Context, StepDevice<true>, Transformer>(
+      {make_variant<run_baseline>("baseline", BB_FP64),
+       make_variant<run_tuned<double>>("tuned", BB_FP64),
+       make_variant<run_tuned<float>>("mixed", BB_MIXED)});
 }
 
 }  // namespace braggbench::ports::kokkos

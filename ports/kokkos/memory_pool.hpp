@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <exception>
 #include <map>
+#include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "ports/common/gpu/block_size.hpp"
@@ -25,7 +27,11 @@ class MemoryPool {
       return uninitialised<char>("buffer", capacity_bytes);
     } catch (const std::exception&) {
       spare_.clear();  // which may make room
+    }
+    try {
       return uninitialised<char>("buffer", capacity_bytes);
+    } catch (const std::exception& error) {
+      throw std::runtime_error(std::string("out of memory: ") + error.what());
     }
   }
 

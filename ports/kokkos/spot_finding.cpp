@@ -1,4 +1,5 @@
 #include "ports/common/algorithms/spot_finding/spot_finder.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_strip.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/step_device.hpp"
 
@@ -23,17 +24,14 @@ struct ScanBands {
 }  // namespace
 
 void mark_strong_tuned(Context& context, const Threshold& threshold) {
-  const auto run = [&](const auto& step) { launch_range(context, step.count(), 256, step); };
-#ifdef BB_KOKKOS_GPU
-  if (threshold.criteria.half_width == 3) return run(ThresholdStrip<Intrinsics, 3, 4>{threshold});
-#else
+#ifndef BB_KOKKOS_GPU
   const auto scan = [&](auto half_width) {
     run_tasks(context, threshold.band_count(), 1,
               ScanBands<decltype(half_width)::value>{threshold});
   };
   if (with_narrow_window(threshold, scan)) return;
 #endif
-  run(ThresholdColumn<Intrinsics>{threshold});
+  mark_strong_in_strips(StepDevice<true>(context), threshold);
 }
 
 std::vector<bb_variant> spot_finding_variants() {

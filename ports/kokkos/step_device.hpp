@@ -20,7 +20,7 @@ struct ByVectorLanes {
   }
 };
 
-// With running sums: a GPU's thread slides its window down a column, a CPU's takes whole rows.
+// With running sums: a GPU's thread slides its windows down a strip, a CPU's takes whole rows.
 void mark_strong_tuned(Context& context, const Threshold& threshold);
 
 // In a baseline a team is one thread, and tuned it is a thread's vector lanes.
@@ -29,7 +29,7 @@ class StepDevice {
  public:
   using Intrinsics = kokkos::Intrinsics;
   using FrameStream = kokkos::FrameStream;
-  static constexpr int kBandRows = kOnGpu ? 16 : 96;
+  static constexpr int kBandRows = kOnGpu ? 20 : 96;
   static constexpr bool kQueuesWork = true;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
@@ -43,7 +43,7 @@ class StepDevice {
   void each_team(std::uint64_t count, const Step& step) const {
     if (count == 0) return;
     if constexpr (kTuned) {
-      Teams<5> teams = teams_for<5>(context_, count, kVectorLength);
+      auto teams = teams_for < kHasFewTeams<Step> ? 2 : 5 > (context_, count, kVectorLength);
       teams.set_scratch_size(
           0, Kokkos::PerThread(Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>)));
       teams.set_chunk_size(32);

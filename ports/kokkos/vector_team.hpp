@@ -74,17 +74,14 @@ class VectorTeam : public Intrinsics {
     return total.sums;
   }
 
-  // Of each word, a lane takes every kVectorLength-th bit.
   template <class Sums, class Add>
   BB_STEP Sums sum_over_bits(const std::uint64_t* words, int first, int end, const Add& add) const {
-    constexpr std::uint64_t kFirstLane = UINT64_MAX / (UINT64_MAX >> (64 - kVectorLength));
+    const BitRectangle<Intrinsics> bits(words, first, end);
     Summable<Sums, std::uint64_t> total;
     Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(member_, int{kVectorLength}),
-        [&](int lane, Summable<Sums, std::uint64_t>& part) {
-          for (int word = first; word < end; ++word)
-            for_each_bit<Intrinsics>(words[word] & kFirstLane << lane,
-                                     [&](int bit) { add(part.sums, word, bit); });
+        Kokkos::ThreadVectorRange(member_, bits.count()),
+        [&](int number, Summable<Sums, std::uint64_t>& part) {
+          bits.if_set(number, [&](int word, int bit) { add(part.sums, word, bit); });
         },
         total);
     return total.sums;

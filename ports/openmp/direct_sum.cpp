@@ -1,7 +1,8 @@
-#include "ports/common/algorithms/direct_sum/inputs.hpp"
+#include "ports/common/algorithms/gridded_sum/gridded_sum.hpp"
 #include "ports/common/cpu/simd_lanes.hpp"
 #include "ports/common/interface/function_table.hpp"
-#include "ports/openmp/context.hpp"
+#include "ports/openmp/slab_transformer.hpp"
+#include "ports/openmp/step_device.hpp"
 
 namespace braggbench::ports::openmp {
 namespace {
@@ -49,9 +50,10 @@ void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
 }  // namespace
 
 std::vector<bb_variant> direct_sum_variants() {
-  return {make_variant<run_baseline>("baseline", BB_FP64),
-          make_variant<run_tuned<double>>("tuned", BB_FP64),
-          make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+  return with_gridded_variants<run_tuned<double>, Context, StepDevice<true>, SlabTransformer>(
+      {make_variant<run_baseline>("baseline", BB_FP64),
+       make_variant<run_tuned<double>>("tuned", BB_FP64),
+       make_variant<run_tuned<float>>("mixed", BB_MIXED)});
 }
 
 }  // namespace braggbench::ports::openmp

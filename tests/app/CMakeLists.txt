@@ -1,10 +1,13 @@
 braggbench_add_test_port(port-without-fft port_without_fft.cpp)
 target_compile_definitions(port-without-fft PRIVATE
   "OPENMP_PORT=\"$<TARGET_FILE:braggbench-port-openmp>\"")
+braggbench_add_test_port(cramped cramped_port.cpp)
+target_compile_definitions(cramped PRIVATE "OPENMP_PORT=\"$<TARGET_FILE:braggbench-port-openmp>\"")
 braggbench_add_test_port(without-locks without_locks.c)
 
 braggbench_add_tests(app
   ../api/engine_test.cpp
+  ../api/routes_test.cpp
   check_test.cpp
   command_line_test.cpp
   default_physics_test.cpp

@@ -145,7 +145,7 @@ TEST_F(Alone, ItResumesAfterKillsAtAnyMoment) {
     const Outcome outcome = process.wait();
     ASSERT_EQ(outcome.status, 128 + SIGKILL) << outcome;
   }
-  const std::string images = fmt::format("--images {}", parts_in("out").size() + 3);
+  const std::string images = "--images 2003";  // past the first stretch of lanes
   ASSERT_EQ(alone("out", images).status, 0);
   ASSERT_EQ(alone("unbroken", images).status, 0);
   EXPECT_EQ(stored<std::int32_t>("out", "data/data"),

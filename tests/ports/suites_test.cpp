@@ -14,6 +14,9 @@ void expect_quick_suite_passes(const Workspace& workspace, const std::string& po
   ASSERT_EQ(outcome.status, 0) << outcome;
   Words tuned_cases;
   for (const ResultEntry& entry : entries_of(workspace.read("result.json"))) {
+    const bool may_decline =
+        entry.variant.starts_with("gridded") && !entry.case_name.starts_with("sum-dense-");
+    if (may_decline && entry.status == "unsupported") continue;
     EXPECT_EQ(entry.status, "pass") << entry.case_name << " on " << entry.variant;
     if (entry.variant == "tuned") tuned_cases.push_back(entry.case_name);
   }

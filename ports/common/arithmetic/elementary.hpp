@@ -64,12 +64,26 @@ BB_INLINE float exp2_reduced(float x) {
 
 inline constexpr double kLog2E = 1.4426950408889634;
 
-// 2^x with the precision of Real and the range of double. It stops at 2^-1000 and 2^1000.
+// 2^x with the precision of Real and the range of double, for |x| under 1020.
 template <class Real = double>
-BB_INLINE double power_of_two(double x) {
-  const Split power = split(smaller(larger(x, -1000.0), 1000.0));
+BB_INLINE double bounded_power_of_two(double x) {
+  const Split power = split(x);
+#ifdef BB_DEVICE_PASS
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    // A GPU's conversions are slow, so the float's bits are moved into a double's.
+    const auto bits = bit_cast<std::uint32_t>(::exp2f(static_cast<float>(power.remainder)));
+    const std::uint32_t high = (bits >> 3U) + ((power.nearest + 1023U - 127U) << 20U);
+    return bit_cast<double>(std::uint64_t{high} << 32U | bits << 29U);
+  }
+#endif
   const auto scale = bit_cast<double>(static_cast<std::uint64_t>(power.nearest + 1023) << 52U);
   return scale * exp2_reduced(static_cast<Real>(power.remainder));
+}
+
+// The same for any x. It stops at 2^-1000 and 2^1000.
+template <class Real = double>
+BB_INLINE double power_of_two(double x) {
+  return bounded_power_of_two<Real>(smaller(larger(x, -1000.0), 1000.0));
 }
 
 // It stops at about 2^-120 and 2^120.

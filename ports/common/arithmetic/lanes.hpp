@@ -11,7 +11,7 @@ template <int kLanes>
 struct UnrolledLanes {
   static constexpr int kCount = kLanes;
 
-  // The calls for different lanes must be independent.
+  // Where any Lanes may stand, the calls for different lanes must be independent.
   template <class Body>
   BB_INLINE static void each(const Body& body) {
 #ifdef BB_DEVICE_PASS

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ports/common/arithmetic/lanes.hpp"
 #include "ports/common/arithmetic/steps.hpp"
 
 namespace braggbench::ports {
@@ -33,7 +34,8 @@ struct Strided {
 template <class Device, class Step>
 void each_listed(const Device& device, ListLength length, const Step& step) {
   if constexpr (Device::kQueuesWork) {
-    const auto threads = smaller<std::uint64_t>(length.most, 1U << 17U);  // enough to fill a GPU
+    // Few lists are full, and this many threads fill a GPU.
+    const auto threads = smaller<std::uint64_t>((length.most + 3) / 4, 1U << 17U);
     device.each(threads, Strided<Step>{step, length.on_device, threads});
   } else {
     device.each(*length.on_device, step);
@@ -51,6 +53,37 @@ void each_team_listed(const Device& device, ListLength length, const Step& step)
   }
 }
 
+// Calls visit(bit, rank) for each set bit of up to 64 words, where `rank` bits are set before it.
+// The members share the bits, however those are clustered. Returns their number.
+template <class Team, class Visit>
+BB_STEP int share_bits(Team& team, const std::uint64_t* words, int count, const Visit& visit) {
+  if (team.vote(count, [&](int word) { return words[word] != 0; }) == 0) return 0;
+  // Each of these holds one binary digit of every word's count, so any member can add counts up.
+  using Digits = UnrolledLanes<7>;
+  PerLane<Digits, std::uint64_t> digits;
+  Digits::each([&](int digit) {
+    digits[digit] = team.vote(
+        count, [&](int word) { return (Team::count_bits(words[word]) >> digit & 1) != 0; });
+  });
+  const auto bits_in = [&](std::uint64_t chosen_words) {
+    int sum = 0;
+    Digits::each(
+        [&](int digit) { sum += Team::count_bits(digits[digit] & chosen_words) << digit; });
+    return sum;
+  };
+  const auto bits_before = [&](int word) { return bits_in((std::uint64_t{1} << word) - 1); };
+
+  const int total = bits_in(UINT64_MAX);
+  team.each(total, [&](int rank) {
+    int word = 0;
+    for (int step = 32; step > 0; step /= 2) word += bits_before(word + step) <= rank ? step : 0;
+    std::uint64_t bits = words[word];
+    for (int skipped = bits_before(word); skipped < rank; ++skipped) bits &= bits - 1;
+    visit(64 * word + Team::lowest_bit(bits), rank);
+  });
+  return total;
+}
+
 // A bitmap that counts its bits in chunks as they are set. One step then numbers them all, without
 // the passes of a prefix sum. Words and counts must start at 0.
 struct CountedBits {
@@ -61,7 +94,7 @@ struct CountedBits {
   // Each chunk adds up the counts before its own, so there must not be too many.
   static int chunk_shift_for(std::uint64_t bits) {
     constexpr std::uint64_t kMostChunks = 2048;
-    int shift = 12;
+    int shift = 7;
     while (bits >> shift >= kMostChunks) ++shift;
     return shift;
   }
@@ -80,6 +113,13 @@ struct CountedBits {
     Intrinsics::atomic_add(counts[bit >> chunk_shift], 1);
   }
 
+  // Once it is called for every set bit, all words and counts are 0 again.
+  template <class Intrinsics>
+  BB_STEP void wipe(std::uint64_t bit) const {
+    Intrinsics::atomic_store(words[bit / 64], 0);
+    Intrinsics::atomic_store(counts[bit >> chunk_shift], 0);
+  }
+
   // Calls visit(bit, rank) for each set bit of a chunk, where `rank` bits are set before it.
   // Returns how many are set up to the chunk's end. The bitmap has `bits` in all.
   template <class Team, class Visit>
@@ -88,37 +128,24 @@ struct CountedBits {
     struct Count {
       double bits;
     };
-    const auto before = team.template sum<Count>(static_cast<int>(chunk), [&](Count& sum, int n) {
-      sum.bits += static_cast<double>(counts[n]);
+    using Group = UnrolledLanes<16>;  // whose loads overlap
+    const auto groups = static_cast<int>((chunk + Group::kCount - 1) / Group::kCount);
+    const auto before = team.template sum<Count>(groups, [&](Count& sum, int group) {
+      std::uint64_t in_group = 0;
+      Group::each([&](int n) {
+        const auto earlier = static_cast<std::uint32_t>(group + n * groups);
+        in_group += earlier < chunk ? counts[earlier] : 0;
+      });
+      sum.bits += static_cast<double>(in_group);
     });
     auto rank = static_cast<std::uint64_t>(before.bits);
     const std::uint64_t end = words_for(smaller((chunk + 1) << chunk_shift, bits));
     for (std::uint64_t first = (chunk << chunk_shift) / 64; first < end; first += 64) {
       const auto count = static_cast<int>(smaller<std::uint64_t>(end - first, 64));
-      rank += rank_words(team, words + first, count,
+      rank += share_bits(team, words + first, count,
                          [&](int bit, int within) { visit(64 * first + bit, rank + within); });
     }
     return rank;
-  }
-
- private:
-  // The same for up to 64 words. The members share the set bits, however those are clustered.
-  template <class Team, class Visit>
-  BB_STEP static int rank_words(Team& team, const std::uint64_t* group, int count,
-                                const Visit& visit) {
-    const std::uint64_t used = team.vote(count, [&](int word) { return group[word] != 0; });
-    int total = 0;
-    for_each_bit<Team>(used, [&](int word) { total += Team::count_bits(group[word]); });
-    team.each(total, [&](int rank) {
-      std::uint64_t later = used;
-      int to_skip = rank;
-      for (; to_skip >= Team::count_bits(group[Team::lowest_bit(later)]); later &= later - 1)
-        to_skip -= Team::count_bits(group[Team::lowest_bit(later)]);
-      std::uint64_t bits = group[Team::lowest_bit(later)];
-      for (; to_skip > 0; --to_skip) bits &= bits - 1;
-      visit(64 * Team::lowest_bit(later) + Team::lowest_bit(bits), rank);
-    });
-    return total;
   }
 };
 

@@ -31,6 +31,8 @@ struct Vec3 {
   double x;
   double y;
   double z;
+
+  BB_INLINE double operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
 };
 
 BB_INLINE Vec3 as_vec3(const double* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
@@ -55,7 +57,11 @@ struct Mat3 {
   Vec3 x;
   Vec3 y;
   Vec3 z;
+
+  BB_INLINE Vec3 operator[](int row) const { return row == 0 ? x : row == 1 ? y : z; }
 };
+
+inline constexpr Mat3 kUnitMatrix{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
 BB_INLINE Mat3 as_mat3(const double* rows) {
   return {as_vec3(rows), as_vec3(rows + 3), as_vec3(rows + 6)};
@@ -64,6 +70,20 @@ BB_INLINE Mat3 as_mat3(const double (&rows)[3][3]) {
   return {as_vec3(rows[0]), as_vec3(rows[1]), as_vec3(rows[2])};
 }
 BB_INLINE Vec3 operator*(const Mat3& m, Vec3 v) { return {dot(m.x, v), dot(m.y, v), dot(m.z, v)}; }
+// A row vector times a matrix.
+BB_INLINE Vec3 operator*(Vec3 row, const Mat3& m) {
+  return row.x * m.x + row.y * m.y + row.z * m.z;
+}
+BB_INLINE Mat3 operator*(const Mat3& a, const Mat3& b) { return {a.x * b, a.y * b, a.z * b}; }
+BB_INLINE Mat3 operator*(double s, const Mat3& m) { return {s * m.x, s * m.y, s * m.z}; }
+BB_INLINE Mat3 operator+(const Mat3& a, const Mat3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+BB_INLINE Mat3 transposed(const Mat3& m) {
+  return {{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
+}
+BB_INLINE double determinant(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
+BB_INLINE Mat3 inverse(const Mat3& m) {
+  return 1 / determinant(m) * transposed({cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)});
+}
 
 template <class T>
 BB_INLINE T smaller(T a, T b) {
@@ -91,6 +111,17 @@ BB_INLINE double inverse_sqrt(double x) {
 #endif
 }
 
+// Without the branches of a GPU's division, for x between 2^-126 and 2^126.
+BB_INLINE double reciprocal(double x) {
+#ifdef BB_DEVICE_PASS
+  double guess = __fdividef(1, static_cast<float>(x));
+  for (int step = 0; step < 2; ++step) guess += guess * (1 - x * guess);
+  return guess;
+#else
+  return 1 / x;
+#endif
+}
+
 // Brings values that a warp is about to read one by one into its nearest cache, a sector for each
 // thread. A prefetch instruction does not have that effect, and a load that nothing depends on is
 // dropped, hence the harmless pause. A CPU finds a stream of reads by itself, and on AMD's cards
@@ -104,6 +135,13 @@ BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std
   for (std::uint32_t at = lane * kSector; at < count * sizeof(T); at += 32 * kSector) {
     if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345) __nanosleep(0);
   }
+#endif
+}
+
+// Starts to bring a value from an NVIDIA GPU's main memory into its last cache.
+BB_INLINE void prefetch([[maybe_unused]] const void* value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
 #endif
 }
 

@@ -29,6 +29,41 @@ BB_STEP void for_each_bit(std::uint64_t bits, const Body& body) {
   for (; bits != 0; bits &= bits - 1) body(Intrinsics::lowest_bit(bits));
 }
 
+// The columns in which any of the words [first, end) has a bit, as a rectangle whose bits are
+// numbered by rows. The members of a team that share those numbers then have few idle turns.
+template <class Intrinsics>
+class BitRectangle {
+ public:
+  BB_STEP BitRectangle(const std::uint64_t* words, int first, int end)
+      : words_(words), first_(first) {
+    std::uint64_t columns = 0;
+    for (int word = first; word < end; ++word) columns |= words[word];
+    if (columns == 0) return;
+    left_ = Intrinsics::lowest_bit(columns);
+    width_ = Intrinsics::highest_bit(columns) + 1 - left_;
+    count_ = width_ * (end - first);
+    inverse_width_ = quotient(1, static_cast<float>(width_));
+  }
+
+  [[nodiscard]] BB_STEP int count() const { return count_; }
+
+  // Calls visit(word, bit) if that bit is set.
+  template <class Visit>
+  BB_STEP void if_set(int number, const Visit& visit) const {
+    const auto row = static_cast<int>((static_cast<float>(number) + 0.5F) * inverse_width_);
+    const int bit = left_ + number - row * width_;
+    if ((words_[first_ + row] >> bit & 1U) != 0) visit(first_ + row, bit);
+  }
+
+ private:
+  const std::uint64_t* words_;
+  int first_;
+  int left_ = 0;
+  int width_ = 0;
+  int count_ = 0;
+  float inverse_width_ = 0;
+};
+
 template <class T>
 struct Fill {
   T* values;
@@ -45,6 +80,28 @@ struct Copy {
   BB_STEP void operator()(std::uint64_t number) const { to[number] = from[number]; }
 };
 
+// A GPU starts only about one block of threads in a nanosecond. So where a step is very short, a
+// thread takes several numbers.
+template <class Step>
+struct Eightfold {
+  Step step;
+  std::uint64_t count;
+
+  [[nodiscard]] BB_INLINE std::uint64_t stride() const { return (count + 7) / 8; }
+  BB_STEP void operator()(std::uint64_t first) const {
+    for (std::uint64_t number = first; number < count; number += stride()) step(number);
+  }
+};
+
+template <class Device, class Step>
+void each_short(const Device& device, std::uint64_t count, const Step& step) {
+  if constexpr (Device::kQueuesWork) {
+    const Eightfold<Step> eightfold{step, count};
+    if (count > 1U << 16U) return device.each(eightfold.stride(), eightfold);
+  }
+  device.each(count, step);
+}
+
 // The words that the members of a team share, unless its step has a kScratchWords of its own.
 inline constexpr int kScratchWords = 128;
 
@@ -53,6 +110,13 @@ inline constexpr int kScratchWordsOf = kScratchWords;
 template <class Step>
 inline constexpr int kScratchWordsOf<Step, std::void_t<decltype(Step::kScratchWords)>> =
     Step::kScratchWords;
+
+// A step with few teams may set kHasFewTeams, which lets a GPU give each thread more registers.
+template <class Step, class = void>
+inline constexpr bool kHasFewTeams = false;
+template <class Step>
+inline constexpr bool kHasFewTeams<Step, std::void_t<decltype(Step::kHasFewTeams)>> =
+    Step::kHasFewTeams;
 
 // A team of one, which also defines what a larger team must offer. All members run the same code
 // with the same values, and share the work only within these calls.

@@ -32,34 +32,48 @@ pocketfft::stride_t rows_of(std::size_t elements_apart) {
 
 }  // namespace
 
-HostFft::HostFft(bb_context& /*context*/, const std::array<std::uint32_t, 3>& grid_size)
-    : size(grid_size) {}
+void require_host_fft() {}
 
-void HostFft::along_k_and_l(std::size_t j0, const double* means,
-                            std::complex<double>* transform) const {
-  const std::size_t half = size[2] / 2 + 1;
-  pocketfft::r2c({size[1], size[2]}, rows_of<double>(size[2]), rows_of<std::complex<double>>(half),
-                 pocketfft::shape_t{0, 1}, pocketfft::FORWARD, means + j0 * size[1] * size[2],
-                 transform + j0 * size[1] * half, 1.0);
+void transform_rows(std::size_t rows, std::size_t length, const double* from,
+                    std::complex<double>* to) {
+  pocketfft::r2c({rows, length}, rows_of<double>(length),
+                 rows_of<std::complex<double>>(length / 2 + 1), 1, pocketfft::FORWARD, from, to,
+                 1.0);
 }
 
-void HostFft::along_h(std::size_t m1, std::complex<double>* transform) const {
-  const std::size_t half = size[2] / 2 + 1;
-  const pocketfft::stride_t strides = rows_of<std::complex<double>>(size[1] * half);
-  std::complex<double>* slab = transform + m1 * half;
-  pocketfft::c2c({size[0], half}, strides, strides, {0}, pocketfft::FORWARD, slab, slab, 1.0);
+void transform_columns(std::size_t length, std::size_t columns, std::size_t pitch,
+                       std::complex<double>* points) {
+  const pocketfft::stride_t strides = rows_of<std::complex<double>>(pitch);
+  pocketfft::c2c({length, columns}, strides, strides, {0}, pocketfft::FORWARD, points, points, 1.0);
 }
 
 #else
 
-HostFft::HostFft(bb_context& /*context*/, const std::array<std::uint32_t, 3>& grid_size)
-    : size(grid_size) {
+void require_host_fft() {
   throw Refusal(BB_UNSUPPORTED, "it was built without gemmi's headers, which hold its FFT");
 }
 
-void HostFft::along_k_and_l(std::size_t, const double*, std::complex<double>*) const {}
-void HostFft::along_h(std::size_t, std::complex<double>*) const {}
+void transform_rows(std::size_t, std::size_t, const double*, std::complex<double>*) {}
+void transform_columns(std::size_t, std::size_t, std::size_t, std::complex<double>*) {}
 
 #endif
+
+HostFft::HostFft(bb_context& /*context*/, const std::array<std::uint32_t, 3>& grid_size)
+    : size(grid_size) {
+  require_host_fft();
+}
+
+void HostFft::along_k_and_l(std::size_t j0, const double* means,
+                            std::complex<double>* transform) const {
+  const std::size_t half = size[2] / 2 + 1;
+  std::complex<double>* plane = transform + j0 * size[1] * half;
+  transform_rows(size[1], size[2], means + j0 * size[1] * size[2], plane);
+  transform_columns(size[1], half, half, plane);
+}
+
+void HostFft::along_h(std::size_t m1, std::complex<double>* transform) const {
+  const std::size_t half = size[2] / 2 + 1;
+  transform_columns(size[0], half, size[1] * half, transform + m1 * half);
+}
 
 }  // namespace braggbench::ports

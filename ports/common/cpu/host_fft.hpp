@@ -10,8 +10,17 @@
 
 namespace braggbench::ports {
 
+// Declines if the port was built without gemmi's headers.
+void require_host_fft();
+
+// Forward transforms of arrays that are stored by rows. A real row gives length / 2 + 1 points.
+void transform_rows(std::size_t rows, std::size_t length, const double* from,
+                    std::complex<double>* to);
+// In place. Rows are `pitch` points apart.
+void transform_columns(std::size_t length, std::size_t columns, std::size_t pitch,
+                       std::complex<double>* points);
+
 struct HostFft {
-  // Declines if the port was built without gemmi's headers.
   HostFft(bb_context& context, const std::array<std::uint32_t, 3>& grid_size);
 
   // For each j0 under size[0].

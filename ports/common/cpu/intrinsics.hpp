@@ -33,7 +33,8 @@ struct Cpu {
   BB_STEP static std::uint32_t atomic_load(const std::uint32_t& word) {
     return __atomic_load_n(&word, __ATOMIC_RELAXED);
   }
-  BB_STEP static void atomic_store(std::uint32_t& word, std::uint32_t value) {
+  template <class Word>
+  BB_STEP static void atomic_store(Word& word, std::uint32_t value) {
     __atomic_store_n(&word, value, __ATOMIC_RELAXED);
   }
 

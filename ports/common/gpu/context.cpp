@@ -35,6 +35,26 @@ class DeviceBuffer final : public bb_buffer {
   std::size_t size_bytes_;
 };
 
+class PinnedReader final : public bb_reader {
+ public:
+  PinnedReader(Context& context, std::size_t size_bytes)
+      : pinned_(context.allocate_pinned(size_bytes)),
+        size_bytes_(size_bytes),
+        stream_(context.make_stream()) {}
+
+  const void* read(bb_buffer& buffer) override {
+    stream_->start_download(pinned_.get(), buffer.data(),
+                            std::min(size_bytes_, buffer.size_bytes()));
+    stream_->wait("copying to the host");
+    return pinned_.get();
+  }
+
+ private:
+  std::shared_ptr<void> pinned_;
+  std::size_t size_bytes_;
+  std::unique_ptr<Stream> stream_;
+};
+
 }  // namespace
 
 // Each reader pins a frame, and a dozen of them fill the bus.
@@ -57,6 +77,10 @@ std::unique_ptr<bb_buffer> Context::mirror(const void* host, std::size_t size_by
   std::unique_ptr<bb_buffer> copy = allocate(size_bytes);
   stream().start_upload(copy->data(), host, size_bytes);
   return copy;
+}
+
+std::unique_ptr<bb_reader> Context::make_reader(std::size_t size_bytes) {
+  return std::make_unique<PinnedReader>(*this, size_bytes);
 }
 
 Context::Mailbox& Context::mailbox() {

@@ -8,6 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include "ports/common/gpu/vendor_fft.hpp"
 #include "ports/common/interface/device.hpp"
 
 namespace braggbench::ports::gpu {
@@ -59,6 +60,7 @@ class Context : public bb_context {
 
   // The host threads that read streamed frames.
   [[nodiscard]] std::uint32_t readers() const { return readers_; }
+  RecentFftPlans& fft_plans() { return fft_plans_; }
 
   template <auto kKernel, class... Arguments>
   void launch(const Grid& grid, const Arguments&... arguments) {
@@ -70,6 +72,7 @@ class Context : public bb_context {
   void synchronize() final;
   std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) final;
   std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) final;
+  std::unique_ptr<bb_reader> make_reader(std::size_t size_bytes) final;
   Mailbox& mailbox() final;
   std::vector<bb_function> launched_functions() final;
 
@@ -103,6 +106,7 @@ class Context : public bb_context {
   std::uint32_t readers_;
   std::vector<Launched> launched_;
   std::shared_ptr<void> pinned_mailbox_;
+  RecentFftPlans fft_plans_;
 };
 
 std::uint32_t reader_count(const bb_options& options);

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "ports/common/algorithms/direct_sum/inputs.hpp"
-#include "ports/common/gpu/linear_grid.cuh"
-#include "ports/common/gpu/wave_team.hpp"
+#include "ports/common/algorithms/gridded_sum/atomic_transformer.hpp"
+#include "ports/common/algorithms/gridded_sum/gridded_sum.hpp"
+#include "ports/common/gpu/step_device.cuh"
 
 namespace braggbench::ports::gpu {
 
@@ -131,12 +131,32 @@ void run_sum_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors
   }
 }
 
-template <class Card>
+// PortContext has native_stream(), which also selects its device.
+template <class PortContext, FftLibrary kLibrary>
+class GridFft {
+ public:
+  explicit GridFft(bb_context& context) : context_(static_cast<PortContext&>(context)) {
+    require_library(kLibrary);
+  }
+
+  void transform(const std::array<std::uint32_t, 3>& size, double* from,
+                 std::complex<double>* to) const {
+    context_.fft_plans().plan_for(kLibrary, size, context_.native_stream()).start(from, to);
+  }
+
+ private:
+  PortContext& context_;
+};
+
+template <class Card, class PortContext, FftLibrary kLibrary>
 std::vector<bb_variant> direct_sum_variants() {
-  return {make_variant<run_sum_baseline<Card>>("baseline", BB_FP64),
-          make_variant<run_scatter<Card>>("scatter", BB_FP64),
-          make_variant<run_sum_tuned<Card, double>>("tuned", BB_FP64),
-          make_variant<run_sum_tuned<Card, float>>("mixed", BB_MIXED)};
+  using Device = StepDevice<Card, true>;
+  using Transformer = AtomicTransformer<Device, GridFft<PortContext, kLibrary>, true>;
+  return with_gridded_variants<run_sum_tuned<Card, double>, Context, Device, Transformer>(
+      {make_variant<run_sum_baseline<Card>>("baseline", BB_FP64),
+       make_variant<run_scatter<Card>>("scatter", BB_FP64),
+       make_variant<run_sum_tuned<Card, double>>("tuned", BB_FP64),
+       make_variant<run_sum_tuned<Card, float>>("mixed", BB_MIXED)});
 }
 
 }  // namespace braggbench::ports::gpu

@@ -25,7 +25,8 @@ struct Gpu {
     return atomicCAS(&word, expected, value) == expected;
   }
   BB_STEP static std::uint32_t atomic_load(const volatile std::uint32_t& word) { return word; }
-  BB_STEP static void atomic_store(volatile std::uint32_t& word, std::uint32_t value) {
+  template <class Word>
+  BB_STEP static void atomic_store(volatile Word& word, std::uint32_t value) {
     word = value;
   }
 

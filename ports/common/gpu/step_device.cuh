@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ports/common/algorithms/spot_finding/threshold.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_strip.hpp"
 #include "ports/common/gpu/frame_stream.hpp"
 #include "ports/common/gpu/intrinsics.cuh"
 #include "ports/common/gpu/linear_grid.cuh"
@@ -17,7 +17,8 @@ __global__ void by_threads(std::uint64_t count, BB_IN_PLACE Step step) {
 }
 
 template <class Card, class Step>
-__global__ void __launch_bounds__(Card::kBlockThreads, Card::kTeamResidents)
+__global__ void __launch_bounds__(Card::kBlockThreads,
+                                  kHasFewTeams<Step> ? 2 : Card::kTeamResidents)
     by_waves(std::uint64_t count, BB_IN_PLACE Step step) {
   using Wave = typename Card::Wave;
   __shared__ std::uint64_t scratch[Card::kBlockThreads / Wave::kSize][kScratchWordsOf<Step>];
@@ -32,7 +33,7 @@ class StepDevice {
  public:
   using Intrinsics = Gpu;
   using FrameStream = PinnedFrameStream;
-  static constexpr int kBandRows = 16;
+  static constexpr int kBandRows = 20;
   static constexpr bool kQueuesWork = true;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
@@ -53,13 +54,11 @@ class StepDevice {
   }
 
   void mark_strong(const Threshold& threshold) const {
-    const auto run = [&](const auto& step) { each(step.count(), step); };
-    if constexpr (!kTuned) {
-      run(ThresholdPixel<Gpu>{threshold});
-    } else if (threshold.criteria.half_width == 3) {
-      run(ThresholdStrip<Gpu, 3, 4>{threshold});
+    if constexpr (kTuned) {
+      mark_strong_in_strips(*this, threshold);
     } else {
-      run(ThresholdColumn<Gpu>{threshold});
+      const ThresholdPixel<Gpu> step{threshold};
+      each(step.count(), step);
     }
   }
 

@@ -1,6 +1,8 @@
 #include "ports/common/gpu/vendor_fft.hpp"
 
+#include <algorithm>
 #include <initializer_list>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -57,25 +59,62 @@ class FftFunctions {
     const int result = find<Arguments...>(name)(arguments...);
     if (result == 0) return;
     throw std::runtime_error(prefix_ + name + " gave error " + std::to_string(result) +
-                             (result == kAllocationFailed ? ": out of device memory" : ""));
+                             (result == kAllocationFailed ? ": out of memory" : ""));
   }
 
   std::string prefix_;
   void* library_ = nullptr;
 };
 
+// Those of CUDA 13, 12 and 11. Each brings its own runtime, so any serves any build of a port.
+const FftFunctions<int>& cufft() {
+  static const FftFunctions<int> opened("cufft",
+                                        {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10"});
+  return opened;
+}
+
+const FftFunctions<void*>& hipfft() {
+  static const FftFunctions<void*> opened("hipfft", {"libhipfft.so.0", "libhipfft.so"});
+  return opened;
+}
+
 }  // namespace
+
+void require_library(FftLibrary library) {
+  if (library == FftLibrary::cufft) {
+    cufft();
+  } else {
+    hipfft();
+  }
+}
 
 VendorFft::VendorFft(FftLibrary library, const std::array<std::uint32_t, 3>& size, void* stream) {
   if (library == FftLibrary::cufft) {
-    // Those of CUDA 13, 12 and 11. Each brings its own runtime, so any serves any build of a port.
-    static const FftFunctions<int> cufft("cufft",
-                                         {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10"});
-    start_ = cufft.plan(size, stream);
+    start_ = cufft().plan(size, stream);
   } else {
-    static const FftFunctions<void*> hipfft("hipfft", {"libhipfft.so.0", "libhipfft.so"});
-    start_ = hipfft.plan(size, stream);
+    start_ = hipfft().plan(size, stream);
   }
+}
+
+const VendorFft& RecentFftPlans::plan_for(FftLibrary library,
+                                          const std::array<std::uint32_t, 3>& size, void* stream) {
+  const auto found = std::find_if(plans_.begin(), plans_.end(),
+                                  [&](const auto& plan) { return plan.first == size; });
+  if (found != plans_.end()) {
+    plans_.splice(plans_.begin(), plans_, found);
+    return found->second;
+  }
+  // Each plan holds about as much memory as its grid.
+  constexpr std::size_t kMostPlans = 8;
+  constexpr double kMostPoints = 1U << 28U;
+  const auto points_of = [](const auto& extent) { return 1.0 * extent[0] * extent[1] * extent[2]; };
+  double points = points_of(size);
+  std::size_t kept = 0;
+  plans_.remove_if([&](const auto& plan) {
+    points += points_of(plan.first);
+    return ++kept >= kMostPlans || points > kMostPoints;
+  });
+  return plans_.emplace_front(size, VendorFft(library, size, stream)).second;
 }
 
 }  // namespace braggbench::ports::gpu

@@ -6,11 +6,15 @@
 #include <complex>
 #include <cstdint>
 #include <functional>
-#include <memory>
+#include <list>
+#include <utility>
 
 namespace braggbench::ports::gpu {
 
 enum class FftLibrary { cufft, hipfft };
+
+// Throws a Refusal if the library is missing.
+void require_library(FftLibrary library);
 
 // Its device must be the calling thread's current one, here and for `start`.
 class VendorFft {
@@ -23,6 +27,16 @@ class VendorFft {
 
  private:
   std::function<void(double*, std::complex<double>*)> start_;  // it owns the library's plan
+};
+
+// The plans that a stream has used last. Making one takes far longer than a transform.
+class RecentFftPlans {
+ public:
+  const VendorFft& plan_for(FftLibrary library, const std::array<std::uint32_t, 3>& size,
+                            void* stream);
+
+ private:
+  std::list<std::pair<std::array<std::uint32_t, 3>, VendorFft>> plans_;  // the latest first
 };
 
 }  // namespace braggbench::ports::gpu

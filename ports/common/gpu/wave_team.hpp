@@ -57,13 +57,9 @@ class WaveTeam : public Intrinsics {
   BB_STEP static Sums sum_over_bits(const std::uint64_t* words, int first, int end,
                                     const Add& add) {
     Sums sums{};
-    for (int word = first; word < end; ++word) {
-      // The middle of the word comes first, which is usually all there is of a mask's row.
-      for (int turn = 0; turn < kTurns; ++turn) {
-        const int bit = (lane() + kSize / 2 + turn * kSize) % 64;
-        if ((words[word] >> bit & 1U) != 0) add(sums, word, bit);
-      }
-    }
+    const BitRectangle<Intrinsics> bits(words, first, end);
+    for (int number = lane(); number < bits.count(); number += kSize)
+      bits.if_set(number, [&](int word, int bit) { add(sums, word, bit); });
     return total_of<unsigned long long>(sums);
   }
 

@@ -27,6 +27,16 @@ struct bb_buffer {
   virtual void read(std::size_t offset_bytes, void* host, std::size_t size_bytes) = 0;
 };
 
+// This one is for buffers that the host can read where they are.
+struct bb_reader {
+  bb_reader() = default;
+  bb_reader(const bb_reader&) = delete;
+  bb_reader& operator=(const bb_reader&) = delete;
+  virtual ~bb_reader() = default;
+
+  virtual const void* read(bb_buffer& buffer) { return buffer.data(); }
+};
+
 struct bb_context {
   bb_context() = default;
   bb_context(const bb_context&) = delete;
@@ -37,6 +47,9 @@ struct bb_context {
   virtual std::unique_ptr<bb_buffer> allocate(std::size_t size_bytes) = 0;
   // A copy for kernels to read, or nothing if they can read the host's memory where it is.
   virtual std::unique_ptr<bb_buffer> mirror(const void* host, std::size_t size_bytes) = 0;
+  virtual std::unique_ptr<bb_reader> make_reader(std::size_t /*size_bytes*/) {
+    return std::make_unique<bb_reader>();
+  }
 
   // A kernel leaves a few numbers here, which the host reads after `synchronize` without a copy.
   using Mailbox = std::array<std::uint64_t, 8>;

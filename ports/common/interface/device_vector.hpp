@@ -38,7 +38,7 @@ class DeviceVector {
 
 template <class Device, class T>
 T* filled(const Device& device, DeviceVector<T>& vector, std::size_t size, T value) {
-  device.each(size, Fill<T>{vector.resize(size), value});
+  each_short(device, size, Fill<T>{vector.resize(size), value});
   return vector.data();
 }
 

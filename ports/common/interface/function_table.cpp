@@ -107,6 +107,15 @@ bb_status read_buffer(bb_buffer* buffer, std::uint64_t offset_bytes, void* host,
   });
 }
 
+bb_status create_reader(bb_context* context, std::uint64_t size_bytes, bb_reader** reader,
+                        bb_text* reason) {
+  return guarded(reason, [&] { *reader = context->make_reader(size_bytes).release(); });
+}
+
+bb_status read_with(bb_reader* reader, bb_buffer* buffer, const void** host, bb_text* reason) {
+  return guarded(reason, [&] { *host = reader->read(*buffer); });
+}
+
 // The caller's struct may be older, and so shorter, than ours.
 template <class Struct>
 void hand_over(Struct value, Struct* to) {
@@ -209,6 +218,9 @@ FunctionTable::FunctionTable(const Identity& identity, decltype(bb_port::open) o
   port_.destroy_buffer = [](bb_buffer* buffer) { delete buffer; };
   port_.describe_function = describe_function;
   port_.measure_ceilings = measure_ceilings;
+  port_.create_reader = create_reader;
+  port_.read_with = read_with;
+  port_.destroy_reader = [](bb_reader* reader) { delete reader; };
 }
 
 }  // namespace braggbench::ports

@@ -44,11 +44,6 @@ BB_INLINE Vec3 index_at(const bb_direct_sum& problem, std::uint64_t number) {
   return as_vec3(problem.indices + 3 * number);
 }
 
-// A row vector times a matrix.
-BB_INLINE Vec3 operator*(Vec3 row, const Mat3& m) {
-  return row.x * m.x + row.y * m.y + row.z * m.z;
-}
-
 // s^2 = |H A|^2 / 4
 BB_INLINE double s_squared_of(const bb_direct_sum& problem, Vec3 index) {
   const Vec3 q = index * as_mat3(problem.fractionalise_per_A);

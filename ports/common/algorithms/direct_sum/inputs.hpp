@@ -15,7 +15,7 @@ class DirectSumInputs {
   static constexpr const char* kKernel = "direct_sum";
 
   explicit DirectSumInputs(bb_context& context)
-      : atoms_(context), indices_(context), others_(context), plan_(context) {}
+      : plan_(context), atoms_(context), indices_(context), others_(context) {}
 
   void load(const bb_direct_sum& problem, std::uint64_t unchanged_parts);
   [[nodiscard]] std::uint64_t output_count() const { return problem_->index_count; }
@@ -33,17 +33,19 @@ class DirectSumInputs {
   template <class Real>
   Partition partition(const TunedDirectSum<Real>& tuned, const Capacity& capacity);
 
+ protected:
+  const bb_direct_sum* problem_ = nullptr;
+  bb_direct_sum on_device_{};
+  DeviceArrays plan_;
+
  private:
   template <class Real>
   Sites<Real> plan_sites(const std::uint32_t* atoms, std::uint32_t atom_count,
                          std::vector<Placement> placements, std::uint32_t positions_per_site);
 
-  const bb_direct_sum* problem_ = nullptr;
-  bb_direct_sum on_device_{};
   DeviceArrays atoms_;
   DeviceArrays indices_;
   DeviceArrays others_;
-  DeviceArrays plan_;
 };
 
 }  // namespace braggbench::ports

@@ -34,6 +34,7 @@ class UploadedFrames {
   }
 
   [[nodiscard]] const FrameGeometry& geometry() const { return geometry_; }
+  [[nodiscard]] std::uint32_t batch_frames() const { return batch_frames_; }
   [[nodiscard]] std::size_t batch_bitmap_words() const {
     return std::size_t{batch_frames_} * geometry_.bitmap_words();
   }

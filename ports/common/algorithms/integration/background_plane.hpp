@@ -52,15 +52,16 @@ class Plane {
     const double xv = real(m.n * m.xv - m.x * m.v);
     const double yv = real(m.n * m.yv - m.y * m.v);
     pixels = real(m.n);
+    const double per_determinant = 1 / determinant;
     b = (xv * real(yy) - yv * real(xy)) / determinant;
     c = (yv * real(xx) - xv * real(xy)) / determinant;
     a = (real(m.v) - b * real(m.x) - c * real(m.y)) / pixels;
     exists = true;
     sum_x_ = real(m.x);
     sum_y_ = real(m.y);
-    inverse_xx_ = real(yy) / determinant;
-    inverse_xy_ = -real(xy) / determinant;
-    inverse_yy_ = real(xx) / determinant;
+    inverse_xx_ = real(yy) * per_determinant;
+    inverse_xy_ = -real(xy) * per_determinant;
+    inverse_yy_ = real(xx) * per_determinant;
   }
 
   [[nodiscard]] BB_INLINE double at(int x, int y) const { return a + b * x + c * y; }

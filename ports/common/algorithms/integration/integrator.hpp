@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "ports/common/algorithms/frames/uploaded_frames.hpp"
@@ -22,12 +23,19 @@ class Integrator {
     static const std::vector<PixelOffset> offsets = candidate_offsets();
     problem_ = &problem;
     frames_.load(*problem.spot_finding->frames);
-    learner_.load(problem);
     inputs_.clear();
     predictions_ = inputs_.place(problem.predictions, problem.prediction_count);
     candidates_ = inputs_.place(offsets.data(), offsets.size());
     bitmaps_.resize(3 * frames_.batch_bitmap_words());
     carried_.resize(problem.prediction_count);
+    const std::uint32_t count = is_one_batch() ? problem.prediction_count : 0;
+    const std::size_t windows =
+        std::size_t{count} * (frames_.geometry().is_sweep ? frames_.batch_frames() : 1);
+    learner_.load(problem, windows);
+    territories_.resize(windows);
+    masks_.resize(count);
+    chains_.resize(count);
+    heads_.resize(head_count_for(count));
   }
 
   [[nodiscard]] std::uint64_t output_count() const { return problem_->prediction_count; }
@@ -36,7 +44,7 @@ class Integrator {
   void run(bb_reflection* table) {
     const std::uint32_t count = problem_->prediction_count;
     const RowsInProgress rows{predictions_, table, carried_.data()};
-    device_.each(count, StartRows{rows});
+    are_rows_started_ = false;
     if (frames_.geometry().is_sweep && count > 0) {
       learner_.start(frames_.geometry(), predictions_, 0, count);
       for_each_batch([&](const ActivePredictions& active, std::uint32_t, std::uint32_t) {
@@ -53,14 +61,30 @@ class Integrator {
         sum(active, learner_.finish(), table);
       });
     }
+    start_rows(table);
     device_.each(count, FinishRows{rows, problem_->spot_finding->gain});
   }
 
  private:
+  [[nodiscard]] bool is_one_batch() const {
+    return frames_.batch_frames() == problem_->spot_finding->frames->frame_count;
+  }
+
+  static std::uint32_t head_count_for(std::size_t predictions) {
+    std::uint32_t count = 2;
+    while (count / 2 < predictions && count < 1U << 30U) count *= 2;
+    return count;
+  }
+
   // Calls visit(active, first, end) for each batch that has a prediction; those from `first` up to
-  // `end` start in it.
+  // `end` start in it. In an only batch all count as active, so that the device can start at once.
   template <class Visit>
   void for_each_batch(const Visit& visit) {
+    if (const std::uint32_t count = problem_->prediction_count; is_one_batch()) {
+      return frames_.for_each_batch([&](const FrameBatch& batch) {
+        if (count > 0) visit(find_territories(batch, nullptr, count), 0, count);
+      });
+    }
     const bb_prediction* predictions = problem_->predictions;
     active_.clear();
     std::uint32_t end = 0;
@@ -74,35 +98,44 @@ class Integrator {
       }
       if (active_.empty()) return;
       DeviceArrays numbers(context_);
-      visit(find_territories(batch, numbers.place(active_.data(), active_.size())), first, end);
+      visit(find_territories(batch, numbers.place(active_.data(), active_.size()), active_.size()),
+            first, end);
     });
   }
 
-  ActivePredictions find_territories(const FrameBatch& batch, const std::uint32_t* numbers) {
+  ActivePredictions find_territories(const FrameBatch& batch, const std::uint32_t* numbers,
+                                     std::size_t count) {
     ActivePredictions active{batch, predictions_, numbers, nullptr};
-    active.territories = territories_.resize(active_.size() * active.windows_each());
-    std::uint32_t head_count = 2;
-    while (head_count / 2 < active_.size() && head_count < 1U << 30U) head_count *= 2;
+    active.territories = territories_.resize(count * active.windows_each());
+    const std::uint32_t head_count = head_count_for(count);
     // A square holds a few predictions.
     const std::uint64_t pixels =
         std::uint64_t{batch.geometry.pixel_count} * (batch.geometry.is_sweep ? 1 : batch.count);
     int side_bits = 2;
-    while (side_bits < 6 && active_.size() << 2 * side_bits < 2 * pixels) ++side_bits;
+    while (side_bits < 6 && count << 2 * side_bits < 2 * pixels) ++side_bits;
     const PredictionSquares squares{active, side_bits, filled(device_, heads_, head_count, kNone),
-                                    head_count - 1, chains_.resize(active_.size())};
-    device_.each(active_.size(), HashPredictions<typename Device::Intrinsics>{squares});
+                                    head_count - 1, chains_.resize(count)};
+    device_.each(count, HashPredictions<typename Device::Intrinsics>{squares});
     device_.each_team(territories_.size(), FindTerritories{squares});
     return active;
   }
 
+  // As late as can be: by then the device has work, and does not wait for this launch.
+  void start_rows(bb_reflection* table) {
+    if (!std::exchange(are_rows_started_, true))
+      device_.each(problem_->prediction_count, StartRows{{predictions_, table, carried_.data()}});
+  }
+
   void sum(const ActivePredictions& active, const LearnedShapes& learned, bb_reflection* table) {
+    start_rows(table);
+    const std::size_t count = chains_.size();
     const std::uint64_t words = active.batch.bitmap_words();
     std::uint64_t* bitmaps = filled(device_, bitmaps_, 3 * words, std::uint64_t{0});
-    const ActiveReflections reflections{active,  table,           masks_.resize(active_.size()),
+    const ActiveReflections reflections{active,  table,           masks_.resize(count),
                                         bitmaps, bitmaps + words, bitmaps + 2 * words};
-    device_.each_team(active_.size(), DrawMasks{reflections, learned});
-    device_.each_team(active_.size(), SumReflections{reflections, candidates_, carried_.data(),
-                                                     problem_->spot_finding->gain});
+    device_.each_team(count, DrawMasks{reflections, learned});
+    device_.each_team(count, SumReflections{reflections, candidates_, carried_.data(),
+                                            problem_->spot_finding->gain});
   }
 
   bb_context& context_;
@@ -114,6 +147,7 @@ class Integrator {
   const bb_prediction* predictions_ = nullptr;
   const PixelOffset* candidates_ = nullptr;
   std::vector<std::uint32_t> active_;
+  bool are_rows_started_ = false;
 
   DeviceVector<std::uint32_t> heads_{context_};
   DeviceVector<ChainedCentre> chains_{context_};

@@ -1,9 +1,11 @@
 // The ellipse that holds the spot in a pool's stack, and the choice of one for each cell.
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 
 #include "ports/common/algorithms/integration/stacks.hpp"
+#include "ports/common/arithmetic/elementary.hpp"
 
 namespace braggbench::ports {
 
@@ -12,7 +14,7 @@ struct Covariance {
 
   [[nodiscard]] BB_STEP double determinant() const { return xx * yy - xy * xy; }
   [[nodiscard]] BB_STEP Covariance inverse() const {
-    const double factor = 1 / determinant();
+    const double factor = reciprocal(determinant());
     return {factor * yy, -factor * xy, factor * xx};
   }
   [[nodiscard]] BB_STEP double form(double x, double y) const {
@@ -47,34 +49,57 @@ struct PooledStack {
   double signs[3];
   Tally tally;
 
-  // Calls add(sums, x, y, q, bin) for the known bins under `sigmas` from the centre. There x and y
-  // are from the centre, and q is the squared distance in sigmas.
+  // A bin's x and y are from the centre, and q is its squared distance in sigmas.
+  struct Sample {
+    double x, y, q;
+    double share;  // 1 for a known bin under `sigmas` from the centre; else 0, and so is q
+    double mean;
+    double inverse_count;
+  };
+
+  // Calls add(sums, sample) for the bins of a rectangle that holds the ellipse. There is no branch
+  // for those outside it, so that a GPU's thread works on several rows at once.
   template <class Sums, class Team, class Add>
   BB_STEP Sums sum_within(Team& team, const Profile& profile, double sigmas, const Add& add) const {
+    using Rows = UnrolledLanes<4>;
     const double reach_x = sigmas * ::sqrt(profile.covariance.xx);
     const double reach_y = sigmas * ::sqrt(profile.covariance.yy);
     const int left = larger(pixel_of(profile.x - reach_x) + 1, -kWindowReach);
     const int top = larger(pixel_of(profile.y - reach_y) + 1, -kWindowReach);
     const int width = smaller(pixel_of(profile.x + reach_x), kWindowReach) + 1 - left;
-    const int height = smaller(pixel_of(profile.y + reach_y), kWindowReach) + 1 - top;
+    const int bottom = smaller(pixel_of(profile.y + reach_y), kWindowReach);
     const Covariance metric = profile.covariance.inverse();
-    return team.template sum<Sums>(width * height, [&](Sums& sums, int number) {
+    const int bands = (bottom - top + Rows::kCount) / Rows::kCount;
+    return team.template sum<Sums>(width * bands, [&](Sums& sums, int number) {
       const int column = left + number % width;
-      const int row = top + number / width;
-      const double q = metric.form(column - profile.x, row - profile.y);
-      if (q >= sigmas * sigmas) return;
-      Bin bin{};
-      for (int part = 0; part < 3; ++part) {
-        const Bin held = parts[part][(row + kWindowReach) * kWindowSize + column + kWindowReach];
-        bin = {bin.sum + signs[part] * held.sum, bin.count + signs[part] * held.count};
-      }
-      if (8 * bin.count >= tally.windows) add(sums, column - profile.x, row - profile.y, q, bin);
+      Rows::each([&](int step) {
+        const int row = top + number / width * Rows::kCount + step;
+        const Bin bin = at(column, smaller(row, bottom));
+        const double x = column - profile.x;
+        const double y = row - profile.y;
+        const double q = metric.form(x, y);
+        const bool counts = row <= bottom && q < sigmas * sigmas && 8 * bin.count >= tally.windows;
+        const double inverse_count = reciprocal(larger(bin.count, 1.0));
+        add(sums, Sample{x, y, counts ? q : 0, counts ? 1.0 : 0.0, bin.sum * inverse_count,
+                         inverse_count});
+      });
     });
+  }
+
+  [[nodiscard]] BB_STEP Bin at(int column, int row) const {
+    Bin bin{};
+    for (int part = 0; part < 3; ++part) {
+      const Bin held = parts[part][kStackBins / 2 + row * kWindowSize + column];
+      bin = {bin.sum + signs[part] * held.sum, bin.count + signs[part] * held.count};
+    }
+    return bin;
   }
 };
 
 // A team for each orientation of each pool.
 struct FitProfiles : Stacks {
+  static constexpr bool kHasFewTeams = true;
+
   Profile* profiles;
 
   enum class Progress : std::uint8_t { lost, moved, settled };
@@ -158,26 +183,27 @@ struct FitProfiles : Stacks {
       Weighted w, wm;
       double n, m, ww;
     };
-    const auto s = stack.sum_within<Sums>(team, profile, 5.45,
-                                          [](Sums& sums, double x, double y, double q, Bin bin) {
-                                            const double w = ::exp(-q / 2);
-                                            const double m = bin.sum / bin.count;
-                                            sums.w.add(w, x, y);
-                                            sums.wm.add(w * m, x, y);
-                                            sums.n += 1;
-                                            sums.m += m;
-                                            sums.ww += w * w;
-                                          });
+    const auto s =
+        stack.sum_within<Sums>(team, profile, 5.45, [](Sums& sums, const PooledStack::Sample& bin) {
+          const double w = bin.share * bounded_power_of_two(-kLog2E / 2 * bin.q);
+          sums.w.add(w, bin.x, bin.y);
+          sums.wm.add(w * bin.mean, bin.x, bin.y);
+          sums.n += bin.share;
+          sums.m += bin.share * bin.mean;
+          sums.ww += w * w;
+        });
     if (s.n < 12) return Progress::lost;
-    const double spread = s.ww - s.w.one * s.w.one / s.n;
+    const double per_bin = reciprocal(s.n);
+    const double spread = s.ww - s.w.one * s.w.one * per_bin;
     if (spread < 0.01) return Progress::lost;
-    const double height = (s.wm.one - s.w.one * s.m / s.n) / spread;
-    const double level = (s.m - height * s.w.one) / s.n;
+    const double height = (s.wm.one - s.w.one * s.m * per_bin) * reciprocal(spread);
+    const double level = (s.m - height * s.w.one) * per_bin;
     profile.significance = height * stack.tally.windows * ::sqrt(spread / stack.tally.variance);
     if (profile.significance < least_significance) return Progress::lost;
 
+    const double per_signal = 1 / (s.wm.one - level * s.w.one);
     const auto moment = [&](double of_stack, double of_weight) {
-      return (of_stack - level * of_weight) / (s.wm.one - level * s.w.one);
+      return (of_stack - level * of_weight) * per_signal;
     };
     const double x = moment(s.wm.x, s.w.x);
     const double y = moment(s.wm.y, s.w.y);
@@ -205,8 +231,9 @@ struct FitProfiles : Stacks {
     struct Zone {
       double bins, sum, weights;
 
-      BB_STEP void add(bool is_in, Bin bin) {
-        if (is_in) *this = {bins + 1, sum + bin.sum / bin.count, weights + 1 / bin.count};
+      BB_STEP void add(bool is_in, const PooledStack::Sample& bin) {
+        const double share = is_in ? bin.share : 0;
+        *this = {bins + share, sum + share * bin.mean, weights + share * bin.inverse_count};
       }
     };
     struct Zones {
@@ -214,10 +241,10 @@ struct FitProfiles : Stacks {
     };
     const double edge = profile.sigmas * profile.sigmas;
     const auto z = stack.sum_within<Zones>(team, profile, 1.75 * profile.sigmas,
-                                           [&](Zones& zones, double, double, double q, Bin bin) {
-                                             const bool is_beyond = q >= 1.25 * 1.25 * edge;
-                                             zones.inside.add(q < edge, bin);
-                                             zones.ring.add(q >= edge && !is_beyond, bin);
+                                           [&](Zones& zones, const PooledStack::Sample& bin) {
+                                             const bool is_beyond = bin.q >= 1.25 * 1.25 * edge;
+                                             zones.inside.add(bin.q < edge, bin);
+                                             zones.ring.add(bin.q >= edge && !is_beyond, bin);
                                              zones.beyond.add(is_beyond, bin);
                                            });
     if (z.ring.bins < 2 || z.beyond.bins < 4) return false;
@@ -277,13 +304,13 @@ struct ChooseShapes : Stacks {
   [[nodiscard]] BB_STEP double reach_in(std::uint64_t ring) const {
     const std::uint64_t* counts = spacings + ring * (kUncrowded + 1);
     std::uint64_t all = 0;
-    for (int quarters = 0; quarters <= kUncrowded; ++quarters) all += counts[quarters];
+    UnrolledLanes<kUncrowded + 1>::each([&](int quarters) { all += counts[quarters]; });
     std::uint64_t nearer = 0;
     int spacing = 0;
-    for (int quarters = 0; quarters < kUncrowded; ++quarters) {
+    UnrolledLanes<kUncrowded>::each([&](int quarters) {
       nearer += counts[quarters];
       spacing += nearer <= all / 8 ? 1 : 0;
-    }
+    });
     return spacing < kUncrowded ? 0.72 * (spacing + 0.5) / 4 : DBL_MAX;
   }
 };

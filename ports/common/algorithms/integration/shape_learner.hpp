@@ -3,17 +3,19 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "ports/common/algorithms/integration/profiles.hpp"
+#include "ports/common/algorithms/integration/stacking.hpp"
 #include "ports/common/interface/device_vector.hpp"
 
 namespace braggbench::ports {
 
 struct LearnedShapes {
-  const std::uint32_t* cells;  // by prediction
-  const CellShape* shapes;     // by cell
+  const Membership* members;  // by prediction
+  const CellShape* shapes;    // by cell
 };
 
 template <class Device>
@@ -21,24 +23,42 @@ class ShapeLearner {
  public:
   explicit ShapeLearner(bb_context& context) : context_(context) {}
 
-  void load(const bb_integration& problem) {
+  // It makes room for so many windows at once.
+  void load(const bb_integration& problem, std::size_t window_count) {
     problem_ = &problem;
-    cells_.resize(problem.prediction_count);
+    members_.resize(problem.prediction_count);
+    windows_.resize(window_count);
+    few_lattices_.resize(StartStacks::kMostLatticesCarried);
+    static const std::vector<PixelOffset> offsets = stack_offsets();
+    if (offsets_ == nullptr) offsets_ = constants_.place(offsets.data(), StackWindows::kOffsets);
   }
 
   // For the lattices of the predictions [first, end), of which there is at least one.
   void start(const FrameGeometry& geometry, const bb_prediction* on_device, std::uint32_t first,
              std::uint32_t end) {
-    const Neighbourhoods lattices = lay_out(first, end);
-    const PlacedPredictions placed{
-        lattices, geometry, on_device, first,
-        filled(device_, spans_, std::size_t{2} * lattices.lattice_count, std::uint64_t{0})};
+    const Layout layout = lay_out(first, end);
+    const auto lattice_count = static_cast<std::uint32_t>(layout.lattices.size());
+    const bool are_few = lattice_count <= StartStacks::kMostLatticesCarried;
+    many_lattices_.clear();
+    const Neighbourhoods lattices{
+        are_few ? few_lattices_.data() : many_lattices_.place(layout.lattices),
+        layout.first_lattice, lattice_count};
+    stacks_ = {lattices, cell_bins_.resize(cell_count() * kBinsInCell), nullptr,
+               tallies_.resize(cell_count()), spacings_.resize(ring_count() * (kUncrowded + 1))};
+    StartStacks step{stacks_,
+                     spans_.resize(PlacedPredictions::kSpanWords * lattice_count),
+                     heads_.resize(cell_count() * CellLists::kInCell),
+                     cell_count(),
+                     spacings_.size(),
+                     are_few ? few_lattices_.data() : nullptr,
+                     {}};
+    if (are_few) std::copy(layout.lattices.begin(), layout.lattices.end(), step.carried);
+    each_short(device_, std::max(cell_bins_.size(), spans_.size()), step);
+    are_lists_empty_ = true;
+
+    const PlacedPredictions placed{lattices, geometry, on_device, first, spans_.data()};
     device_.each(end - first, SpanLattices<typename Device::Intrinsics>{placed});
-    device_.each(end - first, AssignCells{placed, cells_.data()});
-    stacks_ = {lattices, filled(device_, cell_bins_, cell_count() * kBinsInCell, Bin{}),
-               ring_bins_.resize(ring_count() * kBinsInCell),
-               filled(device_, tallies_, cell_count(), Tally{}),
-               filled(device_, spacings_, ring_count() * (kUncrowded + 1), std::uint64_t{0})};
+    device_.each(end - first, AssignCells{placed, members_.data()});
   }
 
   // Their territories must be found.
@@ -48,35 +68,48 @@ class ShapeLearner {
     const std::uint32_t frame_stride =
         search.frames->is_sweep != 0 ? 1 + (search.frames->frame_count - 1) / kMostFramesLearned
                                      : 1;
-    const CellLists lists{windows_.resize(window_count),
-                          filled(device_, heads_, cell_count(), kNone)};
-    device_.each_team(window_count, PrepareWindows{active, stacks_, lists, cells_.data(),
+    if (!std::exchange(are_lists_empty_, false)) filled(device_, heads_, heads_.size(), kNone);
+    const CellLists lists{windows_.resize(window_count), heads_.data()};
+    device_.each_team(window_count, PrepareWindows{active, stacks_, lists, members_.data(),
                                                    frame_stride, search.gain});
-    device_.each(cell_count() * StackWindows::kInCell,
-                 StackWindows{stacks_, lists, active.territories});
+    device_.each_team(cell_count() * StackWindows::kInCell,
+                      StackWindows{stacks_, lists, active.territories, offsets_, cell_count()});
   }
 
   LearnedShapes finish() {
     const std::size_t fits = std::size_t{kOrientations} * totals_.first_pool;
+    stacks_.rings = ring_bins_.resize(ring_count() * kBinsInCell);
+    device_.each(ring_count() * kBinsInCell, SumSectors{stacks_});
     device_.each(std::size_t{stacks_.lattice_count} * kBinsInCell, SumRings{stacks_});
     if (fits > 0) device_.each_team(fits, FitProfiles{stacks_, profiles_.resize(fits)});
     device_.each(cell_count(),
                  ChooseShapes{stacks_, profiles_.data(), shapes_.resize(cell_count())});
-    return {cells_.data(), shapes_.data()};
+    return {members_.data(), shapes_.data()};
   }
 
  private:
   [[nodiscard]] std::size_t ring_count() const { return totals_.first_ring; }
   [[nodiscard]] std::size_t cell_count() const { return totals_.first_cell; }
 
-  Neighbourhoods lay_out(std::uint32_t first, std::uint32_t end) {
-    const bb_prediction* predictions = problem_->predictions;
-    const auto [least, most] = std::minmax_element(
-        predictions + first, predictions + end,
-        [](const bb_prediction& a, const bb_prediction& b) { return a.lattice < b.lattice; });
-    std::vector<std::uint32_t> counts(most->lattice - least->lattice + 1);
-    for (const bb_prediction* p = predictions + first; p != predictions + end; ++p)
-      counts[p->lattice - least->lattice] += p->first_frame < p->end_frame ? 1 : 0;
+  struct Layout {
+    std::uint32_t first_lattice;
+    std::vector<LatticeCells> lattices;
+  };
+
+  Layout lay_out(std::uint32_t first, std::uint32_t end) {
+    // A lattice's predictions mostly come together, so they are counted in runs.
+    std::map<std::uint32_t, std::uint32_t> by_lattice;
+    const bb_prediction* const past = problem_->predictions + end;
+    for (const bb_prediction* p = problem_->predictions + first; p != past;) {
+      const std::uint32_t lattice = p->lattice;
+      std::uint32_t in_run = 0;
+      for (; p != past && p->lattice == lattice; ++p)
+        in_run += p->first_frame < p->end_frame ? 1 : 0;
+      by_lattice[lattice] += in_run;
+    }
+    const std::uint32_t least = by_lattice.begin()->first;
+    std::vector<std::uint32_t> counts(by_lattice.rbegin()->first - least + 1);
+    for (const auto& [lattice, count] : by_lattice) counts[lattice - least] = count;
 
     std::vector<LatticeCells> lattices;
     totals_ = {};
@@ -87,20 +120,22 @@ class ShapeLearner {
       totals_.first_cell += lattice.cells();
       totals_.first_pool += lattice.pools_before(LatticeCells::kLevels);
     }
-    layout_.clear();
-    return {layout_.place(std::move(lattices)), least->lattice,
-            static_cast<std::uint32_t>(counts.size())};
+    return {least, std::move(lattices)};
   }
 
   bb_context& context_;
   Device device_{context_};
   const bb_integration* problem_ = nullptr;
-  DeviceArrays layout_{context_};
+  DeviceArrays constants_{context_};
+  const PixelOffset* offsets_ = nullptr;
+  DeviceArrays many_lattices_{context_};
   LatticeCells totals_{};  // where one more lattice would start
   Stacks stacks_{};
+  bool are_lists_empty_ = false;
 
   DeviceVector<std::uint64_t> spans_{context_};
-  DeviceVector<std::uint32_t> cells_{context_};
+  DeviceVector<LatticeCells> few_lattices_{context_};
+  DeviceVector<Membership> members_{context_};
   DeviceVector<Window> windows_{context_};
   DeviceVector<std::uint32_t> heads_{context_};
   DeviceVector<Bin> cell_bins_{context_};

@@ -82,15 +82,18 @@ struct DrawMasks : ActiveReflections {
 
   template <class Team>
   BB_STEP void operator()(Team& team, std::uint64_t place) const {
-    const std::uint32_t number = numbers[place];
+    const std::uint32_t number = number_of(place);
     const bb_prediction prediction = predictions[number];
-    const CellShape shape = learned.shapes[learned.cells[number]];
     SignalMask& mask = masks[place];
+    if (prediction.first_frame == prediction.end_frame)
+      return team.once([&] { mask.is_to_be_summed = false; });
+    const Membership& member = learned.members[number];
+    const CellShape shape = learned.shapes[member.cell];
     team.once([&] { mask.is_to_be_summed = shape.status == BB_SUMMED; });
     if (shape.status == BB_NO_REFERENCE) return;
 
     const FramePanel panel = batch.geometry.panel(prediction.panel);
-    const Ellipse ellipse = ellipse_of(shape, prediction, panel);
+    const Ellipse ellipse = ellipse_of(shape, prediction, member.axes[shape.is_turned ? 1 : 0]);
     team.each(SignalMask::kSize,
               [&](int row) { fill_row(mask, row, ellipse, prediction, shape.reach); });
     const std::uint64_t used =
@@ -107,9 +110,8 @@ struct DrawMasks : ActiveReflections {
   }
 
   BB_STEP static Ellipse ellipse_of(const CellShape& shape, const bb_prediction& prediction,
-                                    const FramePanel& panel) {
+                                    StackAxes axes) {
     constexpr double kStep = 1.0 / StackAxes::kSteps;
-    const StackAxes axes = StackAxes::at(panel, prediction, shape.is_turned);
     const double xx = kStep * axes.xx;
     const double xy = kStep * axes.xy;
     const double yx = kStep * axes.yx;

@@ -10,11 +10,6 @@
 
 namespace braggbench::ports {
 
-struct PixelOffset {
-  std::int16_t x;
-  std::int16_t y;
-};
-
 inline constexpr int kBackgroundReach = 31;
 inline constexpr int kCandidateCount = (2 * kBackgroundReach + 1) * (2 * kBackgroundReach + 1);
 inline constexpr int kLeastBackground = 24;
@@ -118,7 +113,7 @@ struct SumReflections : ActiveReflections {
   template <class Team>
   BB_STEP void operator()(Team& team, std::uint64_t place) const {
     if (!masks[place].is_to_be_summed) return;
-    const std::uint32_t number = numbers[place];
+    const std::uint32_t number = number_of(place);
     const bb_prediction prediction = predictions[number];
     const FramePanel panel = batch.geometry.panel(prediction.panel);
     bb_reflection row = table[number];
@@ -136,12 +131,13 @@ struct SumReflections : ActiveReflections {
 
   [[nodiscard]] BB_STEP Site site_of(std::uint64_t place, const FramePanel& panel,
                                      std::uint32_t frame) const {
-    return {masks[place],
-            territories[place * windows_each() + frame - first_frame(predictions[numbers[place]])],
-            panel,
-            batch.pixels_of(frame),
-            batch.bitmap_of(frame, overlap),
-            batch.bitmap_of(frame, near_signal)};
+    return {
+        masks[place],
+        territories[place * windows_each() + frame - first_frame(predictions[number_of(place)])],
+        panel,
+        batch.pixels_of(frame),
+        batch.bitmap_of(frame, overlap),
+        batch.bitmap_of(frame, near_signal)};
   }
 
   // Returns the frame's status.
@@ -194,7 +190,8 @@ struct SumReflections : ActiveReflections {
     const SignalMask& mask = site.mask;
     std::uint64_t* kept = team.scratch();
     std::uint64_t* cut_off = kept + SignalMask::kSize;
-    team.each(SignalMask::kSize, [&](int row) {
+    team.each(SignalMask::kSize, [&](int turn) {
+      const int row = (turn + SignalMask::kSize / 4) % SignalMask::kSize;  // the middle comes first
       kept[row] = kept_row<Team>(site, row);
       cut_off[row] = mask.ellipse[row] & ~kept[row];
     });
@@ -224,12 +221,18 @@ struct SumReflections : ActiveReflections {
         const PixelOffset offset = candidates[64 * word + bit];
         const int x = site.mask.x + offset.x;
         const int y = site.mask.y + offset.y;
-        if (!site.panel.contains(x, y)) return false;
-        const std::uint32_t element = site.panel.element(x, y);
-        return !site.near_signal.has(element) && site.panel.trusts(site.pixels[element]);
+        const bool is_on_panel = site.panel.contains(x, y);
+        const std::uint32_t element = is_on_panel ? site.panel.element(x, y) : 0;
+        const bool is_trusted = site.panel.trusts(site.pixels[element]);
+        const bool is_clear = !site.near_signal.has(element);
+        return is_on_panel && is_trusted && is_clear;
       });
-      for (wanted -= Team::count_bits(usable); wanted < 0; ++wanted)
-        usable ^= std::uint64_t{1} << Team::highest_bit(usable);
+      if (Team::count_bits(usable) > wanted) {
+        usable &= team.vote(64, [&](int bit) {
+          return Team::count_bits(usable & ((std::uint64_t{1} << bit) - 1)) < wanted;
+        });
+      }
+      wanted -= Team::count_bits(usable);
       team.once([&] { team.scratch()[word] = usable; });
     }
     return word;
@@ -261,6 +264,7 @@ struct SumReflections : ActiveReflections {
       const double cut = 4 * ::sqrt(variance) + 2 * photon;
       bool is_clean = true;
       for (int word = 0; word < words && round < kMostRejections; ++word) {
+        if (chosen[word] == 0) continue;
         const std::uint64_t outliers = team.vote(64, [&](int bit) {
           return is_chosen(word, bit) && ::fabs(residual(64 * word + bit)) > cut;
         });

@@ -5,6 +5,7 @@
 
 #include "model/integration.h"
 #include "ports/common/algorithms/frames/frames.hpp"
+#include "ports/common/arithmetic/lanes.hpp"
 
 namespace braggbench::ports {
 
@@ -17,20 +18,26 @@ inline constexpr int kUncrowded = 80;
 
 BB_STEP int pixel_of(double coordinate) { return static_cast<int>(::floor(coordinate)); }
 
-// In row y from the centre pixel, it has the columns from first[y + kWindowReach] to last[...].
-// All are on the panel.
+struct PixelOffset {
+  std::int16_t x;
+  std::int16_t y;
+};
+
+// In row y from the centre pixel, it has the columns of rows[y + kWindowReach]. All are on the
+// panel.
 struct Territory {
-  std::int8_t first[kWindowSize];
-  std::int8_t last[kWindowSize];
-  std::uint8_t spacing;  // to the nearest neighbour of the same lattice
-  bool is_doubled;       // another prediction has the same centre pixel
+  struct alignas(2) Columns {
+    std::uint8_t first;  // counted from -kWindowReach
+    std::uint8_t count;
+  };
+
+  Columns rows[kWindowSize + 1];  // the last is empty, and stands for all beyond
+  std::uint8_t spacing;           // to the nearest neighbour of the same lattice
+  bool is_doubled;                // another prediction has the same centre pixel
 
   [[nodiscard]] BB_STEP bool holds(int x, int y) const {
-    const auto row = static_cast<unsigned>(y + kWindowReach);
-    const unsigned read_row = smaller<unsigned>(row, kWindowSize - 1);  // so that no load waits
-    const std::int8_t left = first[read_row];
-    const std::int8_t right = last[read_row];
-    return row == read_row && x >= left && x <= right;
+    const Columns columns = rows[smaller<unsigned>(y + kWindowReach, kWindowSize)];
+    return static_cast<unsigned>(x + kWindowReach - columns.first) < columns.count;
   }
 };
 
@@ -38,9 +45,12 @@ struct Territory {
 struct ActivePredictions {
   FrameBatch batch;
   const bb_prediction* predictions;
-  const std::uint32_t* numbers;  // by place
+  const std::uint32_t* numbers;  // by place; null if all predictions are here
   Territory* territories;        // by window
 
+  [[nodiscard]] BB_STEP std::uint32_t number_of(std::uint64_t place) const {
+    return numbers == nullptr ? place : numbers[place];
+  }
   [[nodiscard]] BB_INLINE std::uint32_t windows_each() const {
     return batch.geometry.is_sweep ? batch.count : 1;
   }
@@ -51,7 +61,7 @@ struct ActivePredictions {
     return smaller(prediction.end_frame, batch.end());
   }
   [[nodiscard]] BB_STEP std::uint32_t number_at(std::uint64_t window) const {
-    return numbers[window / windows_each()];
+    return number_of(window / windows_each());
   }
   // The window is idle if this is not under end_frame.
   [[nodiscard]] BB_STEP std::uint32_t frame_at(std::uint64_t window) const {
@@ -89,9 +99,9 @@ struct PredictionSquares : ActivePredictions {
 template <class Intrinsics>
 struct HashPredictions : PredictionSquares {
   BB_STEP void operator()(std::uint64_t place) const {
-    const bb_prediction& p = predictions[numbers[place]];
-    ChainedCentre centre{pixel_of(p.x), pixel_of(p.y),  p.panel, p.first_frame,
-                         p.end_frame,   numbers[place], kNone};
+    const bb_prediction& p = predictions[number_of(place)];
+    ChainedCentre centre{pixel_of(p.x), pixel_of(p.y),    p.panel, p.first_frame,
+                         p.end_frame,   number_of(place), kNone};
     centre.next =
         Intrinsics::atomic_exchange(head(centre, centre.x >> side_bits, centre.y >> side_bits),
                                     static_cast<std::uint32_t>(place));
@@ -105,9 +115,10 @@ struct Neighbours {
   static constexpr int kReach = 2 * kWindowReach;
   // Squared distance, row, column and number, which is the order that settles ties.
   std::uint64_t keys[kMost];
+  using Ranks = UnrolledLanes<kMost>;
 
   BB_STEP Neighbours() {
-    for (std::uint64_t& key : keys) key = UINT64_MAX;
+    Ranks::each([&](int rank) { keys[rank] = UINT64_MAX; });
   }
 
   BB_STEP static int squared_of(std::uint64_t key) { return static_cast<int>(key >> 48U); }
@@ -117,14 +128,16 @@ struct Neighbours {
   BB_STEP void offer(int x, int y, std::uint32_t number) {
     const int squared = x * x + y * y;
     if (squared > kReach * kReach) return;
-    std::uint64_t key =
-        static_cast<std::uint64_t>((squared * 256 + y + 128) * 256 + x + 128) << 32U | number;
+    offer(static_cast<std::uint64_t>((squared * 256 + y + 128) * 256 + x + 128) << 32U | number);
+  }
+
+  BB_STEP void offer(std::uint64_t key) {
     if (key > keys[kMost - 1]) return;
-    for (std::uint64_t& held : keys) {
-      const std::uint64_t later = larger(held, key);
-      held = smaller(held, key);
+    Ranks::each([&](int rank) {
+      const std::uint64_t later = larger(keys[rank], key);
+      keys[rank] = smaller(keys[rank], key);
       key = later;
-    }
+    });
   }
 };
 
@@ -134,7 +147,7 @@ struct FindTerritories : PredictionSquares {
   BB_STEP void operator()(Team& team, std::uint64_t window) const {
     const bb_prediction own = predictions[number_at(window)];
     if (frame_at(window) >= end_frame(own)) return;
-    const Neighbours neighbours = search(centres[window / windows_each()], frame_at(window));
+    const Neighbours neighbours = search(team, centres[window / windows_each()], frame_at(window));
     Territory& territory = territories[window];
     team.once([&] {
       territory.spacing = spacing_among(neighbours, own.lattice);
@@ -143,37 +156,41 @@ struct FindTerritories : PredictionSquares {
     const FramePanel panel = batch.geometry.panel(own.panel);
     const int centre_x = pixel_of(own.x);
     const int centre_y = pixel_of(own.y);
-    team.each(kWindowSize, [&](int row) {
+    team.each(kWindowSize + 1, [&](int row) {
       const int y = row - kWindowReach;
       int first = larger(-kWindowReach, -centre_x);
       int last = smaller(kWindowReach, panel.width() - 1 - centre_x);
-      for (const std::uint64_t key : neighbours.keys) {
+      Neighbours::Ranks::each([&](int rank) {
+        const std::uint64_t key = neighbours.keys[rank];
         if (first <= last && key != UINT64_MAX && Neighbours::squared_of(key) > 0)
           keep_nearer_side(key, y, first, last);
-      }
-      const bool is_empty = first > last || !panel.contains(0, centre_y + y);
-      territory.first[row] = static_cast<std::int8_t>(is_empty ? 1 : first);
-      territory.last[row] = static_cast<std::int8_t>(is_empty ? 0 : last);
+      });
+      const bool is_empty = first > last || row == kWindowSize || !panel.contains(0, centre_y + y);
+      territory.rows[row] = {static_cast<std::uint8_t>(first + kWindowReach),
+                             static_cast<std::uint8_t>(is_empty ? 0 : last + 1 - first)};
     });
   }
 
-  // It takes the squares ring by ring, until none can hold anything nearer.
-  [[nodiscard]] BB_STEP Neighbours search(const ChainedCentre own, std::uint32_t frame) const {
+  // It takes the squares ring by ring, until none can hold anything nearer. The members search one
+  // square each, and leave its nearest in the scratch.
+  template <class Team>
+  BB_STEP Neighbours search(Team& team, const ChainedCentre own, std::uint32_t frame) const {
+    constexpr int kSquaresAtOnce = 9;
     Neighbours neighbours;
-    const auto search_square = [&](int x, int y) {
-      for (std::uint32_t place = head(own, x, y); place != kNone;) {
-        const ChainedCentre other = centres[place];
-        place = other.next;
-        if (other.x >> side_bits == x && other.y >> side_bits == y && other.panel == own.panel &&
-            other.first_frame <= frame && frame < other.end_frame && other.number != own.number) {
-          neighbours.offer(other.x - own.x, other.y - own.y, other.number);
+    for (int ring = 1, taken = 0; (ring - 1) * (1 << side_bits) < Neighbours::kReach; ++ring) {
+      for (const int end = (2 * ring + 1) * (2 * ring + 1); taken < end;) {
+        const int count = smaller(end - taken, kSquaresAtOnce);
+        team.each(count, [&](int n) {
+          const Neighbours near = search_square(own, frame, square_at(ring, end - 1 - taken - n));
+          Neighbours::Ranks::each(
+              [&](int rank) { team.scratch()[n * Neighbours::kMost + rank] = near.keys[rank]; });
+        });
+        for (int n = 0; n < count; ++n) {
+          const std::uint64_t* keys = team.scratch() + n * Neighbours::kMost;
+          for (int rank = 0; rank < Neighbours::kMost && keys[rank] != UINT64_MAX; ++rank)
+            neighbours.offer(keys[rank]);
         }
-      }
-    };
-    for (int ring = 0; (ring - 1) * (1 << side_bits) < Neighbours::kReach; ++ring) {
-      for (int y = -ring; y <= ring; ++y) {
-        for (int x = -ring; x <= ring; x += y == -ring || y == ring ? 1 : 2 * ring)
-          search_square((own.x >> side_bits) + x, (own.y >> side_bits) + y);
+        taken += count;
       }
       const int searched = ring << side_bits;
       if (Neighbours::squared_of(neighbours.keys[Neighbours::kMost - 1]) <= searched * searched)
@@ -182,15 +199,49 @@ struct FindTerritories : PredictionSquares {
     return neighbours;
   }
 
+  struct Square {
+    int x;
+    int y;
+  };
+
+  // A ring has four sides of 2 x ring squares. After those of the first comes the centre.
+  BB_STEP static Square square_at(int ring, int number) {
+    const int along = number % (2 * ring) - ring;
+    switch (number / (2 * ring)) {
+      case 0: return {along, -ring};
+      case 1: return {ring, along};
+      case 2: return {-along, ring};
+      case 3: return {-ring, -along};
+      default: return {0, 0};
+    }
+  }
+
+  [[nodiscard]] BB_STEP Neighbours search_square(const ChainedCentre& own, std::uint32_t frame,
+                                                 Square from_own) const {
+    const int x = (own.x >> side_bits) + from_own.x;
+    const int y = (own.y >> side_bits) + from_own.y;
+    Neighbours neighbours;
+    for (std::uint32_t place = head(own, x, y); place != kNone;) {
+      const ChainedCentre other = centres[place];
+      place = other.next;
+      if (other.x >> side_bits == x && other.y >> side_bits == y && other.panel == own.panel &&
+          other.first_frame <= frame && frame < other.end_frame && other.number != own.number) {
+        neighbours.offer(other.x - own.x, other.y - own.y, other.number);
+      }
+    }
+    return neighbours;
+  }
+
   [[nodiscard]] BB_STEP std::uint8_t spacing_among(const Neighbours& neighbours,
                                                    std::uint32_t lattice) const {
     int squared = kUncrowded * kUncrowded / 16;
-    for (const std::uint64_t key : neighbours.keys) {
+    Neighbours::Ranks::each([&](int rank) {
+      const std::uint64_t key = neighbours.keys[rank];
       if (Neighbours::squared_of(key) > 0 && Neighbours::squared_of(key) < squared &&
           predictions[static_cast<std::uint32_t>(key)].lattice == lattice) {
         squared = Neighbours::squared_of(key);
       }
-    }
+    });
     return static_cast<std::uint8_t>(::sqrt(16.0 * squared));
   }
 
@@ -198,8 +249,10 @@ struct FindTerritories : PredictionSquares {
   BB_STEP static void keep_nearer_side(std::uint64_t key, int y, int& first, int& last) {
     const int across = 2 * Neighbours::x_of(key);
     const int room = Neighbours::squared_of(key) - 1 - 2 * y * Neighbours::y_of(key);
+    // Exact in fp32 at these sizes, and quicker than a division of integers.
     const auto floored = [&](int divisor) {
-      return (room < 0 ? room - divisor + 1 : room) / divisor;
+      return static_cast<int>(
+          ::floorf(quotient(static_cast<float>(room) + 0.5F, static_cast<float>(divisor))));
     };
     if (across > 0 && across * last > room) last = floored(across);
     if (across < 0 && across * first > room) first = -floored(-across);

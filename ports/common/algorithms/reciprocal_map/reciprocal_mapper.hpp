@@ -34,7 +34,7 @@ class ReciprocalMapper {
   template <class Step, class Launch>
   void run(bb_voxel* voxels, const Launch& launch) {
     auto* sums = reinterpret_cast<VoxelSums*>(voxels);
-    device_.each(output_count(), Fill<VoxelSums>{sums, {}});
+    each_short(device_, output_count(), Fill<VoxelSums>{sums, {}});
     MapScene scene = plan(Step::kStripPixels, sums);
     frames_.for_each_whole_batch([&](const FrameBatch& batch) {
       scene.batch = batch;

@@ -28,9 +28,7 @@ std::vector<Mat3> turned_cells(const bb_crystal& crystal) {
 Mat3 mean_of(const std::vector<Mat3>& cells) {
   const double share = 1.0 / static_cast<double>(cells.size());
   Mat3 mean{};
-  for (const Mat3& cell : cells) {
-    mean = {mean.x + share * cell.x, mean.y + share * cell.y, mean.z + share * cell.z};
-  }
+  for (const Mat3& cell : cells) mean = mean + share * cell;
   return mean;
 }
 

@@ -143,12 +143,22 @@ struct GaussProfile {
   BB_INLINE static double at(double rho_squared) {
     return power_of_two<Real>(rho_squared * (-kLog2E / kGaussWidth));
   }
+
+  // The square of that at rho^2 = a t + b, which must not pass the most.
+  static constexpr double kMostRhoSquared = 500 * kGaussWidth / kLog2E;
+  BB_INLINE static double squared_at(double a, double t, double b) {
+    constexpr double kRate = -2 * kLog2E / kGaussWidth;
+    return bounded_power_of_two<Real>(kRate * a * t + kRate * b);
+  }
 };
 
 struct TophatProfile {
   static constexpr bool kCompact = true;
 
   BB_INLINE static double at(double /*rho_squared*/) { return 1; }
+
+  static constexpr double kMostRhoSquared = HUGE_VAL;
+  BB_INLINE static double squared_at(double /*a*/, double /*t*/, double /*b*/) { return 1; }
 };
 
 BB_INLINE double total_cells(const bb_crystal& crystal) {

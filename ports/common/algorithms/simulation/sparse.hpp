@@ -147,18 +147,18 @@ struct SumLitPixels : SparseSimulation {
     const double farthest = larger(larger(spot_reach.x, spot_reach.y), spot_reach.z);
     const WavenumberBand whole = band_of(channels, bundle.channels);
     const auto last = static_cast<int>(steepest * whole.high + farthest);
-    const double dmin_ratio =
-        scene.settings.dmin_A == 0 ? 0 : scene.settings.dmin_A * length(deflection);
+    const double most_per_A =
+        scene.settings.dmin_A == 0 ? HUGE_VAL : 1 / (scene.settings.dmin_A * length(deflection));
     double sum = 0;
     for (auto step = static_cast<int>(::ceil(steepest * whole.low - farthest)); step <= last;
          ++step)
-      sum += sum_past_point(bundle, slope, step / steepest, dmin_ratio);
+      sum += sum_past_point(bundle, slope, step / steepest, most_per_A);
     return sum;
   }
 
-  // For the lattice point that is nearest at this wavenumber.
+  // For the lattice point that is nearest at this wavenumber. Those above the most are past dmin.
   [[nodiscard]] BB_STEP double sum_past_point(const Bundle& bundle, Vec3 slope,
-                                              double wavenumber_per_A, double dmin_ratio) const {
+                                              double wavenumber_per_A, double most_per_A) const {
     const Split h = split(wavenumber_per_A * slope.x);
     const Split k = split(wavenumber_per_A * slope.y);
     const Split l = split(wavenumber_per_A * slope.z);
@@ -170,22 +170,23 @@ struct SumLitPixels : SparseSimulation {
     const double to_closest = -dot(rho, rho_slope) * inverse_root * inverse_root;
     const Vec3 closest = rho + to_closest * rho_slope;
     const double b = dot(closest, closest);
-    const double room = spot_rho_squared * (1 + 1e-9) - b;
+    const double room = smaller(smaller(spot_rho_squared * (1 + 1e-9), scene.crystal.spot_cutoff),
+                                Profile::kMostRhoSquared) -
+                        b;
     if (!(room > 0)) return 0;
 
     const double w0 = wavenumber_per_A + to_closest;
     const double half_width = room * inverse_sqrt(room) * inverse_root;
-    const int first = first_channel_above(channels, bundle.channels, w0 - half_width - 1e-15 * w0);
+    const int end =
+        first_channel_above(channels, bundle.channels, smaller(w0 + half_width, most_per_A));
     double sum = 0;
-    for (int c = first; c < bundle.channels.end; ++c) {
+    for (int c = first_channel_above(channels, bundle.channels, w0 - half_width); c < end; ++c) {
       const Channel channel = channels[c];
-      const double w = channel.wavenumber_per_A;
-      if (w - w0 > half_width || dmin_ratio * w > 1) break;
-      const double rho_squared = a * (w - w0) * (w - w0) + b;
-      const double wave = Profile::at(rho_squared) * amplitude_at(channel.amplitudes, bundle.box,
-                                                                  {h.nearest, k.nearest, l.nearest},
-                                                                  scene.crystal.default_amplitude);
-      sum += rho_squared < scene.crystal.spot_cutoff ? channel.weight * wave * wave : 0;
+      const double offset = channel.wavenumber_per_A - w0;
+      const double amplitude =
+          amplitude_at(channel.amplitudes, bundle.box, {h.nearest, k.nearest, l.nearest},
+                       scene.crystal.default_amplitude);
+      sum += channel.weight * amplitude * amplitude * Profile::squared_at(a, offset * offset, b);
     }
     return sum;
   }
@@ -195,8 +196,8 @@ struct SumLitPixels : SparseSimulation {
 template <class Real, class Device>
 void sum_sparse_image(const Device& device, const SparseSimulation& sparse, double* image) {
   using Intrinsics = typename Device::Intrinsics;
-  device.each(sparse.scene.detector.pixel_count,
-              ClearImage{image, sparse.tile_count, sparse.pixel_count});
+  each_short(device, sparse.scene.detector.pixel_count,
+             ClearImage{image, sparse.tile_count, sparse.pixel_count});
   device.each(sparse.tile_count.most / SparseSimulation::kTilePixels,
               ScreenTiles<Intrinsics>{sparse});
   each_listed(device, sparse.tile_count, ScreenPixels<Intrinsics>{sparse});

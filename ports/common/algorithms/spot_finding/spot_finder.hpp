@@ -29,6 +29,8 @@ class SpotFinder {
     strong_.chunk_shift = CountedBits::chunk_shift_for(64 * words);
     strong_.words = bitmaps_.resize(words + strong_.chunks_for(64 * words) + 1);
     strong_.counts = strong_.words + words;
+    are_bitmaps_clear_ = false;
+    clear_bitmaps();
     length_.on_device = strong_.words + bitmaps_.size() - 1;
     // Few frames have more, and a device that queues its work must be given room in advance.
     constexpr std::uint64_t kPixelsForEachStrong = 32;
@@ -48,6 +50,7 @@ class SpotFinder {
       while (!try_to_list(batch)) make_room(listed_ + *totals_.pixels);
       listed_ = *totals_.pixels;
     });
+    are_bitmaps_clear_ = true;
     pixels_.resize(listed_);
     spots_.resize(*totals_.spots);
   }
@@ -55,14 +58,21 @@ class SpotFinder {
  private:
   using Intrinsics = typename Device::Intrinsics;
 
+  void clear_bitmaps() {
+    if (!std::exchange(are_bitmaps_clear_, true))
+      each_short(device_, bitmaps_.size(), Fill<std::uint64_t>{bitmaps_.data(), 0});
+  }
+
   void mark_strong_pixels(const FrameBatch& batch) {
-    device_.each(bitmaps_.size(), Fill<std::uint64_t>{bitmaps_.data(), 0});
-    Threshold threshold{*problem_, batch, Device::kBandRows, 0, 0, strong_};
+    clear_bitmaps();
+    are_bitmaps_clear_ = false;
+    Threshold threshold{*problem_, batch, Device::kBandRows, 0, 0, 0, strong_};
     const bb_frames& frames = *problem_->frames;
     std::for_each_n(frames.panels, frames.panel_count, [&](const bb_frame_panel& panel) {
       threshold.bands_in_panel =
           std::max(threshold.bands_in_panel, (panel.slow_count - 1) / Device::kBandRows + 1);
       threshold.widest_panel = std::max(threshold.widest_panel, panel.fast_count);
+      threshold.least_trusted = std::min(threshold.least_trusted, panel.least_trusted);
     });
     device_.mark_strong(threshold);
   }
@@ -72,7 +82,7 @@ class SpotFinder {
   bool try_to_list(const FrameBatch& batch) {
     const ListStrongPixels step{batch, strong_, list_.data(), listed_, length_, totals_};
     device_.each_team(step.chunks(), step);
-    if (batch.end() == problem_->frames->frame_count) connect();
+    if (batch.end() == problem_->frames->frame_count) connect(batch.first);
     context_.synchronize();
     if (*totals_.pixels >= UINT32_MAX) throw std::length_error("over 2^32 pixels are strong");
     return *totals_.pixels <= length_.most;
@@ -95,14 +105,16 @@ class SpotFinder {
     return {*problem_, frames_.geometry(), list_.data(), tallies_.resize(most), kept};
   }
 
-  void connect() {
+  void connect(std::uint32_t first_marked_frame) {
     const ConnectedSets sets = make_room_for_sets();
     each_listed(device_, length_, JoinNeighbours<Intrinsics>{sets});
     each_listed(device_, length_, TallySets<Intrinsics>{sets});
     each_listed(device_, length_, ChooseSpots<Intrinsics>{sets});
     device_.each_team(sets.kept.chunks_for(length_.most),
                       NumberSpots{sets, length_.on_device, totals_});
-    each_listed(device_, length_, WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data()});
+    each_listed(
+        device_, length_,
+        WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data(), strong_, first_marked_frame});
   }
 
   bb_context& context_;
@@ -113,6 +125,7 @@ class SpotFinder {
 
   // A batch's bitmaps, their counts and the list's length, which one step clears.
   DeviceVector<std::uint64_t> bitmaps_{context_};
+  bool are_bitmaps_clear_ = false;
   CountedBits strong_{};
   ListLength length_{};
   std::uint64_t listed_ = 0;  // of earlier batches

@@ -61,8 +61,15 @@ struct ListStrongPixels {
     const auto word = static_cast<std::uint32_t>(bit / 64);
     const std::uint32_t frame = batch.first + word / batch.geometry.bitmap_words();
     const std::uint32_t element = word % batch.geometry.bitmap_words() * 64 + bit % 64;
-    list[place] = {frame, element, batch.pixels_of(frame)[element], batch.geometry.locate(element),
-                   static_cast<std::uint32_t>(place)};
+    const PanelPixel at = batch.geometry.locate(element);
+    // A run of strong pixels within one word and one row starts as one set.
+    std::uint32_t run = 0;
+    for (const auto most = smaller<std::uint32_t>(bit % 64, at.x);
+         run < most && (strong.words[word] >> (bit % 64 - run - 1) & 1U) != 0;) {
+      ++run;
+    }
+    list[place] = {frame, element, batch.pixels_of(frame)[element], at,
+                   static_cast<std::uint32_t>(place) - run};
   }
 };
 
@@ -131,16 +138,30 @@ struct JoinNeighbours : ConnectedSets {
       kept.counts[place >> kept.chunk_shift] = 0;
     const StrongPixel& pixel = list[place];
     const std::uint32_t width = geometry.panels[pixel.at.panel].fast_count;
-    if (pixel.at.x > 0) join_if_strong(place, pixel.order() - 1, 1);
-    if (pixel.at.y > 0) join_if_strong(place, pixel.order() - width, width);
+    const bool follows_strong = pixel.at.x > 0 && is_at(place - 1, pixel.order() - 1);
+    if (follows_strong && pixel.element % 64 == 0) join(place - 1, place);
+    const auto join_earlier = [&](std::uint64_t order) {
+      const std::uint32_t other = first_from(order, place);
+      // The two pixels to their left may join the same sets.
+      if (is_at(other, order) && !(follows_strong && is_at(other - 1, order - 1)))
+        join(other, place);
+    };
+    if (pixel.at.y > 0) join_earlier(pixel.order() - width);
     if (geometry.is_sweep && pixel.frame > 0)
-      join_if_strong(place, pixel.order() - (std::uint64_t{1} << 32U), geometry.pixel_count);
+      join_earlier(pixel.order() - (std::uint64_t{1} << 32U));
   }
 
-  // The other pixel can be at most `reach` places back.
-  BB_STEP void join_if_strong(std::uint32_t place, std::uint64_t order, std::uint32_t reach) const {
-    std::uint32_t first = place - smaller(place, reach);
-    for (std::uint32_t end = place; first < end;) {
+  // A place of -1 holds nothing.
+  [[nodiscard]] BB_STEP bool is_at(std::uint32_t place, std::uint64_t order) const {
+    return place != UINT32_MAX && list[place].order() == order;
+  }
+
+  // The first place whose order is not less, which is mostly just before `end`.
+  [[nodiscard]] BB_STEP std::uint32_t first_from(std::uint64_t order, std::uint32_t end) const {
+    std::uint64_t reach = 16;
+    while (reach < end && list[end - reach].order() >= order) reach *= 4;
+    std::uint32_t first = reach < end ? end - reach : 0;
+    while (first < end) {
       const std::uint32_t middle = first + (end - first) / 2;
       if (list[middle].order() < order) {
         first = middle + 1;
@@ -148,7 +169,7 @@ struct JoinNeighbours : ConnectedSets {
         end = middle;
       }
     }
-    if (list[first].order() == order) join(first, place);
+    return first;
   }
 
   BB_STEP void join(std::uint32_t a, std::uint32_t b) const {
@@ -203,10 +224,13 @@ struct NumberSpots : ConnectedSets {
   }
 };
 
+// It also wipes the bitmaps of the last batch, which spares the next run a step.
 template <class Intrinsics>
 struct WriteSpots : ConnectedSets {
   bb_spot* spots;
   bb_strong_pixel* pixels;
+  CountedBits strong;
+  std::uint32_t first_marked_frame;
 
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
@@ -216,6 +240,10 @@ struct WriteSpots : ConnectedSets {
     pixels[place] = {list[place].frame, list[place].element,
                      is_kept ? spots_to_here - 1 : BB_NO_SPOT};
     if (is_kept && place == root) describe(root, spots[spots_to_here - 1]);
+    if (list[place].frame < first_marked_frame) return;
+    strong.wipe<Intrinsics>(std::uint64_t{list[place].frame - first_marked_frame} * 64 *
+                                geometry.bitmap_words() +
+                            list[place].element);
   }
 };
 

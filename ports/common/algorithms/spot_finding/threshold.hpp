@@ -5,7 +5,6 @@
 
 #include "model/spot_finding.h"
 #include "ports/common/algorithms/frames/frames.hpp"
-#include "ports/common/arithmetic/lanes.hpp"
 #include "ports/common/arithmetic/lists.hpp"
 
 namespace braggbench::ports {
@@ -73,7 +72,8 @@ struct Threshold {
   int band_rows;
   std::uint32_t bands_in_panel;  // enough for the tallest
   std::uint32_t widest_panel;
-  CountedBits strong;  // the bitmaps of the batch's frames
+  std::int32_t least_trusted;  // of any panel
+  CountedBits strong;          // the bitmaps of the batch's frames
 
   [[nodiscard]] BB_INLINE std::uint32_t band_count() const {
     return batch.count * batch.geometry.panel_count * bands_in_panel;
@@ -137,6 +137,13 @@ struct WindowedPanel : FramePanel {
     }
     return sums;
   }
+
+  [[nodiscard]] BB_INLINE WindowSums window_sums(int x, int y) const {
+    WindowSums window{};
+    for (int step = -half_width(); step <= half_width(); ++step)
+      window = window + row_sums(x, y + step);
+    return window;
+  }
 };
 
 // For each pixel of the batch: its window, summed from scratch.
@@ -152,11 +159,9 @@ struct ThresholdPixel : Threshold {
     const auto element = static_cast<std::uint32_t>(number % batch.geometry.pixel_count);
     const PanelPixel at = batch.geometry.locate(element);
     const WindowedPanel<0> panel(*this, frame, at.panel);
-    if (!panel.trusts(panel.pixels[element])) return;
-    WindowSums window{};
-    for (int step = -panel.half_width(); step <= panel.half_width(); ++step)
-      window = window + panel.row_sums(at.x, at.y + step);
-    if (is_strong(panel.pixels[element], window)) mark<Intrinsics>(frame, element);
+    const std::int32_t value = panel.pixels[element];
+    if (panel.trusts(value) && is_strong(value, panel.window_sums(at.x, at.y)))
+      mark<Intrinsics>(frame, element);
   }
 };
 
@@ -181,89 +186,6 @@ struct ThresholdColumn : Threshold {
         mark<Intrinsics>(rows.frame, panel.element(x, y));
       window = window - panel.row_sums(x, y - reach);
     }
-  }
-};
-
-// For each strip of kColumns columns in each band. The sums over each column of the windows slide
-// down in a GPU thread's registers, and neighbouring windows share them.
-template <class Intrinsics, int kHalfWidth, int kColumns>
-struct ThresholdStrip : Threshold {
-  static constexpr int kWidth = 2 * kHalfWidth + 1;
-  static_assert(kWidth * kWidth < 128, "X must fit 32 bits");
-  using Columns = UnrolledLanes<kColumns + 2 * kHalfWidth>;
-  using Row = PerLane<Columns, std::int32_t>;
-
-  struct ColumnSums {
-    Row n;
-    Row x;
-    PerLane<Columns, std::int64_t> y;
-
-    BB_STEP void slide(const Row& entering, const Row& leaving, std::int32_t least,
-                       std::int32_t most) {
-      Columns::each([&](int column) {
-        const bool enters = entering[column] >= least && entering[column] <= most;
-        const bool leaves = leaving[column] >= least && leaving[column] <= most;
-        const std::int32_t gained = enters ? entering[column] : 0;
-        const std::int32_t lost = leaves ? leaving[column] : 0;
-        n[column] += int{enters} - int{leaves};
-        x[column] += gained - lost;
-        y[column] += std::int64_t{gained - lost} * (gained + lost);
-      });
-    }
-  };
-
-  [[nodiscard]] BB_INLINE std::uint32_t strips_in_band() const {
-    return (widest_panel + kColumns - 1) / kColumns;
-  }
-  [[nodiscard]] std::uint64_t count() const {
-    return std::uint64_t{band_count()} * strips_in_band();
-  }
-
-  BB_STEP void operator()(std::uint64_t number) const {
-    const int left = static_cast<int>(number % strips_in_band()) * kColumns;
-    const Band rows = band(static_cast<std::uint32_t>(number / strips_in_band()));
-    const WindowedPanel<kHalfWidth> panel(*this, rows.frame, rows.panel);
-    if (!panel.contains(left, rows.first_row)) return;
-    const int top = rows.first_row - kHalfWidth;
-    const auto row_at = [&](int y) {
-      const std::int32_t* row = panel.pixels + panel.element(left, larger(y, 0));
-      Row values;
-      Columns::each([&](int column) {
-        const int step = column - kHalfWidth;
-        values[column] = y >= top && panel.contains(left + step, y) ? row[step] : BB_MASKED_PIXEL;
-      });
-      return values;
-    };
-
-    ColumnSums sums{};
-    UnrolledLanes<kWidth - 1>::each([&](int row) {
-      sums.slide(row_at(top + row), row_at(top - 1), panel.least_trusted, panel.most_summed());
-    });
-    Row entering = row_at(rows.first_row + kHalfWidth);
-    for (int y = rows.first_row; y < rows.end_row; ++y) {
-      sums.slide(entering, row_at(y - kHalfWidth - 1), panel.least_trusted, panel.most_summed());
-      entering = row_at(y + kHalfWidth + 1);  // early, since it comes from the main memory
-      test_row(panel, sums, row_at(y), rows.frame, panel.element(left, y));
-    }
-  }
-
-  BB_STEP void test_row(const FramePanel& panel, const ColumnSums& sums, const Row& values,
-                        std::uint32_t frame, std::uint32_t first_element) const {
-    const Screen screen(criteria);
-    UnrolledLanes<kColumns>::each([&](int column) {
-      const std::int32_t value = values[column + kHalfWidth];
-      std::int32_t n = 0;
-      std::int32_t x = 0;
-      UnrolledLanes<kWidth>::each([&](int step) {
-        n += sums.n[column + step];
-        x += sums.x[column + step];
-      });
-      if (screen.passes(value, n, x) == 0) return;
-      WindowSums window{n, x, 0};
-      UnrolledLanes<kWidth>::each([&](int step) { window.y += sums.y[column + step]; });
-      if (panel.trusts(value) && is_strong(value, window))
-        mark<Intrinsics>(frame, first_element + column);
-    });
   }
 };
 
