@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include <isa-l/igzip_lib.h>
 
@@ -28,10 +29,12 @@ void for_each_run(std::span<const std::uint32_t> pixels, const Visit& visit) {
     visit(pixels.subspan(first, std::min(kPixelsAtOnce, pixels.size() - first)));
 }
 
+// Returns the run's own maximum.
 #ifdef __x86_64__
 [[gnu::target_clones("avx2", "default")]]
 #endif
-void add_sum_and_maximum(std::span<const std::uint32_t> run, ImageRecord& record) {
+std::uint32_t
+add_sum_and_maximum(std::span<const std::uint32_t> run, ImageRecord& record) {
   std::uint32_t narrow_sum = 0;
   std::uint32_t brightest = 0;
   for (const std::uint32_t count : run) {
@@ -42,9 +45,10 @@ void add_sum_and_maximum(std::span<const std::uint32_t> run, ImageRecord& record
                              ? narrow_sum
                              : std::accumulate(run.begin(), run.end(), std::uint64_t{0});
   record.brightest_counts = std::max<std::uint64_t>(record.brightest_counts, brightest);
+  return brightest;
 }
 
-// Calls visit(run) while each run is in the cache.
+// Calls visit(run, its maximum) while each run is in the cache.
 template <class Visit>
 ImageRecord sum_runs(std::span<const std::uint32_t> counts, const Visit& visit) {
   ImageRecord record;
@@ -52,8 +56,7 @@ ImageRecord sum_runs(std::span<const std::uint32_t> counts, const Visit& visit) 
   XXH3_64bits_reset(&hash);
   for_each_run(counts, [&](std::span<const std::uint32_t> run) {
     XXH3_64bits_update(&hash, run.data(), run.size_bytes());
-    add_sum_and_maximum(run, record);
-    visit(run);
+    visit(run, add_sum_and_maximum(run, record));
   });
   record.checksum = XXH3_64bits_digest(&hash);
   return record;
@@ -71,26 +74,27 @@ class PlaneDeflater {
     stream_->level_buf_size = work_space_.size();
   }
 
-  void add_bytes(std::span<const std::uint32_t> run, unsigned shift) {
-    std::ranges::transform(run, bytes_.data(), [shift](std::uint32_t n) { return n >> shift; });
-    compress(run.size());
-  }
-
-  void add_zeros(std::size_t count) {
-    std::ranges::fill(bytes_, 0);
-    for (; count > bytes_.size(); count -= bytes_.size()) compress(bytes_.size());
-    compress(count);
+  // A byte that is 0 even in the run's maximum needs no look at the run.
+  void add_bytes(std::span<const std::uint32_t> run, std::uint32_t maximum, unsigned shift) {
+    if (waiting_ + run.size() > bytes_.size()) compress();
+    if (maximum >> shift == 0) {
+      std::fill_n(&bytes_[waiting_], run.size(), 0);
+    } else {
+      std::ranges::transform(run, &bytes_[waiting_],
+                             [shift](std::uint32_t n) { return n >> shift; });
+    }
+    waiting_ += run.size();
   }
 
   void finish() {
     stream_->end_of_stream = 1;
-    compress(0);
+    compress();
   }
 
  private:
-  void compress(std::size_t count) {
+  void compress() {
     stream_->next_in = bytes_.data();
-    stream_->avail_in = count;
+    stream_->avail_in = std::exchange(waiting_, 0);
     do {
       stream_->next_out = packed_.data();
       stream_->avail_out = packed_.size();
@@ -104,7 +108,8 @@ class PlaneDeflater {
   Bytes& chunk_;
   std::unique_ptr<isal_zstream> stream_ = std::make_unique<isal_zstream>();
   Bytes work_space_ = Bytes(ISAL_DEF_LVL1_DEFAULT);
-  Bytes bytes_ = Bytes(kPixelsAtOnce);
+  Bytes bytes_ = Bytes(32 * kPixelsAtOnce);  // the library is faster on long inputs
+  std::size_t waiting_ = 0;
   Bytes packed_ = Bytes(1U << 17U);
 };
 
@@ -115,7 +120,7 @@ std::uint64_t checksum_of(std::span<const std::uint8_t> bytes) {
 }
 
 ImageRecord record_of(std::span<const std::uint32_t> counts) {
-  ImageRecord record = sum_runs(counts, [](auto) {});
+  ImageRecord record = sum_runs(counts, [](auto, auto) {});
   record.chunk_checksum = checksum_of({});
   return record;
 }
@@ -138,17 +143,17 @@ ImageRecord ImageEncoder::sum_and_compress(std::span<const std::uint32_t> image,
                                            std::vector<std::uint8_t>& chunk) const {
   if (compression_ == Compression::bitshuffle_lz4) {
     start_bitshuffled_chunk(image.size(), chunk);
-    return sum_runs(image, [&](auto run) { append_bitshuffled(run, chunk); });
+    return sum_runs(image, [&](auto run, auto) { append_bitshuffled(run, chunk); });
   }
   // HDF5's shuffle puts the lowest bytes of all pixels first, then the next lowest, and so on.
   PlaneDeflater deflater(chunk);
-  const ImageRecord record = sum_runs(image, [&](auto run) { deflater.add_bytes(run, 0); });
+  std::vector<std::uint32_t> maxima;
+  const ImageRecord record = sum_runs(image, [&](auto run, std::uint32_t maximum) {
+    deflater.add_bytes(run, maxima.emplace_back(maximum), 0);
+  });
   for (const unsigned shift : {8U, 16U, 24U}) {
-    if (record.brightest_counts >> shift == 0) {
-      deflater.add_zeros(image.size());
-    } else {
-      for_each_run(image, [&](auto run) { deflater.add_bytes(run, shift); });
-    }
+    auto maximum = maxima.begin();
+    for_each_run(image, [&](auto run) { deflater.add_bytes(run, *maximum++, shift); });
   }
   deflater.finish();
   return record;

@@ -3,12 +3,14 @@
     python3 tests/bench/measure_growth.py --braggbench build/bin/braggbench --port cuda:mixed
 
 Each size is one `braggbench bench`, so its CPU time and memory include the reference's. The
-memory is the host's, and that of the largest process.
+memory is that of the largest process: on the host, and on an NVIDIA GPU if there is one.
 """
 
 import argparse
+import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -40,6 +42,7 @@ class Cost:
     kernel_ms: float
     cpu_s: float
     memory_MiB: float
+    gpu_memory_MiB: float
 
 
 def finer(pixels: int, pixel_mm: float) -> Edits:
@@ -101,6 +104,23 @@ def port_for(case_text: str, port: str) -> str:
     return port if has_mixed else port.replace(":mixed", ":tuned")
 
 
+def watch_gpu_memory(session: int, done: threading.Event) -> float:
+    """The most that a process of that session holds, in MiB, at five looks a second."""
+    query = ["nvidia-smi", "--query-compute-apps=pid,used_memory"]
+    most = 0.0
+    while shutil.which(query[0]) and not done.wait(0.2):
+        rows = subprocess.check_output(
+            [*query, "--format=csv,noheader,nounits"], text=True
+        )
+        for pid, used in (row.split(", ") for row in rows.splitlines()):
+            with contextlib.suppress(
+                ProcessLookupError, ValueError
+            ):  # it has just ended
+                if os.getsid(int(pid)) == session:
+                    most = max(most, float(used))
+    return most
+
+
 def measure(options: argparse.Namespace, case_text: str, deadline: float) -> Cost | str:
     """The cost, or why there is none."""
     if time.monotonic() > deadline:
@@ -112,11 +132,17 @@ def measure(options: argparse.Namespace, case_text: str, deadline: float) -> Cos
         command += ["--port", port_for(case_text, options.port), "--json", "out.json"]
         command += ["--processes", "1", "--seconds", "0.05", "--timeout", "7200"]
         with (folder / "log").open("w") as log:
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command, cwd=folder, stdout=log, stderr=log, start_new_session=True
+            )
         stop = (process.pid, signal.SIGTERM)
         timer = threading.Timer(deadline - time.monotonic(), os.kill, stop)
         timer.start()
-        _, status, usage = os.wait4(process.pid, 0)
+        done = threading.Event()
+        with ThreadPoolExecutor(1) as watcher:
+            gpu_memory = watcher.submit(watch_gpu_memory, process.pid, done)
+            _, status, usage = os.wait4(process.pid, 0)
+            done.set()
         timer.cancel()
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode == -signal.SIGTERM:
@@ -127,7 +153,8 @@ def measure(options: argparse.Namespace, case_text: str, deadline: float) -> Cos
         (result,) = json.loads((folder / "out.json").read_text())["results"]
     # The least sample, since other jobs may have used the processor meanwhile.
     kernel_ms = 1e3 * min(result["kernel_seconds"])
-    return Cost(kernel_ms, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return Cost(kernel_ms, cpu_s, usage.ru_maxrss / 1024, gpu_memory.result())
 
 
 def row_of(growth: Growth, small: Cost | str, large: Cost | str) -> str:
@@ -135,12 +162,14 @@ def row_of(growth: Growth, small: Cost | str, large: Cost | str) -> str:
         return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
     if isinstance(small, str):
-        cells = [f"smaller: {small}", "", ""]
+        cells = [f"smaller: {small}", "", "", ""]
     elif isinstance(large, str):
         cells = [f"{figure(before)} → {large}" for before in astuple(small)]
     else:
         cells = [
             f"{figure(before)} → {figure(after)} ({after / before:.1f}×)"
+            if before > 0
+            else ""
             for before, after in zip(astuple(small), astuple(large))
         ]
     return f"| `{growth.case}` | {growth.dimension} | {' | '.join(cells)} |"
@@ -165,8 +194,8 @@ def main() -> None:
     start = time.monotonic()
     growths = [g for g in GROWTHS if g.case in options.cases or not options.cases]
     texts = [edited_case(g.case, e) for g in growths for e in (g.smaller, g.larger)]
-    print("| Case | Ten times the | Kernel, ms | CPU time, s | Peak memory, MiB |")
-    print("|---|---|---|---|---|")
+    print("| Case | Ten times the | Kernel, ms | CPU time, s | Host, MiB | GPU, MiB |")
+    print("|---|---|---|---|---|---|")
     with ThreadPoolExecutor(options.jobs) as pool:
         deadline = start + options.stop_after
         costs = pool.map(lambda text: measure(options, text, deadline), texts)

@@ -260,7 +260,7 @@ TEST_F(Alone, AMasterFileWithoutItsPartsIsNotReplacedByAnotherCampaign) {
   EXPECT_EQ(stored<std::uint64_t>("out", "campaign/total_counts").size(), 11);
 }
 
-TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
+TEST_F(Alone, MemoryIsFlatFrom300To10000Images) {
   if (BRAGGBENCH_ASAN) GTEST_SKIP() << "AddressSanitizer holds freed memory back";
   // The least of three runs, since the peak varies by a megabyte from one to the next.
   const auto peak_bytes = [&](const std::string& images) {
@@ -271,7 +271,7 @@ TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
     }
     return *peaks.begin();
   };
-  const std::uint64_t of_few = peak_bytes("100");
+  const std::uint64_t of_few = peak_bytes("300");  // enough for all lanes
   ASSERT_GT(of_few, 0U);
   // Less than 200 bytes an image, whose pixels take 1,920.
   EXPECT_LT(peak_bytes("10000"), of_few + 2'000'000);
