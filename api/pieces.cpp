@@ -58,7 +58,8 @@ struct SumPiece {
 
   // An index and a placed atom take about as much memory.
   [[nodiscard]] Halves<SumPiece> halves() const {
-    auto [first, second] = std::pair(*this, *this);
+    SumPiece first = *this;
+    SumPiece second = *this;
     const auto halve = [&](auto count, auto array, int values_each) {
       first.sum.*count /= 2;
       second.sum.*count -= first.sum.*count;

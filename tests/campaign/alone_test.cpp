@@ -260,21 +260,24 @@ TEST_F(Alone, AMasterFileWithoutItsPartsIsNotReplacedByAnotherCampaign) {
   EXPECT_EQ(stored<std::uint64_t>("out", "campaign/total_counts").size(), 11);
 }
 
-TEST_F(Alone, MemoryIsFlatFrom300To10000Images) {
+TEST_F(Alone, MemoryIsFlatFrom100To10000Images) {
   if (BRAGGBENCH_ASAN) GTEST_SKIP() << "AddressSanitizer holds freed memory back";
   // The least of three runs, since the peak varies by a megabyte from one to the next.
-  const auto peak_bytes = [&](const std::string& images) {
+  const auto peak_bytes = [&](const std::string& images, const std::string& port) {
     std::set<std::uint64_t> peaks;
     for (const std::string& folder : {images + "a", images + "b", images + "c"}) {
-      EXPECT_EQ(alone(folder, "--threads 1 --images " + images).status, 0);
+      EXPECT_EQ(
+          alone(folder, fmt::format("--threads 1 --images {} --port {}", images, port)).status, 0);
       peaks.insert(result_in(folder).campaign.value().peak_memory_bytes);
     }
     return *peaks.begin();
   };
-  const std::uint64_t of_few = peak_bytes("300");  // enough for all lanes
+  const std::uint64_t of_few = peak_bytes("100", "openmp");
   ASSERT_GT(of_few, 0U);
   // Less than 200 bytes an image, whose pixels take 1,920.
-  EXPECT_LT(peak_bytes("10000"), of_few + 2'000'000);
+  EXPECT_LT(peak_bytes("10000", "openmp"), of_few + 2'000'000);
+  // A GPU's six parts each have a cache, which the first stretch of images fills.
+  EXPECT_LT(peak_bytes("12000", "./mishap.so"), peak_bytes("2000", "./mishap.so") + 2'000'000);
 }
 
 TEST_F(Alone, TheSlurmTemplatesStartACampaignThroughSrun) {
