@@ -26,7 +26,7 @@ hdf5::Handle access_with_small_cache() {
   cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
   hdf5::checked(H5Pget_mdc_config(access.id(), &cache));
   cache.set_initial_size = true;
-  cache.initial_size = cache.min_size = cache.max_size = 1U << 16U;
+  cache.initial_size = cache.min_size = cache.max_size = 1U << 14U;
   hdf5::checked(H5Pset_mdc_config(access.id(), &cache));
   return access;
 }
