@@ -62,6 +62,9 @@ typedef struct bb_input {
   bb_buffer* buffer;
 } bb_input;
 
+/* Kinds of memory, with the numbers of DLPack's devices. */
+enum { BB_HOST_MEMORY = 1, BB_CUDA_MEMORY = 2, BB_ROCM_MEMORY = 10 };
+
 /* What a function that runs on a GPU takes of it. */
 typedef struct bb_function {
   uint64_t struct_size;
@@ -166,6 +169,11 @@ typedef struct bb_port {
    * other threads use the context and other readers. */
   bb_status (*read_with)(bb_reader* reader, bb_buffer* buffer, const void** host, bb_text* reason);
   void (*destroy_reader)(bb_reader* reader);
+
+  /* Only with buffers. It lets another library, such as PyTorch, use a buffer where it lies.
+   * `memory` becomes a BB_..._MEMORY. That library has queues of its own, so `destroy_buffer` must
+   * then wait for the whole device. */
+  bb_status (*lend_buffer)(bb_buffer* buffer, void** address, uint32_t* memory, bb_text* reason);
 } bb_port;
 
 /* The one symbol that a port exports. It must not touch a device. */

@@ -1,3 +1,4 @@
+#include "experiment/structure/atomic_model.hpp"
 #include "kernels/direct_sum/parts.hpp"
 
 namespace braggbench {
@@ -12,10 +13,18 @@ void shrink_fractions(std::vector<FractionalIndex>& triples, const Variation& va
   }
 }
 
+// The sibling's origin t, in the case's fractional axes. Quarters keep every sum exact.
+Vector3d new_origin(const Structure& structure, const Variation& variation) {
+  if (structure.symmetry.size() == 1) return Vector3d::Zero();
+  const std::uint64_t quarters = variation.bits(Draw::origin);
+  return Vector3d(1 + quarters % 3, 1 + quarters / 3 % 3, 1 + quarters / 9 % 3) / 4;
+}
+
 // An atom's number follows its species to the next place in their list.
-void vary_atoms(Structure& structure, const Variation& variation) {
+void vary_atoms(Structure& structure, const Variation& variation, const Vector3d& origin_A) {
   for (bb_atom& atom : structure.atoms) {
     variation.shrink_each(atom.position_A, kSlightChange);
+    Eigen::Map<Vector3d>(atom.position_A) -= origin_A;
     variation.shrink(atom.occupancy, kFreeChange);
     variation.shrink(atom.b_A2, kSlightChange);
     for (double& entry : atom.u_A2) entry *= variation.factor(Draw::displacements, kSlightChange);
@@ -23,12 +32,9 @@ void vary_atoms(Structure& structure, const Variation& variation) {
   }
 }
 
-// About the origin t, an operator's shift is T + R t - t. Quarters keep every sum exact.
-void move_origin(std::vector<bb_operator>& symmetry, const Variation& variation) {
-  const std::uint64_t quarters = variation.bits(Draw::origin);
-  const Vector3d origin =
-      Vector3d(1 + quarters % 3, 1 + quarters / 3 % 3, 1 + quarters / 9 % 3) / 4;
-  for (bb_operator& operation : symmetry) {
+// About the origin t, an operator's shift is T + R t - t.
+void move_origin(std::vector<bb_operator>& operators, const Vector3d& origin) {
+  for (bb_operator& operation : operators) {
     for (int row = 0; row < 3; ++row)
       operation.shift[row] += Vector3d(operation.matrix[row]).dot(origin) - origin[row];
   }
@@ -38,7 +44,10 @@ void move_origin(std::vector<bb_operator>& symmetry, const Variation& variation)
 
 void vary_sum(DirectSum& sum, const Variation& variation) {
   Structure& structure = sum.structure;
-  if (variation.varies(kFirstPart)) vary_atoms(structure, variation);
+  // All move with the origin. Otherwise the mates would spread out, and need a larger grid.
+  const Vector3d origin = new_origin(structure, variation);
+  const Vector3d origin_A = fractionalising_matrix(structure).inverse() * origin;
+  if (variation.varies(kFirstPart)) vary_atoms(structure, variation, origin_A);
   if (variation.varies(kSecondPart)) {
     shrink_fractions(sum.indices, variation);
     variation.roll(sum.indices);
@@ -53,7 +62,8 @@ void vary_sum(DirectSum& sum, const Variation& variation) {
     variation.shrink(species.f_double_prime, kFreeChange);
   }
   for (bb_operator& copy : structure.copies) variation.shrink_each(copy.shift, kSlightChange);
-  move_origin(structure.symmetry, variation);
+  move_origin(structure.copies, origin_A);
+  move_origin(structure.symmetry, origin);
   shrink_fractions(sum.cell_shifts, variation);
   if (sum.cell_shifts.size() == 1) return;
   for (FractionalShift& shift : sum.cell_shifts)

@@ -106,7 +106,7 @@ void choose_by_size_alone(const ChooseSpots<Cpu>& step, std::uint64_t place) {
   const std::uint64_t size = step.tallies[place].pixel_count;
   const bool is_kept =
       size >= std::max(step.criteria.min_spot_size, 1U) && size <= step.criteria.max_spot_size;
-  if (is_kept) step.kept.set<Cpu>(place);
+  if (is_kept) step.kept.set<Cpu>(static_cast<std::uint32_t>(place), *step.pixel_count);
 }
 
 void write_centroids_of_corners(const WriteSpots<Cpu>& step, std::uint64_t place) {

@@ -1,6 +1,5 @@
 #include "ports/cuda/context.hpp"
 
-#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -44,6 +43,15 @@ std::string describe(int device, const cudaDeviceProp& properties) {
          version(cudaDriverGetVersion) + ", runtime " + version(cudaRuntimeGetVersion);
 }
 
+std::shared_ptr<void> try_to_allocate(int device, std::size_t size_bytes) {
+  make_current(device);
+  void* memory = nullptr;
+  const cudaError_t error = cudaMalloc(&memory, size_bytes);
+  if (error == cudaErrorMemoryAllocation) return nullptr;
+  check(error, "allocating memory");
+  return {memory, cudaFree};
+}
+
 }  // namespace
 
 class Stream final : public gpu::Stream {
@@ -74,6 +82,10 @@ class Stream final : public gpu::Stream {
     check(cudaMemsetAsync(device, 0, size_bytes, selected()), "clearing memory");
   }
   void wait(const char* action) override { check(cudaStreamSynchronize(selected()), action); }
+  void wait_for_device() noexcept override {
+    if (cudaSetDevice(device_) == cudaSuccess) cudaDeviceSynchronize();
+  }
+  [[nodiscard]] std::uint32_t memory_kind() const override { return BB_CUDA_MEMORY; }
 
  private:
   void start_kernel(const gpu::Grid& grid, const void* kernel, void** arguments) override {
@@ -87,7 +99,9 @@ class Stream final : public gpu::Stream {
 };
 
 Context::Context(const bb_options& options, bb_device& device)
-    : gpu::Context(options, device), device_(options.device) {
+    : gpu::Context(options, device),
+      device_(options.device),
+      pool_([this](std::size_t size_bytes) { return try_to_allocate(device_, size_bytes); }) {
   int count = 0;
   require(cudaGetDeviceCount(&count), "no usable NVIDIA GPU");
   require(cudaSetDevice(device_),
@@ -99,13 +113,6 @@ Context::Context(const bb_options& options, bb_device& device)
           "not built for this GPU: add " +
               std::to_string(10 * properties.major + properties.minor) +
               " to CMAKE_CUDA_ARCHITECTURES");
-
-  // Freed memory stays in the pool, so that the next job need not ask the driver again.
-  cudaMemPool_t pool = nullptr;
-  require(cudaDeviceGetDefaultMemPool(&pool, device_), "the device has no memory pool");
-  std::uint64_t keep_everything = UINT64_MAX;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything),
-        "setting up the memory pool");
 
   set_text(device.name, properties.name);
   set_text(device.details, describe(device_, properties));
@@ -131,11 +138,7 @@ std::shared_ptr<void> Context::allocate_pinned(std::size_t size_bytes) {
 }
 
 std::shared_ptr<void> Context::allocate_on_device(std::size_t size_bytes) {
-  cudaStream_t order = stream_->selected();
-  void* memory = nullptr;
-  check(cudaMallocAsync(&memory, size_bytes, order),
-        ("allocating " + std::to_string(size_bytes) + " bytes").c_str());
-  return {memory, [order](void* released) { cudaFreeAsync(released, order); }};
+  return pool_.take(size_bytes);
 }
 
 Context::Resources Context::resources_of(const void* kernel, int block_threads) {

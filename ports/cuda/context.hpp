@@ -1,10 +1,11 @@
-// One device, one stream, and memory from the device's pool.
+// One device, one stream, and memory from a pool of our own.
 #pragma once
 
 #include <memory>
 #include <optional>
 
 #include "ports/common/gpu/context.hpp"
+#include "ports/common/gpu/memory_pool.hpp"
 
 namespace braggbench::ports::cuda {
 
@@ -32,6 +33,7 @@ class Context final : public gpu::Context {
 
   int device_;
   gpu::DeviceShape shape_{};
+  gpu::MemoryPool pool_;  // it outlasts the work in the stream
   std::unique_ptr<Stream> stream_;
 };
 

@@ -15,6 +15,7 @@ namespace {
 constexpr const char* kVendor = "NVIDIA";
 constexpr const char* kDriverModule = "nvidia";
 constexpr const char* kTargetsSetting = "CMAKE_CUDA_ARCHITECTURES";
+constexpr std::uint32_t kMemoryKind = BB_CUDA_MEMORY;
 
 std::string architecture(const hipDeviceProp_t& properties) {
   return "sm_" + std::to_string(10 * properties.major + properties.minor);
@@ -23,6 +24,7 @@ std::string architecture(const hipDeviceProp_t& properties) {
 constexpr const char* kVendor = "AMD";
 constexpr const char* kDriverModule = "amdgpu";
 constexpr const char* kTargetsSetting = "CMAKE_HIP_ARCHITECTURES";
+constexpr std::uint32_t kMemoryKind = BB_ROCM_MEMORY;
 
 std::string architecture(const hipDeviceProp_t& properties) { return properties.gcnArchName; }
 #endif
@@ -91,6 +93,10 @@ class Stream final : public gpu::Stream {
     check(hipMemsetAsync(device, 0, size_bytes, selected()), "clearing memory");
   }
   void wait(const char* action) override { check(hipStreamSynchronize(selected()), action); }
+  void wait_for_device() noexcept override {
+    if (hipSetDevice(device_) == hipSuccess) static_cast<void>(hipDeviceSynchronize());
+  }
+  [[nodiscard]] std::uint32_t memory_kind() const override { return kMemoryKind; }
 
  private:
   void start_kernel(const gpu::Grid& grid, const void* kernel, void** arguments) override {

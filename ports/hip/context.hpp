@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ports/common/gpu/context.hpp"
-#include "ports/hip/memory_pool.hpp"
+#include "ports/common/gpu/memory_pool.hpp"
 
 namespace braggbench::ports::hip {
 
@@ -40,7 +40,7 @@ class Context final : public gpu::Context {
 
   int device_;
   gpu::DeviceShape shape_{};
-  MemoryPool pool_;  // it outlasts the work in the stream
+  gpu::MemoryPool pool_;  // it outlasts the work in the stream
   std::unique_ptr<Stream> stream_;
 };
 

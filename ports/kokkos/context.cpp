@@ -5,6 +5,14 @@
 namespace braggbench::ports::kokkos {
 namespace {
 
+#if !defined(BB_KOKKOS_GPU)
+constexpr std::uint32_t kMemoryKind = BB_HOST_MEMORY;
+#elif defined(KOKKOS_ENABLE_CUDA)
+constexpr std::uint32_t kMemoryKind = BB_CUDA_MEMORY;
+#else
+constexpr std::uint32_t kMemoryKind = BB_ROCM_MEMORY;
+#endif
+
 // Each copy names the instance. Without one it would fence the whole device, before and after.
 class PooledBuffer final : public bb_buffer {
  public:
@@ -12,7 +20,10 @@ class PooledBuffer final : public bb_buffer {
       : space_(space), pool_(pool), block_(pool.take(size_bytes)), size_bytes_(size_bytes) {}
   PooledBuffer(const PooledBuffer&) = delete;
   PooledBuffer& operator=(const PooledBuffer&) = delete;
-  ~PooledBuffer() override { pool_.give_back(block_); }
+  ~PooledBuffer() override {
+    if (is_lent_) Kokkos::fence();
+    pool_.give_back(block_);
+  }
 
   [[nodiscard]] std::byte* data() override { return reinterpret_cast<std::byte*>(block_.data()); }
   [[nodiscard]] std::size_t size_bytes() const override { return size_bytes_; }
@@ -34,6 +45,11 @@ class PooledBuffer final : public bb_buffer {
     space_.fence();
   }
 
+  std::uint32_t lend() override {
+    is_lent_ = true;
+    return kMemoryKind;
+  }
+
  private:
   template <class T>
   using OnHost = Borrowed<T, Kokkos::HostSpace>;
@@ -45,6 +61,7 @@ class PooledBuffer final : public bb_buffer {
   const Space& space_;
   MemoryPool& pool_;
   MemoryPool::Block block_;
+  bool is_lent_ = false;
   std::size_t size_bytes_;
 };
 

@@ -20,9 +20,10 @@ class MemoryPool {
 
   // Of at least that size.
   Block take(std::size_t size_bytes) {
-    const std::size_t capacity_bytes = gpu::block_bytes_for(size_bytes);
-    if (const auto found = spare_.find(capacity_bytes); found != spare_.end())
+    const auto found = spare_.lower_bound(size_bytes);
+    if (found != spare_.end() && gpu::is_near_size(found->first, size_bytes))
       return std::move(spare_.extract(found).mapped());
+    const std::size_t capacity_bytes = gpu::block_bytes_for(size_bytes);
     try {
       return uninitialised<char>("buffer", capacity_bytes);
     } catch (const std::exception&) {

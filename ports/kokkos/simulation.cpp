@@ -76,14 +76,13 @@ void fill_tuned(const Image& image, const TunedSimulation& tuned, const Lattice&
 
 template <class Real>
 void run_tuned(Context& context, SimulationInputs& inputs, double* photons) {
-  const TunedSimulation tuned = inputs.plan_tuned();
+  const TunedSimulation tuned =
+      inputs.plan_and_sum_if_sparse<Real>(StepDevice<true>(context), photons);
   const Image image(context, inputs, photons);
   const auto single_term = [&](const auto& lattice) {
     image.fill_by_group<3>(SimulateSingleTerms<std::decay_t<decltype(lattice)>>{tuned, lattice});
   };
-  if (tuned.is_sparse) {
-    sum_sparse_image<Real>(StepDevice<true>(context), inputs.add_lists(tuned), photons);
-  } else {
+  if (!tuned.is_sparse) {
     with_tuned_path<Real>(tuned, single_term,
                           [&](const auto& lattice) { fill_tuned(image, tuned, lattice); });
   }

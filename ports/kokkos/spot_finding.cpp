@@ -1,5 +1,5 @@
 #include "ports/common/algorithms/spot_finding/spot_finder.hpp"
-#include "ports/common/algorithms/spot_finding/threshold_strip.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/step_device.hpp"
 
@@ -31,7 +31,7 @@ void mark_strong_tuned(Context& context, const Threshold& threshold) {
   };
   if (with_narrow_window(threshold, scan)) return;
 #endif
-  mark_strong_in_strips(StepDevice<true>(context), threshold);
+  mark_strong_in_tiles(StepDevice<true>(context), threshold);
 }
 
 std::vector<bb_variant> spot_finding_variants() {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ports/common/algorithms/spot_finding/threshold.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
 #include "ports/kokkos/frame_stream.hpp"
 #include "ports/kokkos/vector_team.hpp"
 
@@ -20,7 +20,7 @@ struct ByVectorLanes {
   }
 };
 
-// With running sums: a GPU's thread slides its windows down a strip, a CPU's takes whole rows.
+// With running sums: a GPU's team takes a tile, and a CPU's thread takes whole rows.
 void mark_strong_tuned(Context& context, const Threshold& threshold);
 
 // In a baseline a team is one thread, and tuned it is a thread's vector lanes.
@@ -29,7 +29,7 @@ class StepDevice {
  public:
   using Intrinsics = kokkos::Intrinsics;
   using FrameStream = kokkos::FrameStream;
-  static constexpr int kBandRows = kOnGpu ? 20 : 96;
+  static constexpr int kBandRows = kOnGpu ? ThresholdTiles::kRows : 96;
   static constexpr bool kQueuesWork = true;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}

@@ -39,7 +39,14 @@ struct Summable {
 class VectorTeam : public Intrinsics {
  public:
   BB_STEP VectorTeam(const Member& member, std::size_t scratch_words)
-      : member_(member), scratch_(member.thread_scratch(0), scratch_words) {}
+      : member_(member), scratch_(member.thread_scratch(0), scratch_words) {
+#ifdef __CUDA_ARCH__
+    // Kokkos learns both only at run time. With them, nvcc unrolls the reductions and addresses
+    // shared memory directly.
+    __builtin_assume(blockDim.x == kVectorLength);
+    __builtin_assume(__isShared(scratch_.data()));
+#endif
+  }
 
   [[nodiscard]] BB_STEP std::uint64_t* scratch() const { return scratch_.data(); }
 

@@ -25,7 +25,8 @@ void run_baseline(Context& context, SimulationInputs& inputs, double* image) {
 
 template <class Real>
 void run_tuned(Context& context, SimulationInputs& inputs, double* image) {
-  const TunedSimulation tuned = inputs.plan_tuned();
+  const TunedSimulation tuned =
+      inputs.plan_and_sum_if_sparse<Real>(StepDevice<true>(context), image);
   const auto fill = [&](const auto& photons_of) {
     fill_by_tile(context, tuned.scene.detector, inputs.extent(), image, photons_of,
                  [](std::uint64_t, double photons) { return photons; });
@@ -38,9 +39,7 @@ void run_tuned(Context& context, SimulationInputs& inputs, double* image) {
   const auto many_terms = [&](const auto& lattice) {
     fill([&](const Tile& tile) { return tuned_photons<false>(tuned, lattice, tile); });
   };
-  if (tuned.is_sparse) {
-    sum_sparse_image<Real>(StepDevice<true>(context), inputs.add_lists(tuned), image);
-  } else {
+  if (!tuned.is_sparse) {
     with_tuned_path<Real>(tuned, single_term, many_terms);
   }
   finish_pixels(context, tuned.scene, inputs.extent(), image);

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "experiment/structure/atomic_model.hpp"
 #include "model/direct_sum.hpp"
 #include "tests/helpers/problems.hpp"
 #include "validate/cases.hpp"
@@ -81,6 +82,23 @@ TEST(Siblings, KeepTheFeaturesByWhichAPortMayDecline) {
   EXPECT_THAT(spots.crystal.domains, testing::ElementsAre(1, 0, 0, 0, 1, 0, 0, 0, 1));
   EXPECT_THAT(spots.beam.sources.at(0).direction, testing::ElementsAre(1, 0, 0));
   EXPECT_EQ(spots.settings.scale, 1);
+}
+
+// A gridded sum's work grows with the box round all mates.
+TEST(Siblings, KeepTheirSymmetryMatesAsCloseTogether) {
+  const auto volume_of = [](const SharedProblem& problem) {
+    const Structure& structure = problem->as<DirectSum>().structure;
+    Eigen::AlignedBox3d box;
+    for (const bb_operator& symmetry : structure.symmetry) {
+      const Matrix3d to_mate = matrix_of(symmetry) * fractionalising_matrix(structure);
+      for (const bb_atom& atom : std::span(structure.atoms).first(500))
+        box.extend(to_mate * Vector3d(atom.position_A) + Vector3d(symmetry.shift));
+    }
+    return box.volume();
+  };
+  const SharedProblem problem = problem_named("psi-few-indices");
+  for (int seed = 1; seed <= 10; ++seed)
+    EXPECT_NEAR(volume_of(problem->sibling(seed, kAllParts)) / volume_of(problem), 1, 0.05) << seed;
 }
 
 TEST(OtherWork, HasAtLeastTheBytesOfItsProblem) {

@@ -7,7 +7,7 @@
 
 #include "ports/common/gpu/context.hpp"
 #include "ports/common/gpu/function_name.hpp"
-#include "ports/hip/memory_pool.hpp"
+#include "ports/common/gpu/memory_pool.hpp"
 
 namespace braggbench::test {
 namespace {
@@ -25,10 +25,14 @@ void stepping_kernel(Step /*step*/, const double* /*image*/) {}
 
 class IdleStream final : public gpu::Stream {
  public:
+  void wait_for_device() noexcept override { ++device_waits; }
+  [[nodiscard]] std::uint32_t memory_kind() const override { return BB_CUDA_MEMORY; }
   void start_upload(void*, const void*, std::size_t) override {}
   void start_download(void*, const void*, std::size_t) override {}
   void start_clearing(void*, std::size_t) override {}
   void wait(const char*) override {}
+
+  int device_waits = 0;
 
  private:
   void start_kernel(const gpu::Grid&, const void*, void**) override {}
@@ -72,16 +76,26 @@ TEST(GpuContext, ListsEachLaunchedFunctionOnceUnderAShortName) {
   EXPECT_EQ(functions[1].occupancy, 3 * 256 / 2048.0);
 }
 
+TEST(GpuContext, WaitsForTheWholeDeviceBeforeItTakesBackALentBuffer) {
+  bb_device device{};
+  IdleContext context(device);
+  const int& waits = static_cast<IdleStream&>(context.stream()).device_waits;
+  context.allocate(8);
+  EXPECT_EQ(waits, 0);
+  EXPECT_EQ(context.allocate(8)->lend(), BB_CUDA_MEMORY);
+  EXPECT_EQ(waits, 1);
+}
+
 TEST(GpuContext, ShortensClangsStubsAndKeepsANameThatItCannotRead) {
   EXPECT_EQ(gpu::short_function_name("_ZN3gpu18__device_stub__sumINS_3AmdEfEEvPd"), "sum<float>");
   EXPECT_EQ(gpu::short_function_name("not mangled"), "not mangled");
 }
 
-class HipMemoryPool : public testing::Test {
+class MemoryPool : public testing::Test {
  protected:
   std::size_t free_bytes = 1 << 20;
   int allocations = 0;
-  ports::hip::MemoryPool pool{[this](std::size_t size_bytes) -> std::shared_ptr<void> {
+  gpu::MemoryPool pool{[this](std::size_t size_bytes) -> std::shared_ptr<void> {
     if (size_bytes > free_bytes) return nullptr;
     free_bytes -= size_bytes;
     ++allocations;
@@ -92,7 +106,7 @@ class HipMemoryPool : public testing::Test {
   }};
 };
 
-TEST_F(HipMemoryPool, HandsOutABlockAgainOnlyOnceItIsBack) {
+TEST_F(MemoryPool, HandsOutABlockAgainOnlyOnceItIsBack) {
   std::shared_ptr<void> first = pool.take(1000);
   const std::shared_ptr<void> second = pool.take(1000);
   const void* address = first.get();
@@ -102,7 +116,13 @@ TEST_F(HipMemoryPool, HandsOutABlockAgainOnlyOnceItIsBack) {
   EXPECT_EQ(allocations, 2);
 }
 
-TEST_F(HipMemoryPool, RoundsUpALittle) {
+TEST_F(MemoryPool, LendsASomewhatLargerBlockButNotAFarLargerOne) {
+  const void* address = pool.take(100'000).get();
+  EXPECT_EQ(pool.take(75'000).get(), address);
+  EXPECT_NE(pool.take(50'000).get(), address);
+}
+
+TEST_F(MemoryPool, RoundsUpALittle) {
   for (const std::size_t size_bytes : {1, 257, 4097, 65537, 300000}) {
     const std::size_t before = free_bytes;
     const std::shared_ptr<void> block = pool.take(size_bytes);
@@ -111,7 +131,7 @@ TEST_F(HipMemoryPool, RoundsUpALittle) {
   }
 }
 
-TEST_F(HipMemoryPool, FreesIdleBlocksBeforeItGivesUp) {
+TEST_F(MemoryPool, FreesIdleBlocksBeforeItGivesUp) {
   const std::shared_ptr<void> held = pool.take(200'000);
   pool.take(600'000);
   EXPECT_NE(pool.take(700'000), nullptr);

@@ -67,15 +67,19 @@ inline constexpr double kLog2E = 1.4426950408889634;
 // 2^x with the precision of Real and the range of double, for |x| under 1020.
 template <class Real = double>
 BB_INLINE double bounded_power_of_two(double x) {
-  const Split power = split(x);
 #ifdef BB_DEVICE_PASS
   if constexpr (sizeof(Real) == sizeof(float)) {
-    // A GPU's conversions are slow, so the float's bits are moved into a double's.
-    const auto bits = bit_cast<std::uint32_t>(::exp2f(static_cast<float>(power.remainder)));
-    const std::uint32_t high = (bits >> 3U) + ((power.nearest + 1023U - 127U) << 20U);
+    // A GPU's conversions are slow, so bits are moved instead. Next to 1.5 2^20 a double's upper
+    // word ends in floor(x), and its lower word is the fraction, here rounded to a float's 23 bits.
+    const auto fixed = bit_cast<std::uint64_t>(x + (0x1.8p20 + 0x1p-24));
+    const std::uint32_t one_and_fraction = static_cast<std::uint32_t>(fixed) >> 9U | 0x3f800000U;
+    const auto bits = bit_cast<std::uint32_t>(::exp2f(bit_cast<float>(one_and_fraction)));
+    const std::uint32_t high =
+        (bits >> 3U) + ((static_cast<std::uint32_t>(fixed >> 32U) + 1023U - 128U) << 20U);
     return bit_cast<double>(std::uint64_t{high} << 32U | bits << 29U);
   }
 #endif
+  const Split power = split(x);
   const auto scale = bit_cast<double>(static_cast<std::uint64_t>(power.nearest + 1023) << 52U);
   return scale * exp2_reduced(static_cast<Real>(power.remainder));
 }

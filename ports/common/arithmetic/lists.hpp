@@ -149,4 +149,31 @@ struct CountedBits {
   }
 };
 
+// A bitmap with a Fenwick tree of counts, so that any thread can rank a bit as soon as all are set.
+// Node n counts the bits of the words from n & (n + 1) to n. Words and nodes must start at 0.
+struct RankedBits {
+  std::uint64_t* words;
+  std::uint64_t* nodes;
+
+  // At most once for each bit. The bitmap has `bits` in all.
+  template <class Intrinsics>
+  BB_STEP void set(std::uint32_t bit, std::uint64_t bits) const {
+    Intrinsics::atomic_or(words[bit / 64], std::uint64_t{1} << bit % 64);
+    for (std::uint32_t node = bit / 64; node < bits / 64; node |= node + 1)
+      Intrinsics::atomic_add(nodes[node], 1);
+  }
+
+  [[nodiscard]] BB_STEP bool has(std::uint32_t bit) const {
+    return (words[bit / 64] >> bit % 64 & 1U) != 0;
+  }
+
+  template <class Intrinsics>
+  [[nodiscard]] BB_STEP std::uint32_t count_before(std::uint32_t bit) const {
+    std::uint64_t count =
+        Intrinsics::count_bits(words[bit / 64] & ((std::uint64_t{1} << bit % 64) - 1));
+    for (std::uint32_t end = bit / 64; end > 0; end &= end - 1) count += nodes[end - 1];
+    return static_cast<std::uint32_t>(count);
+  }
+};
+
 }  // namespace braggbench::ports

@@ -138,13 +138,6 @@ BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std
 #endif
 }
 
-// Starts to bring a value from an NVIDIA GPU's main memory into its last cache.
-BB_INLINE void prefetch([[maybe_unused]] const void* value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
-#endif
-}
-
 // Good to two units in the last place, for a divisor between 2^-126 and 2^126.
 BB_INLINE float quotient(float dividend, float divisor) {
 #ifdef BB_DEVICE_PASS

@@ -13,4 +13,9 @@ inline std::size_t block_bytes_for(std::size_t size_bytes) {
   return std::max({step, size_bytes, (size_bytes + step - 1) / step * step});  // the sum may wrap
 }
 
+// Whether a kept block that is large enough wastes little enough.
+inline bool is_near_size(std::size_t block_bytes, std::size_t size_bytes) {
+  return block_bytes - size_bytes <= size_bytes / 2 + 256;
+}
+
 }  // namespace braggbench::ports::gpu

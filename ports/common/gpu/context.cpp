@@ -15,6 +15,9 @@ class DeviceBuffer final : public bb_buffer {
  public:
   DeviceBuffer(Stream& stream, std::shared_ptr<void> memory, std::size_t size_bytes)
       : stream_(stream), memory_(std::move(memory)), size_bytes_(size_bytes) {}
+  ~DeviceBuffer() override {
+    if (is_lent_) stream_.wait_for_device();
+  }
 
   [[nodiscard]] std::byte* data() override { return static_cast<std::byte*>(memory_.get()); }
   [[nodiscard]] std::size_t size_bytes() const override { return size_bytes_; }
@@ -29,8 +32,14 @@ class DeviceBuffer final : public bb_buffer {
     stream_.wait("copying to the host");
   }
 
+  std::uint32_t lend() override {
+    is_lent_ = true;
+    return stream_.memory_kind();
+  }
+
  private:
   Stream& stream_;
+  bool is_lent_ = false;
   std::shared_ptr<void> memory_;
   std::size_t size_bytes_;
 };

@@ -32,6 +32,9 @@ class Stream {
   virtual void start_clearing(void* device, std::size_t size_bytes) = 0;
   // `action` completes the message "... while" of an error.
   virtual void wait(const char* action) = 0;
+  // For all its queues, also those of other libraries. An error is left for the next call to find.
+  virtual void wait_for_device() noexcept = 0;
+  [[nodiscard]] virtual std::uint32_t memory_kind() const = 0;
 
   template <class... Arguments>
   void start(const Grid& grid, void (*kernel)(Arguments...), const Arguments&... arguments) {

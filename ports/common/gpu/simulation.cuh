@@ -74,7 +74,8 @@ void launch_tuned(Context& context, PanelExtent extent, const TunedSimulation& t
 
 template <class Card, class Real>
 void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* image) {
-  const TunedSimulation tuned = inputs.plan_tuned();
+  const TunedSimulation tuned =
+      inputs.plan_and_sum_if_sparse<Real>(StepDevice<Card, true>(context), image);
   const auto single_term = [&](const auto& lattice) {
     context.launch<simulate_single_terms<Card, std::decay_t<decltype(lattice)>>>(
         pixel_grid<Card, Card::kSingleTermRows>(inputs.extent(), tuned.scene.detector), tuned,
@@ -87,9 +88,7 @@ void run_simulation_tuned(Context& context, SimulationInputs& inputs, double* im
       launch_tuned<Card, false>(context, inputs.extent(), tuned, lattice, image);
     }
   };
-  if (tuned.is_sparse) {
-    sum_sparse_image<Real>(StepDevice<Card, true>(context), inputs.add_lists(tuned), image);
-  } else {
+  if (!tuned.is_sparse) {
     with_tuned_path<Real>(tuned, single_term, many_terms);
   }
   finish_image<Card>(context, inputs.extent(), tuned.scene, image);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ports/common/algorithms/spot_finding/threshold_strip.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
 #include "ports/common/gpu/frame_stream.hpp"
 #include "ports/common/gpu/intrinsics.cuh"
 #include "ports/common/gpu/linear_grid.cuh"
@@ -33,7 +33,7 @@ class StepDevice {
  public:
   using Intrinsics = Gpu;
   using FrameStream = PinnedFrameStream;
-  static constexpr int kBandRows = 20;
+  static constexpr int kBandRows = ThresholdTiles::kRows;
   static constexpr bool kQueuesWork = true;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
@@ -55,7 +55,7 @@ class StepDevice {
 
   void mark_strong(const Threshold& threshold) const {
     if constexpr (kTuned) {
-      mark_strong_in_strips(*this, threshold);
+      mark_strong_in_tiles(*this, threshold);
     } else {
       const ThresholdPixel<Gpu> step{threshold};
       each(step.count(), step);

@@ -25,6 +25,8 @@ struct bb_buffer {
   [[nodiscard]] virtual std::size_t size_bytes() const = 0;
   virtual void write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) = 0;
   virtual void read(std::size_t offset_bytes, void* host, std::size_t size_bytes) = 0;
+  // Returns the kind of its memory, as `lend_buffer` in port.h does.
+  virtual std::uint32_t lend() { return BB_HOST_MEMORY; }
 };
 
 // This one is for buffers that the host can read where they are.

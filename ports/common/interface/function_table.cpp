@@ -107,6 +107,13 @@ bb_status read_buffer(bb_buffer* buffer, std::uint64_t offset_bytes, void* host,
   });
 }
 
+bb_status lend_buffer(bb_buffer* buffer, void** address, std::uint32_t* memory, bb_text* reason) {
+  return guarded(reason, [&] {
+    *memory = buffer->lend();
+    *address = buffer->data();
+  });
+}
+
 bb_status create_reader(bb_context* context, std::uint64_t size_bytes, bb_reader** reader,
                         bb_text* reason) {
   return guarded(reason, [&] { *reader = context->make_reader(size_bytes).release(); });
@@ -216,6 +223,7 @@ FunctionTable::FunctionTable(const Identity& identity, decltype(bb_port::open) o
   port_.write_buffer = write_buffer;
   port_.read_buffer = read_buffer;
   port_.destroy_buffer = [](bb_buffer* buffer) { delete buffer; };
+  port_.lend_buffer = lend_buffer;
   port_.describe_function = describe_function;
   port_.measure_ceilings = measure_ceilings;
   port_.create_reader = create_reader;

@@ -68,10 +68,6 @@ struct Bitmap {
     const std::uint32_t shift = first % 64;
     return words[first / 64] >> shift | (shift == 0 ? 0 : words[first / 64 + 1] << (64 - shift));
   }
-  template <class Intrinsics>
-  BB_STEP void set(std::uint32_t element) const {
-    Intrinsics::atomic_or(words[element / 64], std::uint64_t{1} << element % 64);
-  }
   // For the 64 elements from `first` on. Returns those of `bits` that were set already.
   template <class Intrinsics>
   BB_STEP std::uint64_t set(std::uint32_t first, std::uint64_t bits) const {

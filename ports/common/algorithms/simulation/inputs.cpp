@@ -8,6 +8,8 @@
 namespace braggbench::ports {
 namespace {
 
+constexpr double kIndexMargin = 1e-8;  // far above the rounding of any index
+
 std::vector<Mat3> turned_cells(const bb_crystal& crystal) {
   const Mat3 cell = as_mat3(crystal.cell_A);
   const Vec3 spindle = as_vec3(crystal.spindle);
@@ -42,6 +44,20 @@ Vec3 spread_about(const Mat3& mean, const std::vector<Mat3>& cells) {
   return spread;
 }
 
+// No vector grows by more than this factor: it is the 4-norm of the singular values.
+double most_stretch(const Mat3& m) {
+  const Mat3 square = m * transposed(m);
+  return std::sqrt(
+      std::sqrt(dot(square.x, square.x) + dot(square.y, square.y) + dot(square.z, square.z)));
+}
+
+double rho_spread_about(const Mat3& mean, const std::vector<Mat3>& cells, const Mat3& metric) {
+  double spread = 0;
+  for (const Mat3& cell : cells)
+    spread = std::max(spread, most_stretch(metric * (cell + -1.0 * mean)));
+  return spread;
+}
+
 double spot_rho_squared(const bb_crystal& crystal) {
   if (crystal.shape != BB_GAUSS || !(crystal.gauss_floor > 0)) return crystal.spot_cutoff;
   return std::min(crystal.spot_cutoff, -kGaussWidth * std::log(crystal.gauss_floor) / 2);
@@ -55,28 +71,19 @@ Vec3 spot_reach(const bb_crystal& crystal, double rho_squared) {
   const Vec3 second{w.x.y, w.y.y, w.z.y};
   const Vec3 third{w.x.z, w.y.z, w.z.z};
   const double scale = std::sqrt(rho_squared) / std::abs(dot(first, cross(second, third)));
-  // The margin is far above the rounding of any index, and half a step already reaches everywhere.
-  const auto reach = [&](Vec3 cofactors) { return std::fmin(scale * length(cofactors) + 1e-8, 1); };
+  // Half a step already reaches everywhere.
+  const auto reach = [&](Vec3 cofactors) {
+    return std::fmin(scale * length(cofactors) + kIndexMargin, 1);
+  };
   return {reach(cross(second, third)), reach(cross(third, first)), reach(cross(first, second))};
 }
 
-std::uint64_t tiles_along(std::uint32_t pixels) {
-  return (pixels - 1) / SparseSimulation::kEdge + 1;
-}
+std::uint64_t tiles_along(std::uint32_t pixels) { return (pixels - 1) / LitLists::kEdge + 1; }
 
-// Whether sparse.hpp can make the image, and would do so faster.
-bool is_sparse(const TunedSimulation& tuned, const std::vector<Bundle>& bundles,
-               const std::vector<Channel>& channels, PanelExtent extent) {
-  const SimulationScene& scene = tuned.scene;
+// Whether sparse.hpp would make the image faster.
+bool is_mostly_dark(const TunedSimulation& tuned, const std::vector<Bundle>& bundles,
+                    const std::vector<Channel>& channels) {
   const Vec3 reach = tuned.spot_reach;
-  const std::uint64_t tiles =
-      tiles_along(extent.fast) * tiles_along(extent.slow) * scene.detector.panel_count;
-  if ((scene.crystal.shape != BB_GAUSS && scene.crystal.shape != BB_TOPHAT) ||
-      scene.crystal.tricubic != 0 || scene.settings.water_per_sample != 0 ||
-      scene.detector.curvature != BB_FLAT || std::max({reach.x, reach.y, reach.z}) >= 0.25 ||
-      tiles * SparseSimulation::kTilePixels > INT32_MAX) {
-    return false;
-  }
   // Both are estimates for a deflection of 1, which is a scattering angle of 60 degrees.
   const Vec3 edges_A = tuned.longest_edges_A;
   return std::all_of(bundles.begin(), bundles.end(), [&](const Bundle& bundle) {
@@ -137,6 +144,9 @@ TunedSimulation SimulationInputs::plan_tuned() {
   tuned.longest_edges_A = spread_about({}, cells);
   tuned.spot_rho_squared = spot_rho_squared(*problem_->crystal);
   tuned.spot_reach = spot_reach(*problem_->crystal, tuned.spot_rho_squared);
+  const Mat3 metric = as_mat3(problem_->crystal->spot_metric);
+  tuned.spot_rho = std::sqrt(tuned.spot_rho_squared) + kIndexMargin * most_stretch(metric);
+  tuned.rho_spread_A = rho_spread_about(tuned.mean_cell, cells, metric);
   tuned.scene = scene_without_cells();
 
   const auto direction_and_box = [&](const bb_source& source) {
@@ -153,36 +163,51 @@ TunedSimulation SimulationInputs::plan_tuned() {
       channels.push_back(
           {1 / source.wavelength_A, source.weight, tables_[source.table].amplitudes});
     }
+    const double span_per_A = channels.back().wavenumber_per_A - channels[begin].wavenumber_per_A;
     bundles.push_back({direction,
                        sampled_polarisation(*problem_, *problem_->beam, direction),
                        box_of(tables_[group.front().table]),
-                       {begin, static_cast<int>(channels.size())}});
+                       {begin, static_cast<int>(channels.size())},
+                       span_per_A > 0 ? static_cast<double>(group.size() - 1) / span_per_A : 0});
   }
   if (!bundles.empty()) {
     tuned.first_bundle = bundles.front();
     tuned.first_channel = channels.front();
   }
   tuned.bundle_count = static_cast<std::uint32_t>(bundles.size());
-  tuned.is_sparse = is_sparse(tuned, bundles, channels, extent());
+  tuned.is_sparse = can_be_sparse() && is_mostly_dark(tuned, bundles, channels);
   plan_.clear();
   std::tie(tuned.scene.cells, tuned.bundles, tuned.channels) =
       plan_.place_together(cells, bundles, channels);
   return tuned;
 }
 
-SparseSimulation SimulationInputs::add_lists(const TunedSimulation& tuned) {
+bool SimulationInputs::can_be_sparse() const {
+  const bb_crystal& crystal = *problem_->crystal;
+  const bb_detector& detector = experiment_.detector();
+  const std::uint64_t tiles =
+      tiles_along(extent().fast) * tiles_along(extent().slow) * detector.panel_count;
+  if ((crystal.shape != BB_GAUSS && crystal.shape != BB_TOPHAT) || crystal.tricubic != 0 ||
+      problem_->water_per_sample != 0 || detector.curvature != BB_FLAT ||
+      tiles * LitLists::kTilePixels > INT32_MAX) {
+    return false;
+  }
+  const Vec3 reach = spot_reach(crystal, spot_rho_squared(crystal));
+  return std::max({reach.x, reach.y, reach.z}) < 0.25;
+}
+
+LitLists SimulationInputs::make_lists() {
   const auto fast = static_cast<std::uint32_t>(tiles_along(extent().fast));
   const auto slow = static_cast<std::uint32_t>(tiles_along(extent().slow));
-  const std::uint64_t tiles = std::uint64_t{fast} * slow * tuned.scene.detector.panel_count;
+  const std::uint64_t tiles = std::uint64_t{fast} * slow * experiment_.detector().panel_count;
   // One allocation holds the two lengths and then the two lists.
-  auto* lengths = plan_.allocate<std::uint64_t>(3 + (tiles + output_count()) / 2);
+  auto* lengths = lists_.resize(3 + (tiles + output_count()) / 2);
   auto* lists = reinterpret_cast<std::uint32_t*>(lengths + 2);
-  return {tuned,
-          fast,
+  return {fast,
           slow,
           lists,
           lists + tiles,
-          {lengths, tiles * SparseSimulation::kTilePixels},
+          {lengths, tiles * LitLists::kTilePixels},
           {lengths + 1, output_count()}};
 }
 

@@ -6,6 +6,7 @@
 
 #include "ports/common/algorithms/images/experiment_inputs.hpp"
 #include "ports/common/algorithms/simulation/sparse.hpp"
+#include "ports/common/interface/device_vector.hpp"
 
 namespace braggbench::ports {
 
@@ -15,7 +16,11 @@ class SimulationInputs {
   static constexpr const char* kKernel = "simulation";
 
   explicit SimulationInputs(bb_context& context)
-      : experiment_(context), amplitudes_(context), table_list_(context), plan_(context) {}
+      : experiment_(context),
+        amplitudes_(context),
+        table_list_(context),
+        plan_(context),
+        lists_(context) {}
 
   void load(const bb_simulation& problem, std::uint64_t unchanged_parts);
   [[nodiscard]] std::uint64_t output_count() const { return experiment_.detector().pixel_count; }
@@ -25,10 +30,21 @@ class SimulationInputs {
   SimulationScene plan_baseline();
   TunedSimulation plan_tuned();
 
-  // For the last tuned plan, if it `is_sparse`.
-  SparseSimulation add_lists(const TunedSimulation& tuned);
+  // The tuned plan. If that `is_sparse`, this also makes the image.
+  template <class Real, class Device>
+  TunedSimulation plan_and_sum_if_sparse(const Device& device, double* image) {
+    if (!can_be_sparse()) return plan_tuned();
+    // A GPU clears the image while the host plans.
+    const LitLists lists = make_lists();
+    each_short(device, output_count(), ClearImage{image, lists.tile_count, lists.pixel_count});
+    const TunedSimulation tuned = plan_tuned();
+    if (tuned.is_sparse) sum_sparse_image<Real>(device, {tuned, lists}, image);
+    return tuned;
+  }
 
  private:
+  [[nodiscard]] bool can_be_sparse() const;
+  LitLists make_lists();
   [[nodiscard]] SimulationScene scene_without_cells() const;
 
   const bb_simulation* problem_ = nullptr;
@@ -36,6 +52,7 @@ class SimulationInputs {
   DeviceArrays amplitudes_;
   DeviceArrays table_list_;
   DeviceArrays plan_;
+  DeviceVector<std::uint64_t> lists_;
   std::vector<bb_structure_factors> tables_;  // with the device's amplitudes
   const bb_structure_factors* device_tables_ = nullptr;
 };

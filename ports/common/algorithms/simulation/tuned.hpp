@@ -29,6 +29,7 @@ struct Bundle {
   Polarisation polarisation;
   IndexBox box;
   ChannelRange channels;
+  double channels_per_unit;  // of wavenumber, on average
 };
 
 struct TunedSimulation {
@@ -40,7 +41,9 @@ struct TunedSimulation {
   Vec3 cell_spread_A;  // how far any cell's a, b and c are from the mean
   Vec3 longest_edges_A;
   double spot_rho_squared;  // beyond this a compact spot is 0 or may be skipped
-  Vec3 spot_reach;          // and so it ends within this of its node, in h, k and l
+  double spot_rho;          // its root, with room for rounding
+  Vec3 spot_reach;          // a spot ends within this of its node, in h, k and l
+  double rho_spread_A;      // times |q|, how far any cell's rho is from the mean cell's
   bool is_sparse;           // few pixels are lit, and sparse.hpp can find them
   // Copies that a GPU holds among a kernel's constants.
   Bundle first_bundle;

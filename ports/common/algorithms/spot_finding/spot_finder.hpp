@@ -80,9 +80,10 @@ class SpotFinder {
   // After the last batch it goes on to the spots, so that the host waits only once. Returns whether
   // the list was long enough.
   bool try_to_list(const FrameBatch& batch) {
-    const ListStrongPixels step{batch, strong_, list_.data(), listed_, length_, totals_};
+    const bool is_last = batch.end() == problem_->frames->frame_count;
+    const ListStrongPixels step{batch, strong_, list_.data(), listed_, length_, totals_, is_last};
     device_.each_team(step.chunks(), step);
-    if (batch.end() == problem_->frames->frame_count) connect(batch.first);
+    if (is_last) connect(batch.first);
     context_.synchronize();
     if (*totals_.pixels >= UINT32_MAX) throw std::length_error("over 2^32 pixels are strong");
     return *totals_.pixels <= length_.most;
@@ -99,10 +100,14 @@ class SpotFinder {
     const std::uint64_t most = length_.most;
     pixels_.resize(most);
     spots_.resize(most / std::max(problem_->min_spot_size, 1U));
-    CountedBits kept{nullptr, nullptr, CountedBits::chunk_shift_for(most)};
-    kept.words = kept_.resize(CountedBits::words_for(most) + kept.chunks_for(most));
-    kept.counts = kept.words + CountedBits::words_for(most);
-    return {*problem_, frames_.geometry(), list_.data(), tallies_.resize(most), kept};
+    const std::uint64_t word_count = CountedBits::words_for(most);
+    std::uint64_t* const words = kept_.resize(2 * word_count);
+    return {*problem_,
+            frames_.geometry(),
+            list_.data(),
+            tallies_.resize(most),
+            {words, words + word_count},
+            length_.on_device};
   }
 
   void connect(std::uint32_t first_marked_frame) {
@@ -110,11 +115,9 @@ class SpotFinder {
     each_listed(device_, length_, JoinNeighbours<Intrinsics>{sets});
     each_listed(device_, length_, TallySets<Intrinsics>{sets});
     each_listed(device_, length_, ChooseSpots<Intrinsics>{sets});
-    device_.each_team(sets.kept.chunks_for(length_.most),
-                      NumberSpots{sets, length_.on_device, totals_});
-    each_listed(
-        device_, length_,
-        WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data(), strong_, first_marked_frame});
+    each_listed(device_, length_,
+                WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data(), totals_, strong_,
+                                       first_marked_frame});
   }
 
   bb_context& context_;

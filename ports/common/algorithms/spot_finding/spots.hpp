@@ -36,6 +36,7 @@ struct ListStrongPixels {
   std::uint64_t listed_before;
   ListLength length;
   Totals totals;
+  bool is_last_batch;
 
   [[nodiscard]] BB_INLINE std::uint64_t chunks() const {
     return strong.chunks_for(64 * batch.bitmap_words());
@@ -51,6 +52,8 @@ struct ListStrongPixels {
     if (chunk + 1 < chunks()) return;
     team.once([&] {
       *length.on_device = end <= length.most ? end : 0;
+      // A GPU's writes to the host delay the next step, so WriteSpots does them if it can.
+      if (is_last_batch && *length.on_device > 0) return;
       *totals.pixels = end;
       *totals.spots = 0;
     });
@@ -77,9 +80,8 @@ struct ListStrongPixels {
 struct SpotTally {
   std::uint64_t pixel_count;
   std::uint64_t counts;
-  std::uint64_t moments[3];     // about the first pixel, in two's complement
-  std::uint64_t peak;           // value << 32 | ~place: of equally bright pixels the first wins
-  std::uint64_t spots_to_here;  // with its own; 0 unless it is kept
+  std::uint64_t moments[3];  // about the first pixel, in two's complement
+  std::uint64_t peak;        // value << 32 | ~place: of equally bright pixels the first wins
 };
 
 // Union-find over the list. The root of a set is its first pixel, whichever thread comes first.
@@ -88,7 +90,8 @@ struct ConnectedSets {
   FrameGeometry geometry;
   StrongPixel* list;
   SpotTally* tallies;  // by root
-  CountedBits kept;    // the roots of the spots
+  RankedBits kept;     // the roots of the spots
+  const std::uint64_t* pixel_count;
 
   // It halves the path on its way.
   template <class Intrinsics>
@@ -133,9 +136,7 @@ struct JoinNeighbours : ConnectedSets {
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
     tallies[place] = {};
-    if (place % 64 == 0) kept.words[place / 64] = 0;
-    if (place >> kept.chunk_shift << kept.chunk_shift == place)
-      kept.counts[place >> kept.chunk_shift] = 0;
+    if (place % 64 == 0) kept.words[place / 64] = kept.nodes[place / 64] = 0;
     const StrongPixel& pixel = list[place];
     const std::uint32_t width = geometry.panels[pixel.at.panel].fast_count;
     const bool follows_strong = pixel.at.x > 0 && is_at(place - 1, pixel.order() - 1);
@@ -202,25 +203,10 @@ struct TallySets : ConnectedSets {
 
 template <class Intrinsics>
 struct ChooseSpots : ConnectedSets {
-  BB_STEP void operator()(std::uint64_t place) const {
+  BB_STEP void operator()(std::uint64_t number) const {
+    const auto place = static_cast<std::uint32_t>(number);
     bb_spot spot;
-    if (describe(static_cast<std::uint32_t>(place), spot)) kept.set<Intrinsics>(place);
-  }
-};
-
-// A team for each chunk that `kept` may have.
-struct NumberSpots : ConnectedSets {
-  const std::uint64_t* pixel_count;
-  Totals totals;
-
-  template <class Team>
-  BB_STEP void operator()(Team& team, std::uint64_t chunk) const {
-    const std::uint64_t chunks = kept.chunks_for(*pixel_count);
-    if (chunk >= chunks) return;
-    const std::uint64_t end = kept.rank_chunk(
-        team, chunk, *pixel_count,
-        [&](std::uint64_t root, std::uint64_t rank) { tallies[root].spots_to_here = rank + 1; });
-    if (chunk + 1 == chunks) team.once([&] { *totals.spots = end; });
+    if (describe(place, spot)) kept.set<Intrinsics>(place, *pixel_count);
   }
 };
 
@@ -229,17 +215,20 @@ template <class Intrinsics>
 struct WriteSpots : ConnectedSets {
   bb_spot* spots;
   bb_strong_pixel* pixels;
+  Totals totals;
   CountedBits strong;
   std::uint32_t first_marked_frame;
 
   BB_STEP void operator()(std::uint64_t number) const {
     const auto place = static_cast<std::uint32_t>(number);
     const std::uint32_t root = root_of<Intrinsics>(place);
-    const auto spots_to_here = static_cast<std::uint32_t>(tallies[root].spots_to_here);
-    const bool is_kept = spots_to_here != 0;
-    pixels[place] = {list[place].frame, list[place].element,
-                     is_kept ? spots_to_here - 1 : BB_NO_SPOT};
-    if (is_kept && place == root) describe(root, spots[spots_to_here - 1]);
+    const std::uint32_t spot = kept.has(root) ? kept.count_before<Intrinsics>(root) : BB_NO_SPOT;
+    pixels[place] = {list[place].frame, list[place].element, spot};
+    if (spot != BB_NO_SPOT && place == root) describe(root, spots[spot]);
+    if (number + 1 == *pixel_count) {
+      *totals.pixels = number + 1;
+      *totals.spots = kept.count_before<Intrinsics>(place) + (kept.has(place) ? 1 : 0);
+    }
     if (list[place].frame < first_marked_frame) return;
     strong.wipe<Intrinsics>(std::uint64_t{list[place].frame - first_marked_frame} * 64 *
                                 geometry.bitmap_words() +

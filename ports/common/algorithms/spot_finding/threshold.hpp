@@ -57,8 +57,8 @@ class Screen {
     const auto real_n = static_cast<float>(n);
     const auto real_x = static_cast<float>(x);
     const float excess = real_n * static_cast<float>(value) * (1 + 0x1p-20F) - real_x;
-    return int{value > floor_} & int{x >= 0} & int{excess > 0} &
-           int{excess * excess >= factor_ * real_x * real_n};
+    return int{value > floor_} & int{x >= 0} &
+           int{excess * ::fabsf(excess) > factor_ * real_x * real_n};
   }
 
  private:

@@ -1,5 +1,5 @@
 // A GPU's threshold, on the host.
-#include "ports/common/algorithms/spot_finding/threshold_strip.hpp"
+#include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
 
 #include <cmath>
 #include <random>
@@ -51,7 +51,7 @@ class NoisyFrames {
     criteria.strong_sigmas = 3;
     criteria.half_width = 3;
     criteria.min_count = 2;
-    run(ports::Threshold{criteria, batch, 20, 3, 141, least_trusted_, {words.data(), &count, 20}});
+    run(ports::Threshold{criteria, batch, 32, 2, 141, least_trusted_, {words.data(), &count, 20}});
     EXPECT_GT(count, 100);
     return words;
   }
@@ -62,20 +62,20 @@ class NoisyFrames {
   std::vector<std::int32_t> pixels_;
 };
 
-TEST(ThresholdStrips, MarkWhatTheWholeWindowsDo) {
+TEST(ThresholdTiles, MarkWhatTheWholeWindowsDo) {
   for (const std::int32_t level : {1, 300, 400'000, 3'000'000}) {
     const NoisyFrames frames(level, -100);
     const auto by_pixels = frames.marked_by([](const ports::Threshold& threshold) {
       const ports::ThresholdPixel<ports::Cpu> step{threshold};
       for (std::uint64_t number = 0; number < step.count(); ++number) step(number);
     });
-    const auto by_strips = frames.marked_by([](const ports::Threshold& threshold) {
-      const ports::ThresholdStrips step{threshold};
+    const auto by_tiles = frames.marked_by([](const ports::Threshold& threshold) {
+      const ports::ThresholdTiles step{threshold};
       ASSERT_TRUE(step.is_fit());
-      ports::SoloTeam<ports::Cpu> team{};
+      ports::SoloTeam<ports::Cpu, ports::ThresholdTiles::kScratchWords> team{};
       for (std::uint64_t number = 0; number < step.count(); ++number) step(team, number);
     });
-    EXPECT_EQ(by_strips, by_pixels) << "at a level of " << level;
+    EXPECT_EQ(by_tiles, by_pixels) << "at a level of " << level;
   }
 }
 

@@ -1,21 +1,20 @@
-// Device memory that is kept for the next job. hipMalloc is slow, hipFree waits for the device, and
-// not every HIP has a pool in stream order. With a single stream none is needed: whatever takes a
-// block next is queued behind the work that still uses it.
+// Device memory that is kept for the next job. A plain allocation is slow, and freeing waits for
+// the device. A runtime's own pool takes microseconds for each call, and not every HIP has one.
+// With a single stream, whatever takes a block next is queued behind the work that still uses it.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "ports/common/gpu/block_size.hpp"
 
-namespace braggbench::ports::hip {
+namespace braggbench::ports::gpu {
 
 class MemoryPool {
  public:
@@ -28,10 +27,11 @@ class MemoryPool {
   ~MemoryPool() = default;
 
   std::shared_ptr<void> take(std::size_t size_bytes) {
-    const std::size_t rounded_bytes = gpu::block_bytes_for(size_bytes);
-    for (const std::shared_ptr<void>& block : blocks_[rounded_bytes]) {
-      if (is_idle(block)) return block;
+    for (auto kept = blocks_.lower_bound(size_bytes);
+         kept != blocks_.end() && is_near_size(kept->first, size_bytes); ++kept) {
+      if (is_idle(kept->second)) return kept->second;
     }
+    const std::size_t rounded_bytes = block_bytes_for(size_bytes);
     std::shared_ptr<void> block = source_(rounded_bytes);
     if (!block) {
       free_idle_blocks();
@@ -41,19 +41,19 @@ class MemoryPool {
       throw std::runtime_error("out of memory while allocating " + std::to_string(size_bytes) +
                                " bytes");
     }
-    return blocks_[rounded_bytes].emplace_back(std::move(block));
+    return blocks_.emplace(rounded_bytes, std::move(block))->second;
   }
 
  private:
   static bool is_idle(const std::shared_ptr<void>& block) { return block.use_count() == 1; }
 
   void free_idle_blocks() {
-    for (auto& [size_bytes, blocks] : blocks_)
-      blocks.erase(std::remove_if(blocks.begin(), blocks.end(), is_idle), blocks.end());
+    for (auto kept = blocks_.begin(); kept != blocks_.end();)
+      kept = is_idle(kept->second) ? blocks_.erase(kept) : std::next(kept);
   }
 
   Source source_;
-  std::map<std::size_t, std::vector<std::shared_ptr<void>>> blocks_;
+  std::multimap<std::size_t, std::shared_ptr<void>> blocks_;  // by size
 };
 
-}  // namespace braggbench::ports::hip
+}  // namespace braggbench::ports::gpu
