@@ -6,6 +6,7 @@ option(BRAGGBENCH_ONE_CUDA_ARCHITECTURE "Build only the first of the default two
 option(BRAGGBENCH_KOKKOS "Build the Kokkos port if Kokkos is found" ON)
 option(BRAGGBENCH_HIP "Build the HIP port" OFF)
 option(BRAGGBENCH_MPI "Let campaigns use MPI if it is found" ON)
+option(BRAGGBENCH_PYTHON_MODULE "Build the Python module, as pip does" OFF)
 option(BRAGGBENCH_TESTS "Build the tests" OFF)
 option(BRAGGBENCH_FUZZ "Build the fuzzer in place of the tests; see the preset fuzz" OFF)
 
@@ -31,7 +32,7 @@ endfunction()
 # A folder includes only those before it, which ci/lint checks.
 get_property(kernels GLOBAL PROPERTY BRAGGBENCH_KERNELS)
 foreach(folder reference ports support formats experiment runtime api datasets validate kernels
-               bench campaign reports app)
+               bench campaign reports app python)
   add_subdirectory(${folder})
 endforeach()
 # Little time is spent in these, and optimising them fully takes long.

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,11 @@ struct Log {
   // Asked before each kernel and each frame, perhaps by several threads. If it returns true, the
   // call throws Cancelled.
   std::function<bool()> is_cancelled{};
+  // If it is set, a long simulation or direct sum is done in pieces. After each, this gets the
+  // share of the whole that is done, and `is_cancelled` is asked.
+  std::function<void(double share)> on_progress{};
+  // Perhaps on several threads.
+  std::function<void()> on_frame_read{};
 };
 
 struct Cancelled : std::runtime_error {
@@ -61,6 +67,21 @@ struct SumOptions {
 struct Image {
   std::vector<double> photons;
   std::vector<std::uint32_t> counts;  // empty without noise
+};
+
+// One of many images of an exposure.
+struct Shot {
+  std::optional<std::array<double, 9>> cell_A{};  // a, b and c, in place of the crystal's own
+  std::optional<NoiseStream> noise{};
+  bool stays_on_device = false;
+};
+
+// A shot's photons as doubles or, with noise, its counts as std::uint32_t. They may outlive the
+// engine, and be released on any thread.
+struct ShotImage {
+  std::shared_ptr<void> pixels;
+  std::uint32_t memory = BB_HOST_MEMORY;
+  int device = 0;
 };
 
 // The files that the command `integrate` can write.
@@ -112,6 +133,7 @@ struct MappedFrames {
   bool has_whole_counts = true;
 };
 
+class ShotSeries;
 class WorkingPort;
 using SumSolver = std::function<std::vector<std::complex<double>>(const DirectSum&)>;
 
@@ -130,11 +152,17 @@ class Engine {
                                      const SumOptions& options) const;
 
   Image simulate(const Exposure& exposure, std::optional<NoiseStream> noise = {});
+  // The tables stay on the device from one call to the next, as long as the exposure is the same
+  // object. It must not be changed meanwhile.
+  ShotImage shoot(const std::shared_ptr<const Exposure>& exposure, const Shot& shot = {});
   // In electrons, one for each index. Unless the options name a variant, it takes the direct sum or
   // the gridded one, whichever is faster, and tells the log which.
   std::vector<std::complex<double>> structure_factors(const DirectSum& sum);
 
   FoundSpots find_spots(const SpotFinding& search);
+  // For the pixels of all frames, where they lie.
+  FoundSpots find_spots(const FrameLayout& layout, std::span<const std::int32_t> pixels,
+                        const SpotCriteria& criteria = {});
   // Both take a DIALS experiment list.
   Reflections integrate(const std::filesystem::path& expt_file,
                         const IntegrationOptions& options = {});
@@ -145,9 +173,11 @@ class Engine {
 
  private:
   const WorkingPort& port_for(std::string_view kernel);
+  const WorkingPort& port_for(const Exposure& exposure);
 
   EngineOptions options_;
-  std::unique_ptr<WorkingPort> port_;
+  std::shared_ptr<WorkingPort> port_;
+  std::shared_ptr<ShotSeries> shots_;
   SumSolver table_sums_;  // for exposures that start from a structure
   bool has_told_of_pieces_ = false;
 };

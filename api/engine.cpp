@@ -1,11 +1,10 @@
 // The engine, but for integration.cpp and mapping.cpp.
 #include <iomanip>
-#include <numeric>
 #include <sstream>
 #include <utility>
 
 #include "api/logging.hpp"
-#include "api/renderer.hpp"
+#include "api/shots.hpp"
 #include "api/solving.hpp"
 #include "api/summing.hpp"
 #include "experiment/nanobragg/background_range.hpp"
@@ -14,13 +13,6 @@
 #include "experiment/structure/direct_sum_recipe.hpp"
 
 namespace braggbench {
-namespace {
-
-bool have_same_pixels(const Detector& a, const Detector& b) {
-  return bytes_of(a.panels) == bytes_of(b.panels) && a.mask == b.mask;
-}
-
-}  // namespace
 
 Engine::Engine(EngineOptions options) : options_(std::move(options)) {
   insist(options_.device >= 0 && options_.threads >= 0, "device and threads must not be negative");
@@ -32,7 +24,7 @@ Engine::~Engine() = default;
 const WorkingPort& Engine::port_for(std::string_view kernel) {
   stop_if_cancelled(options_.log);
   if (!port_)
-    port_ = std::make_unique<WorkingPort>(options_.port, kernel,
+    port_ = std::make_shared<WorkingPort>(options_.port, kernel,
                                           DeviceChoice{options_.device, options_.threads});
   port_->require(kernel);
   return *port_;
@@ -84,37 +76,24 @@ DirectSum Engine::direct_sum(const std::filesystem::path& structure_file,
   return sum;
 }
 
-Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> noise) {
-  if (!exposure.spots && !exposure.background)
-    reject("the exposure has neither spots nor a background");
-  std::optional<View<bb_simulation>> spots;
-  std::optional<View<bb_background>> background;
-  ImageStages stages{.noise = noise};
-  if (exposure.spots) {
-    require_valid(*exposure.spots);
-    stages.spots = &spots.emplace(exposure.spots->view());
-  }
-  if (exposure.background) {
-    require_valid(*exposure.background);
-    stages.background = &background.emplace(exposure.background->view());
-  }
-  insist((!spots || have_same_pixels(exposure.detector, exposure.spots->detector)) &&
-             (!background || have_same_pixels(exposure.detector, exposure.background->detector)),
-         "an exposure, its spots and its background must have the same panels and mask");
-  const std::uint64_t pixel_count = exposure.detector.pixel_count();
+const WorkingPort& Engine::port_for(const Exposure& exposure) {
+  return port_for(exposure.spots ? Simulation::kKernel : Background::kKernel);
+}
 
-  Renderer renderer(port_for(spots ? Simulation::kKernel : Background::kKernel), pixel_count,
-                    [&](const std::string& note) {
-                      if (!std::exchange(has_told_of_pieces_, true)) tell(options_.log, note);
-                    });
-  renderer.render(stages);
-  Image image{std::vector<double>(pixel_count),
-              std::vector<std::uint32_t>(noise ? pixel_count : 0)};
-  renderer.download_photons(image.photons);
-  if (noise) renderer.download_counts(image.counts);
-  if (!std::isfinite(std::reduce(image.photons.begin(), image.photons.end())))
-    throw PortError(Status::fail, "the image holds NaN or infinity");
-  return image;
+Image Engine::simulate(const Exposure& exposure, std::optional<NoiseStream> noise) {
+  HeldExposure held(exposure, port_for(exposure), options_.log, [&](const std::string& note) {
+    if (!std::exchange(has_told_of_pieces_, true)) tell(options_.log, note);
+  });
+  held.render({.noise = noise});
+  return {held.photons(), noise ? held.counts() : std::vector<std::uint32_t>()};
+}
+
+ShotImage Engine::shoot(const std::shared_ptr<const Exposure>& exposure, const Shot& shot) {
+  if (!exposure) reject("there is no exposure");
+  port_for(*exposure);
+  if (!shots_) shots_ = std::make_shared<ShotSeries>(port_);
+  return shots_->shoot(exposure, shot, options_,
+                       [log = options_.log](const std::string& note) { tell(log, note); });
 }
 
 std::vector<std::complex<double>> Engine::structure_factors(const DirectSum& sum) {
@@ -129,6 +108,21 @@ FoundSpots Engine::find_spots(const SpotFinding& search) {
   const Frames frames{.layout = search.frames.layout,
                       .reader = cancellable(search.frames.reader, options_.log)};
   return braggbench::find_spots(port, {frames, search.criteria});
+}
+
+// Many frames are streamed, so that they need not fit the device and can be cancelled.
+FoundSpots Engine::find_spots(const FrameLayout& layout, std::span<const std::int32_t> pixels,
+                              const SpotCriteria& criteria) {
+  constexpr std::size_t kMostResidentPixels = std::size_t{1} << 26U;
+  const FrameReader copy = [&](std::uint32_t frame, std::span<std::int32_t> to) {
+    copy_past_caches(&pixels[frame * to.size()], to);
+  };
+  const SpotFinding search{{.layout = layout, .reader = copy}, criteria};
+  require_valid(search);
+  insist(pixels.size() == layout.pixel_count() * layout.frame_count,
+         "there must be a value for each pixel of each frame");
+  if (pixels.size() > kMostResidentPixels && layout.frame_count > 1) return find_spots(search);
+  return braggbench::find_spots(port_for(SpotFinding::kKernel), search, pixels.data());
 }
 
 }  // namespace braggbench

@@ -28,6 +28,7 @@ inline FrameReader cancellable(const FrameReader& read, const Log& log) {
   return [read, &log](std::uint32_t frame, std::span<std::int32_t> pixels) {
     stop_if_cancelled(log);
     read(frame, pixels);
+    if (log.on_frame_read) log.on_frame_read();
   };
 }
 

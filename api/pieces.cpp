@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "api/logging.hpp"
 #include "model/experiment.hpp"
 
 namespace braggbench {
@@ -24,20 +25,37 @@ using Halves = std::optional<std::pair<Piece, Piece>>;
                   fmt::format("{}; small pieces of the problem fail too", cause.what()));
 }
 
-// A Piece has halves(), and add_to(solver, output), which changes nothing if it throws.
-template <class Piece, class Output>
-int add_in_pieces(const PieceSolver& solver, const Piece& piece, Output output, int halvings = 0) {
-  try {
-    piece.add_to(solver, output);
-    return 1;
-  } catch (const PortError&) {
-    if (halvings == kMostHalvings) give_up(solver.cause);
+// A Piece has halves(), and add_to(solver, output), which changes nothing if it throws. Each half
+// counts for half of its parent's share of the work.
+template <class Output>
+class Halving {
+ public:
+  Halving(const PieceSolver& solver, Output output) : solver_(solver), output_(output) {}
+
+  template <class Piece>
+  int add(const Piece& piece, double share = 1, int failures = 0) {
+    const Pacing& pacing = solver_.pacing;
+    const Halves<Piece> halves = piece.halves();
+    if (!halves || share * pacing.all_terms <= pacing.most_terms) {
+      stop_if_cancelled(pacing.log);
+      try {
+        piece.add_to(solver_, output_);
+        done_ += share;
+        if (pacing.cuts()) pacing.log.on_progress(done_);
+        return 1;
+      } catch (const PortError& error) {
+        if (!halves || failures++ == kMostHalvings) give_up(solver_.cause.value_or(error));
+      }
+    }
+    const int first_count = add(halves->first, share / 2, failures);
+    return first_count + add(halves->second, share / 2, failures);
   }
-  const Halves<Piece> halves = piece.halves();
-  if (!halves) give_up(solver.cause);
-  const int first_count = add_in_pieces(solver, halves->first, output, halvings + 1);
-  return first_count + add_in_pieces(solver, halves->second, output, halvings + 1);
-}
+
+ private:
+  const PieceSolver& solver_;
+  Output output_;
+  double done_ = 0;
+};
 
 template <class T>
 void add_solution(const PieceSolver& solver, const void* problem, std::span<T> sums) {
@@ -181,20 +199,28 @@ struct SpotsPiece {
 
 }  // namespace
 
+Pacing pacing_for(const PortSession& session, const bb_variant& variant, double terms,
+                  const Log& log) {
+  if (!log.on_progress) return {};
+  constexpr double kSlownessIfUntuned = 20;
+  const double most_terms = session.port().processor == BB_GPU ? 1e11 : 4e8;
+  return {is_tuned(variant) ? most_terms : most_terms / kSlownessIfUntuned, terms, log};
+}
+
 int PieceSolver::add_factors(const bb_direct_sum& sum,
                              std::span<std::complex<double>> factors) const {
-  return add_in_pieces(*this, SumPiece{sum, 0}, factors);
+  return Halving(*this, factors).add(SumPiece{sum, 0});
 }
 
 int PieceSolver::add_spots(const bb_simulation& spots, std::span<double> photons) const {
   const std::span tables(spots.crystal->tables, spots.crystal->table_count);
-  return add_in_pieces(*this, SpotsPiece{&spots, DetectorPiece(spots.detector), tables}, photons);
+  return Halving(*this, photons).add(SpotsPiece{&spots, DetectorPiece(spots.detector), tables});
 }
 
 int PieceSolver::add_background(const bb_background& background, std::span<double> photons) const {
   BackgroundPiece whole{background, DetectorPiece(background.detector)};
   whole.problem.base = {};
-  return add_in_pieces(*this, whole, photons);
+  return Halving(*this, photons).add(whole);
 }
 
 std::string note_on_pieces(int piece_count, const std::string& port, const PortError& cause) {

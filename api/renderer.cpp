@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "api/pieces.hpp"
 #include "support/lap_timer.hpp"
 
 namespace braggbench {
@@ -27,8 +26,8 @@ void Renderer::Step::run(const void* problem, std::uint64_t unchanged_parts,
     job_->update(0, problem, unchanged_parts);
   } else {
     job_.emplace(session_, variant_, problem);
-    if (on_device_) job_->bind_output(0, *on_device_, 0);
   }
+  if (output == nullptr && on_device_) output = &*on_device_;
   if (output != nullptr) job_->bind_output(0, *output, 0);
   job_->run();
   session_.synchronize();
@@ -92,7 +91,8 @@ ImageSeconds Renderer::render(ImageStages stages, CountsSlot* slot) {
     const int pieces = render_in_pieces(seconds);
     const PortSession& session =
         (current_->stages.spots != nullptr ? spots_ : background_).session();
-    if (!previous_) on_pieces_(note_on_pieces(pieces, session.port().name, pieced_->cause));
+    if (!previous_ && pieced_->cause)
+      on_pieces_(note_on_pieces(pieces, session.port().name, *pieced_->cause));
   }
   if (slot == nullptr) return seconds;
 
@@ -127,6 +127,7 @@ void Renderer::render_whole(const CountsSlot* slot, ImageSeconds& seconds) {
     Step& last = given.background != nullptr ? background_ : spots_;
     noise = {sizeof noise, last.image_for(noise_, pixel_count_), pixel_count_, given.noise->seed,
              given.noise->image};
+    if (slot == nullptr) noise_.keep_output_on_device(pixel_count_ * sizeof(std::uint32_t));
     noise_.run(&noise, 0,
                slot != nullptr && slot->on_device_ ? &slot->on_device_->buffer : nullptr);
     seconds.noise = timer.lap();
@@ -136,24 +137,25 @@ void Renderer::render_whole(const CountsSlot* slot, ImageSeconds& seconds) {
 int Renderer::render_in_pieces(ImageSeconds& seconds) {
   LapTimer timer;
   const ImageStages& given = current_->stages;
-  auto& [cause, photons, counts] = *pieced_;
-  const auto solver_of = [&](const Step& step) {
-    return PieceSolver{step.session(), step.variant(), pieced_->cause};
-  };
+  auto& [cause, pacing, photons, counts] = *pieced_;
   int pieces = 0;
   photons.assign(pixel_count_, 0);
-  if (given.spots != nullptr) pieces += solver_of(spots_).add_spots(*given.spots, photons);
+  if (given.spots != nullptr)
+    pieces += PieceSolver{spots_.session(), spots_.variant(), cause, pacing}.add_spots(*given.spots,
+                                                                                       photons);
   seconds.spots = timer.lap();
   if (given.background != nullptr) {
     const auto* base = static_cast<const double*>(given.background->base.host);
     const std::uint8_t* mask = given.background->detector->mask;
     for (std::size_t n = 0; given.spots == nullptr && base != nullptr && n < pixel_count_; ++n)
       photons[n] = mask == nullptr || mask[n] != 0 ? base[n] : 0;
-    pieces += solver_of(background_).add_background(*given.background, photons);
+    pieces += PieceSolver{background_.session(), background_.variant(), cause}.add_background(
+        *given.background, photons);
   }
   seconds.background = timer.lap();
   const int stages = int{given.spots != nullptr} + int{given.background != nullptr};
-  if (pieces == stages && !cause.is_out_of_memory()) throw cause;  // the size was not the cause
+  if (cause && pieces == stages && !cause->is_out_of_memory())
+    throw PortError(*cause);  // the size was not the cause
   if (!given.noise) return pieces;
 
   // A count depends on its element's number, so noise cannot be cut up. Every port draws the same.
@@ -166,6 +168,17 @@ int Renderer::render_in_pieces(ImageSeconds& seconds) {
   job.download(0, std::as_writable_bytes(std::span(counts)));
   seconds.noise = timer.lap();
   return pieces;
+}
+
+void Renderer::pace(double terms, const Log& log) {
+  const Pacing pacing = pacing_for(spots_.session(), spots_.variant(), terms, log);
+  if (pacing.cuts()) pieced_ = {std::nullopt, pacing};
+}
+
+std::optional<PortBuffer> Renderer::take_buffer() {
+  const ImageStages& given = current_->stages;
+  if (pieced_) return std::nullopt;
+  return (given.noise ? noise_ : given.background != nullptr ? background_ : spots_).take_buffer();
 }
 
 void Renderer::download_counts(std::span<std::uint32_t> counts) const {

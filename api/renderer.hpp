@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 
+#include "api/pieces.hpp"
 #include "model/background.hpp"
 #include "model/noise.hpp"
 #include "model/simulation.hpp"
@@ -71,7 +73,12 @@ class Renderer {
   // one is given a slot for its counts, all must be.
   ImageSeconds render(ImageStages stages, CountsSlot* slot = nullptr);
 
+  // Before the first image. If the spots take long, all images are then made in pieces.
+  void pace(double terms, const Log& log);
+
   // Of the last image.
+  // Gives away the buffer of its counts or, without noise, of its photons. Nothing if it has none.
+  std::optional<PortBuffer> take_buffer();
   void download_counts(std::span<std::uint32_t> counts) const;
   void download_photons(std::span<double> photons) const;
 
@@ -87,6 +94,7 @@ class Renderer {
     void run(const void* problem, std::uint64_t unchanged_parts,
              const PortBuffer* output = nullptr);
     void release();
+    std::optional<PortBuffer> take_buffer() { return std::exchange(on_device_, {}); }
     [[nodiscard]] bool has_readers() const;
     [[nodiscard]] const PortSession& session() const { return session_; }
     [[nodiscard]] const bb_variant& variant() const { return variant_; }
@@ -115,7 +123,8 @@ class Renderer {
 
   // The last image, once they are made in pieces.
   struct PiecedImage {
-    PortError cause;
+    std::optional<PortError> cause;
+    Pacing pacing{};
     std::vector<double> photons{};
     std::vector<std::uint32_t> counts{};
   };

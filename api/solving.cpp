@@ -78,8 +78,15 @@ void require_numbers(MappedFrames& mapped) {
 
 }  // namespace
 
-FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search) {
-  const auto view = search.view();
+FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search,
+                      const std::int32_t* pixels) {
+  auto view = search.view();
+  if (pixels != nullptr) {
+    bb_frames* frames = view.keep(*view.frames);
+    frames->pixels.host = pixels;
+    frames->read_frame = nullptr;
+    view.frames = frames;
+  }
   const PortJob job = uploaded<SpotFinding>(port, view);
   FrameFeed::with_read_errors(*view.frames, [&] { job.run(); });
   return {download<bb_strong_pixel>(job, search.outputs(), 0),

@@ -8,7 +8,9 @@
 namespace braggbench {
 
 // All throw the error of a frame's reader, if that is why they failed.
-FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search);
+// `pixels`, if given, stand in for those of the search.
+FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search,
+                      const std::int32_t* pixels = nullptr);
 std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration& integration);
 // If the port offers buffers, the transform reads the map where it is on the device. If the port
 // declines the transform, a CPU port makes it, and the log is told so.

@@ -43,10 +43,14 @@ class Summation {
   }
 
  private:
-  void solve(const bb_variant& variant) {
-    const PortJob job(port_.session(), variant, &view_);
+  void tell_route(const bb_variant& variant) const {
     tell(log_,
          fmt::format("using {}:{} for {}", port_.session().port().name, variant.name, subject_));
+  }
+
+  void solve(const bb_variant& variant) {
+    const PortJob job(port_.session(), variant, &view_);
+    tell_route(variant);
     job.run();
     job.download(0, std::as_writable_bytes(std::span(factors_)));
   }
@@ -69,13 +73,19 @@ class Summation {
   }
 
   void solve_whole_or_in_pieces(const bb_variant& variant) {
+    // Each piece would need a grid as large as the whole's.
+    const bool is_gridded = std::string_view(variant.name).starts_with("gridded");
+    const double terms = ports::terms_of(view_) * static_cast<double>(view_.index_count);
+    if (const Pacing pacing = pacing_for(port_.session(), variant, terms, log_);
+        pacing.cuts() && !is_gridded) {
+      tell_route(variant);
+      PieceSolver{port_.session(), variant, {}, pacing}.add_factors(view_, factors_);
+      return;
+    }
     try {
       solve(variant);
     } catch (const PortError& error) {
-      // Each piece would need a grid as large as the one that was declined.
-      if (error.status == Status::unsupported &&
-          std::string_view(variant.name).starts_with("gridded"))
-        throw;
+      if (error.status == Status::unsupported && is_gridded) throw;
       std::ranges::fill(factors_, 0);
       const int pieces = PieceSolver{port_.session(), variant, error}.add_factors(view_, factors_);
       if (pieces == 1) throw;  // the size was not the cause
@@ -117,8 +127,9 @@ SumSolver table_sums(EngineOptions options) {
   // A model takes a sum for each element too, which need not repeat a message.
   const Log log{[told = std::make_shared<std::set<std::string>>(),
                  all = options.log](const std::string& message) {
-    if (told->insert(message).second) tell(all, message);
-  }};
+                  if (told->insert(message).second) tell(all, message);
+                },
+                options.log.is_cancelled, options.log.on_progress};
   return
       [options, log, port = std::make_shared<std::optional<WorkingPort>>()](const DirectSum& sum) {
         stop_if_cancelled(options.log);

@@ -5,11 +5,13 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "app/output_names.hpp"
 #include "experiment/nanobragg/exposure.hpp"
 #include "experiment/nanobragg/float_image.hpp"
 #include "formats/hdf5/hdf5.hpp"
 #include "kernels/common/isolated_sum.hpp"
 #include "reports/escape.hpp"
+#include "reports/formats.hpp"
 #include "support/input_error.hpp"
 #include "validate/cases.hpp"
 #include "validate/diagnosis/evidence.hpp"
@@ -25,6 +27,7 @@ struct Submission {
   std::string description;
   std::string element_name;
   std::vector<std::string> warnings;
+  std::string input_hash{};
 };
 
 // A whole image, as `simulate` makes it: spots, a background, or their sum. The file may be a pipe,
@@ -55,7 +58,8 @@ Submission read_for_problem(const CheckArguments& arguments, const Case& source)
                         read_outputs_for(*built.problem, arguments.output_file, arguments.dataset),
                         source.kernel + " kernel",
                         "elements",
-                        built.warnings};
+                        built.warnings,
+                        built.input_hash};
   submission.summands.push_back(std::move(built.problem));
   return submission;
 }
@@ -70,6 +74,7 @@ bool is_for_problem(const CheckArguments& arguments, const Case& source) {
   const bool makes_image = source.kernel == "simulation" || source.kernel == "background";
   // No image of `simulate` holds the base.
   return source.ready || !makes_image || source.file.has("base_photons") ||
+         std::filesystem::is_directory(arguments.output_file) ||
          (arguments.dataset.empty() && hdf5::is_hdf5_file(arguments.output_file) &&
           read_outputs(arguments.output_file));
 }
@@ -147,32 +152,73 @@ std::unique_ptr<Hearing> hear(const CheckArguments& arguments) {
                                    arguments.precision, options);
 }
 
+// The file stands in the place of a port.
+Run run_of(const CheckArguments& arguments, const Hearing& hearing,
+           const std::vector<std::string>& diagnosis) {
+  Run run = start_run(arguments.judge.seed);
+  run.ports.emplace_back().name = std::filesystem::path(arguments.output_file).lexically_normal();
+  run.machine = describe_machine({}, run.ports);
+  Result& result = run.results.emplace_back();
+  result.case_name = "flags";
+  if (!arguments.recipe.case_name.empty()) {
+    const Case source = find_case(arguments.recipe.case_name);
+    result.case_name = source.name;
+    result.suites = source.suites;
+  }
+  result.kernel = hearing.judge.problem().kernel();
+  result.port = run.ports.front().name;
+  result.variant = "file";
+  result.precision = arguments.precision;
+  result.input_hash = hearing.submission.input_hash;
+  result.work = hearing.judge.problem().work();
+  result.verdict = hearing.verdict;
+  result.diagnosis = diagnosis;
+  return run;
+}
+
+void print_findings(const CheckArguments& arguments, const Hearing& hearing,
+                    const std::vector<std::string>& diagnosis) {
+  const Verdict& verdict = hearing.verdict;
+  fmt::print("{}: {} ({} class, {})\n", printable(arguments.output_file), name_of(verdict.status),
+             name_of(arguments.precision), hearing.submission.description);
+  if (verdict.rel_l2) {
+    fmt::print("  {} of {} {} checked, relative L2 error {:.2g}\n", verdict.checked,
+               verdict.elements, hearing.submission.element_name, *verdict.rel_l2);
+  }
+  if (verdict.status != Status::pass) {
+    fmt::print("  {}\n", verdict.reason);
+  } else if (const Agreement& agreement = verdict.agreement; agreement.elements > 0) {
+    fmt::print("  the other {} agree with {}\n", agreement.elements, agreement.witness);
+  }
+  for (const std::string& line : diagnosis) fmt::print("  {}\n", line);
+}
+
 }  // namespace
 
 int check(const CheckArguments& arguments) {
+  require_ending("--json", arguments.json_file, {".json"});
+  require_ending("--junit", arguments.junit_file, {".xml", ".junit"});
+  claim_outputs({arguments.json_file, arguments.junit_file});
   show_progress("evaluating the reference");
   const std::unique_ptr<Hearing> hearing = hear(arguments);
   auto& [submission, judge, candidate, verdict] = *hearing;
+  std::vector<std::string> diagnosis;
+  if (is_failure(verdict.status)) {
+    if (const std::optional<Evidence> evidence = gather_evidence(judge, candidate))
+      diagnosis = explain(judge, candidate, *evidence);
+  }
   clear_progress();
   say_warnings(submission.warnings);
+  print_findings(arguments, *hearing, diagnosis);
 
-  fmt::print("{}: {} ({} class, {})\n", printable(arguments.output_file), name_of(verdict.status),
-             name_of(arguments.precision), submission.description);
-  if (verdict.rel_l2) {
-    fmt::print("  {} of {} {} checked, relative L2 error {:.2g}\n", verdict.checked,
-               verdict.elements, submission.element_name, *verdict.rel_l2);
-  }
-  if (verdict.status == Status::pass) {
-    if (const Agreement& agreement = verdict.agreement; agreement.elements > 0)
-      fmt::print("  the other {} agree with {}\n", agreement.elements, agreement.witness);
-    return kSuccess;
-  }
-  fmt::print("  {}\n", verdict.reason);
+  OutputFiles outputs;
+  if (!arguments.json_file.empty())
+    outputs.add(arguments.json_file, result_json(run_of(arguments, *hearing, diagnosis)));
+  if (!arguments.junit_file.empty())
+    outputs.add(arguments.junit_file, junit_xml(run_of(arguments, *hearing, diagnosis)));
+  outputs.commit();
   if (verdict.status == Status::unsupported) return kNothingChecked;
-  if (const std::optional<Evidence> evidence = gather_evidence(judge, candidate)) {
-    for (const std::string& line : explain(judge, candidate, *evidence)) fmt::print("  {}\n", line);
-  }
-  return kDisagreement;
+  return verdict.status == Status::pass ? kSuccess : kDisagreement;
 }
 
 }  // namespace braggbench::app

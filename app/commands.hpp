@@ -34,8 +34,6 @@ struct HarnessArguments {
   Selection selection;
   JudgeOptions judge;
   TimingArguments timing;
-  std::string peer;
-  Precision peer_precision = Precision::mixed;
   std::string folder = "braggbench-results";
   std::string json_file;
   std::string junit_file;
@@ -70,6 +68,8 @@ struct CheckArguments {
   std::string dataset;
   Precision precision = Precision::mixed;
   JudgeOptions judge;
+  std::string json_file;
+  std::string junit_file;
 };
 
 struct ExportArguments {

@@ -26,19 +26,9 @@ std::string for_file_name(std::string name) {
   return name.substr(0, kLongest);
 }
 
-// One word for a POSIX shell.
-std::string for_shell(const std::string& word) {
-  const auto is_safe = [](char letter) {
-    return is_plain(letter) || std::string_view("./:").find(letter) != std::string_view::npos;
-  };
-  if (std::all_of(word.begin(), word.end(), is_safe)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 // What --port takes for it: a name where that finds it, or else a path from here.
 std::string request_for(const PortFile& file) {
+  if (file.command) return file.name + "=exec:" + file.command->text();
   if (file.path.empty()) return file.name;
   for (const PortFile& installed : installed_ports()) {
     if (installed.path == file.path) return installed.name;
@@ -74,9 +64,12 @@ std::string FailureDiagnosis::replay_command(const Target& target, const JudgeOp
                                              const std::filesystem::path& file) const {
   std::string port = request_for(target.port->file);
   const std::string& variant = target.variant.name;
-  if (PortRequest(port + ":" + variant).variant == variant) port += ":" + variant;  // not "a/b"
+  const bool is_program = target.port->file.command.has_value();
+  if (!is_program && PortRequest(port + ":" + variant).variant == variant)
+    port += ":" + variant;  // not "a/b"
   std::string command =
       fmt::format("braggbench validate --case {} --port {}", for_shell(file), for_shell(port));
+  if (is_program) command += fmt::format(" --precision {}", name_of(target.variant.precision));
   if (target.device.device != 0) command += fmt::format(" --device {}", target.device.device);
   if (target.device.threads != 0) command += fmt::format(" --threads {}", target.device.threads);
   if (selection_.timeout_s != Selection().timeout_s)
@@ -123,6 +116,7 @@ void FailureDiagnosis::operator()(const Target& target, Judge& judge, const Vali
       save(stem + ".png", difference_png(*evidence));
       result.diagnosis.push_back("difference image: " + stem + ".png");
     }
+    if (target.port->file.takes_flags()) return;  // they cannot describe a shrunk problem
     save_reproducer(target, judge.problem(), judge.options(), stem + ".h5", result);
   } catch (const std::runtime_error& error) {
     // The verdict stands, and the other cases go on.

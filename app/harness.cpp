@@ -11,6 +11,7 @@
 #include "app/failure_diagnosis.hpp"
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
+#include "bench/programs.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
@@ -127,12 +128,19 @@ int exit_status(const HarnessOutcome& outcome) {
              : kNothingChecked;
 }
 
-// All but the timing and the peer.
+// All but the timing.
 HarnessOptions harness_options(const HarnessArguments& arguments) {
-  HarnessOptions options{arguments.selection, arguments.judge, {}, {}};
+  HarnessOptions options{arguments.selection, arguments.judge, {}};
   if (!arguments.expect_file.empty())
     options.expectations.emplace(read_file(arguments.expect_file));
   return options;
+}
+
+bool has_programs(const Selection& selection) {
+  return !peer_programs(selection).empty() ||
+         std::ranges::any_of(selection.ports, [](const std::string& request) {
+           return PortRequest(request).command.has_value();
+         });
 }
 
 int run_and_report(const HarnessOptions& options, const ReportFiles& files,
@@ -142,7 +150,8 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
   require_ending("--json", files.json, {".json"});
   require_ending("--junit", files.junit, {".xml", ".junit"});
   require_ending("--base-json", tracking.base_json, {".json"});
-  const TableLayout table{options.timing.has_value(), options.peer.has_value()};
+  const TableLayout table{options.timing.has_value(),
+                          options.timing && has_programs(options.selection)};
   bool has_heading = false;
   const auto print_row = [&](const Result& result) {
     // Random problems that pass get one row together, at the end.
@@ -224,11 +233,6 @@ int bench(const HarnessArguments& arguments) {
   HarnessOptions options = harness_options(arguments);
   options.timing = arguments.timing;
   options.selection.base_ports = arguments.timing.base_ports;
-  if (arguments.peer == "gemmi") {
-    options.selection.required_ports.push_back(arguments.peer);
-  } else if (!arguments.peer.empty()) {
-    options.peer = parse_peer(arguments.peer, arguments.peer_precision);
-  }
   return run_and_report(options, {arguments.json_file, {}, {}, {}, arguments.reproducer_folder},
                         {arguments.timing.base_json_file, arguments.timing.history_folder});
 }

@@ -5,9 +5,11 @@
 #include <deque>
 #include <map>
 #include <span>
+#include <sstream>
 
 #include <fmt/chrono.h>
 
+#include "bench/case_flags.hpp"
 #include "revision.hpp"
 #include "support/input_error.hpp"
 #include "validate/cases.hpp"
@@ -20,12 +22,28 @@ bool takes_part(const SelectedPort& port) {
          port.facts.obstacle->status != Status::unavailable;
 }
 
+// Beside such a program all simulations use the nanobragg model, so that all do the same work.
+bool any_takes_flags(const std::vector<SelectedPort>& ports) {
+  return std::ranges::any_of(
+      ports, [](const SelectedPort& port) { return port.facts.file.takes_flags(); });
+}
+
+// A traceback, or the end of what a program has printed, follows the first line of a reason.
+void move_further_lines_to_diagnosis(Result& result) {
+  std::istringstream lines(result.verdict.reason);
+  std::getline(lines, result.verdict.reason);
+  auto place = result.diagnosis.begin();
+  for (std::string line; std::getline(lines, line);)
+    place = result.diagnosis.insert(place, line) + 1;
+}
+
 // One case on its way through the ports. Its problem is built when the first of them needs it.
 class CaseRun {
  public:
   CaseRun(const Case& source, const HarnessOptions& options, const HarnessEvents& events,
-          HarnessOutcome& outcome)
+          HarnessOutcome& outcome, bool is_beside_flags)
       : source_(source),
+        is_beside_flags_(is_beside_flags && source.kernel == "simulation" && !source.ready),
         options_(options),
         events_(events),
         run_(outcome.run),
@@ -44,7 +62,7 @@ class CaseRun {
       Result result = blank_result(port.facts.name, variant);
       result.verdict = verdict_of(port.facts.obstacle.value_or(PortError(
           Status::unsupported, fmt::format("the port has no {} kernel", source_.kernel))));
-      record(std::move(result));
+      record(std::move(result), port);
       if (variant.empty()) return;  // it stands for all of them
     }
   }
@@ -69,20 +87,9 @@ class CaseRun {
     }
   }
 
-  void run_peer(const Peer& peer) {
-    record(attempt(peer.name, {source_.kernel, "process", peer.precision}, [&](Result& result) {
-      measure_process({{peer.program}, peer.precision, options_.selection.device.threads}, result);
-      result.timing.end_to_end_seconds = result.timing.process_seconds;
-      for (std::size_t n = 0; n < result.timing.process_seconds.size(); ++n) {
-        result.timing.sample_process.push_back(static_cast<int>(n));
-      }
-    }));
-  }
-
  private:
   [[nodiscard]] std::optional<Model> model() const {
-    return options_.peer && source_.kernel == "simulation" ? std::optional(Model::nanobragg)
-                                                           : std::nullopt;
+    return is_beside_flags_ ? std::optional(Model::nanobragg) : std::nullopt;
   }
 
   void build() {
@@ -93,7 +100,7 @@ class CaseRun {
       throw PortError(Status::unavailable, error.what());
     }
     // The quick cases use odd features on purpose.
-    if (!source_.is_in("quick") || options_.peer) {
+    if (!source_.is_in("quick") || is_beside_flags_) {
       for (const std::string& warning : built_.warnings) {
         events_.on_note(fmt::format("warning: {}: {}", source_.name, warning));
       }
@@ -101,6 +108,12 @@ class CaseRun {
     JudgeOptions judge_options = options_.judge;
     judge_options.limit_l2 = has_l2_limit(source_);
     family_ = std::make_unique<ProblemFamily>(*built_.problem, judge_options);
+    if (is_beside_flags_) flags_ = flags_of(source_, *built_.problem);
+  }
+
+  // Once the case is built.
+  [[nodiscard]] Target target_of(const PortFacts& port, const VariantFacts& variant) const {
+    return {&port, variant, options_.selection.device, flags_ ? &*flags_ : nullptr};
   }
 
   [[nodiscard]] Result blank_result(const std::string& port, const std::string& variant) const {
@@ -124,7 +137,8 @@ class CaseRun {
     if (options_.expectations) result.expectation = options_.expectations->outcome_for(result);
   }
 
-  void record(Result result) {
+  void record(Result result, const SelectedPort& port) {
+    if (!port.facts.file.is_library()) move_further_lines_to_diagnosis(result);
     describe_inputs(result);
     apply_expectations(result);
     events_.on_result(result);
@@ -148,29 +162,32 @@ class CaseRun {
   void validate_base(const SelectedPort& port) {
     for (const VariantFacts& variant : port.base->variants) {
       if (variant.kernel != source_.kernel || !port.includes(variant.name)) continue;
-      const Target target{&*port.base, variant, options_.selection.device};
       base_run_.results.push_back(attempt(port.base->name, variant, [&](Result& result) {
         build();
         describe_inputs(result);
-        result.verdict = validate_target(target, *family_, options_.selection.timeout_s).verdict;
+        result.verdict =
+            validate_target(target_of(*port.base, variant), *family_, options_.selection.timeout_s)
+                .verdict;
       }));
       if (base_run_.results.back().verdict.status == Status::pass)
-        passed_bases_.emplace_back(target, base_run_.results.size() - 1);
+        passed_bases_.emplace_back(target_of(*port.base, variant), base_run_.results.size() - 1);
     }
   }
 
   void run_variant(const SelectedPort& port, const VariantFacts& variant) {
-    record(attempt(port.facts.name, variant, [&](Result& result) {
-      if (port.facts.obstacle) throw PortError(*port.facts.obstacle);
-      build();
-      const Target target{&port.facts, variant, options_.selection.device};
-      validate(target, result);
-      if (result.verdict.status != Status::pass || !options_.timing) return;
-      time_beside_base(target, result);
-      if (result.verdict.status != Status::pass) return;
-      if (!source_.is_in("quick")) find_limit(port.facts, variant, result);
-      if (options_.peer) time_own_process(target, result);
-    }));
+    record(attempt(port.facts.name, variant,
+                   [&](Result& result) {
+                     if (port.facts.obstacle) throw PortError(*port.facts.obstacle);
+                     build();
+                     const Target target = target_of(port.facts, variant);
+                     validate(target, result);
+                     if (result.verdict.status != Status::pass || !options_.timing) return;
+                     time_beside_base(target, result);
+                     if (result.verdict.status != Status::pass || port.facts.file.command) return;
+                     if (!source_.is_in("quick")) find_limit(port.facts, variant, result);
+                     if (flags_ && port.facts.file.is_library()) time_own_process(target, result);
+                   }),
+           port);
   }
 
   void time_beside_base(const Target& target, Result& result) {
@@ -203,29 +220,26 @@ class CaseRun {
                                  median(result.timing.kernel_seconds));
   }
 
-  void measure_process(const Command& command, Result& result) {
-    build();
-    if (!on_disk_) on_disk_ = std::make_unique<CaseOnDisk>(source_, *built_.problem);
-    on_disk_->measure(command, family_->judge(), options_.timing.value_or(TimingOptions()),
-                      options_.selection.timeout_s, result);
-  }
-
+  // `simulate` on that port, whole process against whole process.
   void time_own_process(const Target& target, Result& result) {
     const PortFile& file = target.port->file;
     const std::string port = file.path.empty() ? file.name : file.path.string();
-    try {
-      measure_process(
-          {{program_path(), "simulate", "--model", "nanobragg", "--port",
-            port + ":" + target.variant.name, "--device", std::to_string(target.device.device)},
-           target.variant.precision,
-           target.device.threads},
-          result);
-    } catch (const PortError&) {
-      // Flags cannot describe the case. The peer's own result says so.
-    }
+    PortFacts program = *target.port;
+    program.file.command = Command({program_path(), "simulate", "--model", "nanobragg", "--port",
+                                    port + ":" + target.variant.name, "--device",
+                                    std::to_string(target.device.device), "{flags}"});
+    Result whole = result;
+    time_in_turn({{target_of(program, target.variant), &whole}}, family_->judge(),
+                 options_.timing.value(), options_.selection.timeout_s);
+    result.timing.process_seconds = whole.timing.process_seconds;
+    if (whole.verdict.status == Status::pass) return;
+    result.verdict = whole.verdict;
+    result.timing = {};
+    result.limit.reset();  // it is a share of the kernel time
   }
 
   const Case& source_;
+  bool is_beside_flags_;
   const HarnessOptions& options_;
   const HarnessEvents& events_;
   Run& run_;
@@ -234,14 +248,19 @@ class CaseRun {
   std::map<std::pair<std::string, std::string>, Validation> validated_;  // by port and variant
   BuiltCase built_;
   std::unique_ptr<ProblemFamily> family_;
-  std::unique_ptr<CaseOnDisk> on_disk_;
+  std::optional<CaseFlags> flags_;
 };
 
-// Random problems are small and many, so those of one kernel share their processes.
-std::size_t group_size(std::span<const Case> cases) {
+// Random problems are small and many, so those of one kernel share their processes. So do the quick
+// cases if all ports are in Python, which may take seconds to start.
+std::size_t group_size(std::span<const Case> cases, const std::vector<SelectedPort>& ports) {
   constexpr std::size_t kMostInGroup = 50;
+  const bool are_in_python = std::ranges::all_of(
+      ports, [](const SelectedPort& port) { return port.facts.file.is_python(); });
   const auto joins = [&](const Case& source) {
-    return source.is_in(kRandomSuite) && source.kernel == cases.front().kernel;
+    const bool is_small = source.is_in(kRandomSuite) ||
+                          (are_in_python && source.is_in("quick") && source.data_origin.empty());
+    return is_small && source.kernel == cases.front().kernel;
   };
   cases = cases.first(std::min(cases.size(), kMostInGroup));
   return std::max<std::size_t>(std::find_if_not(cases.begin(), cases.end(), joins) - cases.begin(),
@@ -253,17 +272,15 @@ void run_group(std::span<const Case> cases, const std::vector<SelectedPort>& por
                HarnessOutcome& outcome) {
   const Selection& selection = options.selection;
   std::deque<CaseRun> group;
-  for (const Case& source : cases) group.emplace_back(source, options, events, outcome);
+  for (const Case& source : cases)
+    group.emplace_back(source, options, events, outcome, any_takes_flags(ports));
   for (const SelectedPort& port : ports) {
     if (group.size() > 1 && !port.facts.obstacle) CaseRun::validate_together(group, port);
   }
   for (std::size_t n = 0; n < cases.size(); ++n) {
-    const std::size_t results_before = outcome.run.results.size();
     for (const SelectedPort& port : ports) {
       if (takes_part(port) && runs_on(selection, cases[n], port.facts)) group[n].run_port(port);
     }
-    if (options.peer && (outcome.run.results.size() > results_before || !selection.cases.empty()))
-      group[n].run_peer(*options.peer);
   }
 }
 
@@ -276,13 +293,6 @@ void try_building(const std::vector<std::string>& named_cases) {
       // This is a verdict, given when the case's turn comes.
     }
   }
-}
-
-PortFacts facts_of(const Peer& peer) {
-  PortFacts facts;
-  facts.name = peer.name;
-  facts.library_hash = hash_of(read_file(peer.program).content);
-  return facts;
 }
 
 // Gives the base's run all that it shares with the new one.
@@ -324,11 +334,10 @@ HarnessOutcome run_harness(const HarnessOptions& options, const HarnessEvents& e
       events.on_note(fmt::format("{} is left out: {}", port.facts.name, obstacle->what()));
     }
   }
-  if (options.peer) run.ports.push_back(facts_of(*options.peer));
   run.machine = describe_machine(selection.machine_label, run.ports);
 
   for (std::span<const Case> left = cases; !left.empty();) {
-    const std::size_t count = group_size(left);
+    const std::size_t count = group_size(left, ports);
     run_group(left.first(count), ports, options, events, outcome);
     left = left.subspan(count);
   }

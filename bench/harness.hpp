@@ -6,9 +6,9 @@
 #include <string>
 
 #include "bench/expectations.hpp"
-#include "bench/peer.hpp"
 #include "bench/run.hpp"
 #include "bench/selection.hpp"
+#include "bench/timing.hpp"
 
 namespace braggbench {
 
@@ -16,7 +16,6 @@ struct HarnessOptions {
   Selection selection;
   JudgeOptions judge;
   std::optional<TimingOptions> timing;
-  std::optional<Peer> peer;  // with it, all simulations use the nanobragg model
   std::optional<Expectations> expectations{};
 };
 

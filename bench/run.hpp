@@ -17,13 +17,35 @@
 
 namespace braggbench {
 
+// What a result's main time is. Times of different bases are never compared.
+enum class TimeBasis {
+  kernel,  // `run`, by our clock
+  stated,  // a program's kernel, by its own word
+  process  // a whole program, by our clock
+};
+inline constexpr std::array<std::string_view, 3> kTimeBasisNames{"kernel", "stated", "process"};
+
+inline std::string_view name_of(TimeBasis basis) {
+  return kTimeBasisNames.at(static_cast<std::size_t>(basis));
+}
+
 struct Timing {
   std::vector<double> kernel_seconds;
   std::vector<double> end_to_end_seconds;
   std::vector<int> sample_process;      // which child process each of those came from
   std::vector<double> process_seconds;  // whole programs, from files to files
+  bool is_kernel_stated = false;
 
-  // What comparisons go by: kernel times, or a peer's, which has none.
+  [[nodiscard]] TimeBasis basis() const {
+    if (is_kernel_stated) return TimeBasis::stated;
+    return kernel_seconds.empty() && !process_seconds.empty() ? TimeBasis::process
+                                                              : TimeBasis::kernel;
+  }
+  // Whether its kernel time can be set beside those of other ports.
+  [[nodiscard]] bool has_measured_kernel() const {
+    return !kernel_seconds.empty() && !is_kernel_stated;
+  }
+  // What comparisons go by: kernel times, or else those of a whole program.
   [[nodiscard]] const std::vector<double>& main_seconds() const {
     return kernel_seconds.empty() ? end_to_end_seconds : kernel_seconds;
   }

@@ -12,6 +12,7 @@
 #include "bench/statistics.hpp"
 #include "validate/examination.hpp"
 #include "validate/honest_steps.hpp"
+#include "validate/program.hpp"
 
 namespace braggbench {
 namespace {
@@ -21,6 +22,13 @@ constexpr double kLongSampleSeconds = 0.1;
 
 // Further digits would only lengthen a result file.
 double in_whole_nanoseconds(double seconds) { return std::round(1e9 * seconds) / 1e9; }
+
+// Not from --seed: a port could then remember the problems of an earlier night.
+std::uint64_t unforeseeable_seed() { return std::stoull(unique_word(), nullptr, 16) | 1U; }
+
+void require_pass(const Verdict& verdict) {
+  if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
+}
 
 // Keeps every repetition.
 class SampleCollector final : public benchmark::BenchmarkReporter {
@@ -109,9 +117,6 @@ class Sampler::InChild {
   }
 
  private:
-  // Not from --seed: a port could then remember the problems of an earlier night.
-  static std::uint64_t unforeseeable_seed() { return std::stoull(unique_word(), nullptr, 16) | 1U; }
-
   StepSeconds solve(const Problem& problem, const std::function<void()>& before_release) {
     Trial trial(session_, variant_, OutputPlace::buffers);
     trial.upload(problem);
@@ -183,7 +188,26 @@ Sampler::Sampler(Target target, Judge& judge, const GuardedOutputs& outputs,
       cache_filler_(cache_filler),
       plan_(plan) {}
 
+// Flags cannot describe a sibling, so a program that takes those solves the case itself.
+ProcessSamples Sampler::sample_program() {
+  ProgramSeconds seconds;
+  if (target_.port->file.takes_flags()) {
+    seconds = run_program(target_, judge_.problem(), outputs_, plan_.timeout_s);
+    require_pass(judge_(candidate_of(target_, outputs_)));
+  } else {
+    const std::uint64_t seed = unforeseeable_seed();
+    seconds =
+        run_program(target_, *judge_.problem().sibling(seed, kAllParts), outputs_, plan_.timeout_s);
+    judge_sample(seed);
+  }
+  ProcessSamples samples;
+  samples.end_to_end_seconds.push_back(in_whole_nanoseconds(seconds.process));
+  if (seconds.kernel) samples.kernel_seconds.push_back(*seconds.kernel);
+  return samples;
+}
+
 ProcessSamples Sampler::sample_in_new_process() {
+  if (target_.port->file.command) return sample_program();
   const SharedMemory shared(sizeof(std::uint64_t));
   std::uint64_t& sibling_seed = *reinterpret_cast<std::uint64_t*>(shared.data());
   const Handover handover([&] {
@@ -207,8 +231,7 @@ void Sampler::judge_sample(std::uint64_t sibling_seed) {
   const LapTimer timer;
   JudgedSibling sibling(judge_, sibling_seed, kAllParts,
                         looks_at_all ? Scrutiny::every_element : Scrutiny::sample);
-  const Verdict verdict = sibling.judge(candidate_of(target_, outputs_));
-  if (verdict.status != Status::pass) throw PortError(verdict.status, verdict.reason);
+  require_pass(sibling.judge(candidate_of(target_, outputs_)));
   if (looks_at_all) witnessing_seconds_ += timer.seconds();
 }
 

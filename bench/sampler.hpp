@@ -35,12 +35,14 @@ class Sampler {
           const std::vector<std::uint8_t>& cache_filler, const SamplingPlan& plan);
 
   // Each sample uploads, runs and downloads a new sibling of the judge's problem. Throws a
-  // PortError if any output is wrong, or if the port works outside `run`.
+  // PortError if any output is wrong, or if the port works outside `run`. A program gives one
+  // sample.
   ProcessSamples sample_in_new_process();
 
  private:
   class InChild;
 
+  ProcessSamples sample_program();
   void judge_sample(std::uint64_t sibling_seed);
 
   Target target_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bench/programs.hpp"
 #include "support/input_error.hpp"
 #include "validate/cases.hpp"
 
@@ -18,11 +19,19 @@ class PortList {
 
   SelectedPort& entry_for(const PortFile& file) {
     for (SelectedPort& port : ports_) {
-      if (port.facts.file.path == file.path && (!file.path.empty() || port.facts.name == file.name))
+      if (port.facts.file.path == file.path && port.facts.file.command == file.command &&
+          (!file.path.empty() || port.facts.name == file.name)) {
         return port;
+      }
     }
-    PortFacts facts = probe_port(file, selection_.device, selection_.timeout_s);
+    PortFacts facts = facts_of(file);
     for (const SelectedPort& port : ports_) {
+      if (port.facts.name == facts.name && (file.command || port.facts.file.command)) {
+        reject(
+            "two ports are named {}; give a program a name of its own, as in NAME=exec:COMMAND or "
+            "--peer NAME=PATH",
+            facts.name);
+      }
       if (port.facts.name == facts.name) {
         reject(
             "{} and {} are both ports named {}; results could not tell them apart. To compare two "
@@ -36,12 +45,14 @@ class PortList {
   void add_named(const PortRequest& request) {
     const std::vector<PortFile> files = request.files();
     if (files.empty()) entry_for_absent(request).variants.insert(request.variant);
-    for (const PortFile& file : files) {
-      SelectedPort& port = entry_for(file);
-      require_variant(port.facts, request.variant);
-      port.is_named = true;
-      port.variants.insert(request.variant);
-    }
+    for (const PortFile& file : files) add_named(file, request.variant);
+  }
+
+  void add_named(const PortFile& file, const std::string& variant) {
+    SelectedPort& port = entry_for(file);
+    require_variant(port.facts, variant);
+    port.is_named = true;
+    port.variants.insert(variant);
   }
 
   // A required port joins the selection if it is not in it.
@@ -52,7 +63,8 @@ class PortList {
     };
     std::vector<PortFile> files = request.files();
     for (const SelectedPort& port : ports_) {
-      if (port.facts.name == request.port && !port.facts.file.path.empty())
+      if (port.facts.name == request.port &&
+          (!port.facts.file.path.empty() || port.facts.file.command))
         files = {port.facts.file};
     }
     if (files.empty()) refuse("no such library was found");
@@ -71,8 +83,10 @@ class PortList {
     if (!request.variant.empty()) reject("--base {}: choose the variant with --port", request.port);
     const std::vector<PortFile> files = request.files();
     if (files.empty()) reject("--base {}: there is no such port", request.port);
-    for (const PortFile& file : files) {
-      PortFacts base = probe_port(file, selection_.device, selection_.timeout_s);
+    for (PortFile file : files) {
+      name_after_only_counterpart(file);
+      PortFacts base = facts_of(file);
+      if (!file.is_library()) base.name = file.name;
       if (base.obstacle) {
         throw PortError(base.obstacle->status,
                         fmt::format("--base {}: {}", request.port, base.obstacle->what()));
@@ -102,7 +116,8 @@ class PortList {
         return file.path == port.facts.file.path;
       };
       const bool is_outside =
-          !port.facts.file.path.empty() && std::none_of(own.begin(), own.end(), is_its_file);
+          port.facts.file.command ||
+          (!port.facts.file.path.empty() && std::none_of(own.begin(), own.end(), is_its_file));
       if (name.empty() ? !is_outside : port.facts.name != name) continue;
       port.facts.revision = revision;
       has_fitted = true;
@@ -115,6 +130,22 @@ class PortList {
   std::vector<SelectedPort> take() { return std::move(ports_); }
 
  private:
+  [[nodiscard]] PortFacts facts_of(const PortFile& file) const {
+    PortFacts facts = probe_port(file, selection_.device, selection_.timeout_s);
+    if (file.command) facts.variants = program_variants(file, selection_);
+    return facts;
+  }
+
+  // A program or a Python file is named after its file, and an earlier one may have another name.
+  void name_after_only_counterpart(PortFile& base) const {
+    const auto is_alike = [&](const SelectedPort& port) {
+      const PortFile& file = port.facts.file;
+      return !file.is_library() && !base.is_library() && file.is_python() == base.is_python();
+    };
+    if (std::ranges::count_if(ports_, is_alike) == 1)
+      base.name = std::ranges::find_if(ports_, is_alike)->facts.name;
+  }
+
   SelectedPort& entry_for_absent(const PortRequest& request) {
     const std::string why = request.explain_absence();
     for (SelectedPort& port : ports_) {
@@ -144,15 +175,18 @@ class PortList {
 
 std::vector<SelectedPort> select_ports(const Selection& selection) {
   PortList list(selection);
-  if (selection.ports.empty()) {
+  if (selection.ports.empty() && selection.has_default_ports) {
     for (const PortFile& file : installed_ports()) list.entry_for(file).variants.insert("");
   }
   for (const std::string& request : selection.ports) list.add_named(PortRequest(request));
+  for (const PortFile& program : peer_programs(selection)) list.add_named(program, "");
+  if (contains(selection.peers, "gemmi")) list.add_required(PortRequest("gemmi"));
   for (const std::string& request : selection.required_ports)
     list.add_required(PortRequest(request));
   for (const std::string& request : selection.base_ports) list.add_base(PortRequest(request));
   for (const std::string& revision : selection.revisions) list.set_revision(revision);
   std::vector<SelectedPort> ports = list.take();
+  require_used_precisions(selection, ports);
   if (selection.ports.empty() && !selection.base_ports.empty())
     std::erase_if(ports, [](const SelectedPort& port) { return !port.is_required; });
   return ports;

@@ -20,6 +20,9 @@ struct Selection {
   std::vector<std::string> required_ports;
   std::vector<std::string> base_ports;  // earlier builds of those
   std::vector<std::string> revisions;   // [PORT=]REVISION
+  std::vector<std::string> peers;       // NAME=PATH or gemmi; they join the other ports
+  std::vector<std::string> precisions;  // [PORT=]CLASS, of programs
+  bool has_default_ports = true;        // unless some are named
   DeviceChoice device;
   double timeout_s = 600;
   std::string machine_label;

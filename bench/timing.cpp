@@ -34,7 +34,11 @@ class TimingRecord {
     timing_.end_to_end_seconds.insert(timing_.end_to_end_seconds.end(),
                                       process.end_to_end_seconds.begin(),
                                       process.end_to_end_seconds.end());
-    timing_.sample_process.resize(timing_.kernel_seconds.size(), static_cast<int>(probes_.size()));
+    // A program may state its kernel's time in some runs only.
+    if (timing_.kernel_seconds.size() < timing_.end_to_end_seconds.size())
+      timing_.kernel_seconds.clear();
+    timing_.sample_process.resize(timing_.end_to_end_seconds.size(),
+                                  static_cast<int>(probes_.size()));
     probes_.push_back(process.probe_seconds);
     waited_seconds_ += process.waited_seconds;
     elapsed_seconds_ += process.elapsed_seconds;
@@ -43,17 +47,23 @@ class TimingRecord {
   }
 
   [[nodiscard]] std::vector<double> levels() const {
-    return process_levels(timing_.kernel_seconds, timing_.sample_process);
+    return process_levels(timing_.main_seconds(), timing_.sample_process);
   }
 
-  void write_to(Result& result, bool is_gpu) const {
+  void write_to(Result& result, const PortFacts& port) const {
+    result.timing = timing_;
+    if (port.file.command) {
+      result.timing.process_seconds = timing_.end_to_end_seconds;
+      result.timing.is_kernel_stated = !timing_.kernel_seconds.empty();
+      return;
+    }
+    const bool is_gpu = port.is_gpu;
     constexpr double kWakingSeconds = 2e-3;  // so little waiting is only threads being woken
     constexpr double kThrottledProbe = 1.15;
     const double probe = median(probes_);
     const double best_probe = *std::min_element(probes_.begin(), probes_.end());
     const double waiting =
         waited_seconds_ < kWakingSeconds ? 0 : waited_seconds_ / elapsed_seconds_;
-    result.timing = timing_;
     result.functions = functions_;
     const bool probe_has_slowed = !is_gpu && probe > kThrottledProbe * best_probe;
     result.conditions = {.waiting_share = std::max(waiting, steal_.share()),
@@ -144,7 +154,7 @@ void time_in_turn(const std::vector<Contender>& contenders, Judge& judge,
       build = build->time_a_process() ? std::next(build) : builds.erase(build);
   }
   for (const TimedBuild& build : builds)
-    build.record.write_to(*build.contender.result, build.contender.target.port->is_gpu);
+    build.record.write_to(*build.contender.result, *build.contender.target.port);
 }
 
 }  // namespace braggbench

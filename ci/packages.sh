@@ -9,8 +9,8 @@ build_packages=(
   libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
 )
 test_packages=(
-  clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-venv shellcheck
-  libopenmpi-dev openmpi-bin
+  clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-dev python3-venv
+  shellcheck libopenmpi-dev openmpi-bin
 )
 # For the sanitizers and the HIP port.
 clang_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)

@@ -50,6 +50,6 @@ install(FILES cmake/braggbench-config.cmake
               "${CMAKE_BINARY_DIR}/generated/braggbench-config-version.cmake"
         DESTINATION "${package_dir}")
 
-install(DIRECTORY ports/example ci/templates DESTINATION "${BRAGGBENCH_SHARE_DIR}"
-        USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
+install(DIRECTORY ports/adapters ports/example ci/templates DESTINATION "${BRAGGBENCH_SHARE_DIR}"
+        USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE DESTINATION "${BRAGGBENCH_SHARE_DIR}")

@@ -112,16 +112,21 @@ double reach_in_cells(const DirectSum& sum) {
 
 }  // namespace
 
+void require_bounded_indices(const bb_crystal& crystal, const Beam& beam) {
+  for (const bb_source& source : beam.sources) {
+    for (const auto& edge_A : crystal.cell_A)
+      limits::require(2 * Vector3d(edge_A).norm() / source.wavelength_A, limits::kIndex,
+                      "an index");
+  }
+}
+
 void require_valid(const Simulation& simulation) {
   check_detector(simulation.detector);
   check_beam(simulation.beam);
   check_crystal(simulation.crystal);
-  for (const bb_source& source : simulation.beam.sources) {
+  for (const bb_source& source : simulation.beam.sources)
     insist(source.table < simulation.crystal.tables.size(), "a source's table must exist");
-    for (const auto& edge_A : simulation.crystal.settings.cell_A)
-      limits::require(2 * Vector3d(edge_A).norm() / source.wavelength_A, limits::kIndex,
-                      "an index");
-  }
+  require_bounded_indices(simulation.crystal.settings, simulation.beam);
   const bb_simulation& settings = simulation.settings;
   insist(std::max(settings.solid_angle_sampling, settings.absorption_sampling) <= BB_FIRST_SAMPLE &&
              settings.polarisation_sampling <= BB_LAST_LIVE_SAMPLE,

@@ -22,6 +22,8 @@ inline void require_positive(std::optional<double> value, std::string_view name)
 }
 
 void require_valid(const Simulation& simulation);
+// The one rule of a simulation that a new cell can break.
+void require_bounded_indices(const bb_crystal& crystal, const Beam& beam);
 void require_valid(const Background& background);
 void require_valid(const DirectSum& sum);
 void require_valid(const Frames& frames);

@@ -32,6 +32,8 @@ concept KernelDescription = requires(const Data& data, Data& changed,
   Description::describe(fields, changed);
   // Throws an InputError for the first promise of the C header that the problem breaks.
   Description::check_rules(data);
+  // The problem behind a view, for a port in Python. Streamed frames are read into it.
+  { Description::from_view(view) } -> std::same_as<Data>;
   // Lists the memory that a port is given, so that a write to it is caught.
   Description::list_inputs(view, inputs);
 
@@ -150,6 +152,10 @@ Kernel kernel_from() {
             return Made::make(std::move(data));
           },
           [](void* data) { return Made::make(std::move(*static_cast<Data*>(data))); },
+          [](const void* c_struct) {
+            return Made::make(
+                Description::from_view(*static_cast<const typename Data::CStruct*>(c_struct)));
+          },
           Made::inputs_of};
 }
 

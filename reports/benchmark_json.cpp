@@ -59,6 +59,7 @@ void add_benchmark(BenchmarkJson& list, const std::string& name, std::size_t fam
   for (std::size_t n = 0; n < count; ++n) {
     list.push_back(benchmark_entry(name, family, count, seconds[n]));
     list.back()["repetition_index"] = n;
+    if (timing.basis() != TimeBasis::kernel) list.back()["label"] = label_of(timing.basis());
   }
   if (count < 2) return;
   const double mean = std::accumulate(seconds.begin(), seconds.end(), 0.0) / count;

@@ -60,7 +60,7 @@ std::string fastest_in_class(const Run& run, const std::string& case_name, bool 
   const Result* best = nullptr;
   for (const Result& result : run.results) {
     const std::vector<double>& seconds = result.timing.kernel_seconds;
-    if (result.case_name != case_name || seconds.empty() ||
+    if (result.case_name != case_name || !result.timing.has_measured_kernel() ||
         (result.precision == Precision::fp64) != is_fp64) {
       continue;
     }
@@ -75,7 +75,7 @@ ScreenLines time_lines(const Run& run) {
   constexpr std::string_view kRow = "{:<27} {:<32} {}";
   std::vector<std::string> cases;
   for (const Result& result : run.results) {
-    if (!result.timing.kernel_seconds.empty() && !is_only_quick(result) &&
+    if (result.timing.has_measured_kernel() && !is_only_quick(result) &&
         std::find(cases.begin(), cases.end(), result.case_name) == cases.end()) {
       cases.push_back(result.case_name);
     }

@@ -138,11 +138,16 @@ class TimeJudge {
   void judge(ComparedResult& pair) const {
     const Timing& base = pair.base->timing;
     const Timing& next = pair.next->timing;
-    if (base.main_seconds().empty() || next.main_seconds().empty() ||
-        base.kernel_seconds.empty() != next.kernel_seconds.empty()) {
+    if (base.main_seconds().empty() || next.main_seconds().empty()) {
       pair.notes.emplace_back("it passed twice, but was not timed twice");
       return;
     }
+    if (base.basis() != next.basis()) {
+      pair.notes.emplace_back(
+          "the two times are of different things, such as a kernel and a process");
+      return;
+    }
+    if (next.basis() != TimeBasis::kernel) pair.notes.push_back(label_of(next.basis()));
     const ComparedTimes before(base.main_seconds(), base);
     const ComparedTimes after(next.main_seconds(), next);
     pair.ratio = interval_of(before, after, pair);

@@ -14,7 +14,7 @@ constexpr int kCsvFormatVersion = 1;
 constexpr const char* kCsvHeading =
     "format_version,started,commit,machine,case,kernel,port,variant,precision,input_hash,status,"
     "rel_l2,checked,elements,kernel_seconds,kernel_seconds_low,kernel_seconds_high,"
-    "end_to_end_seconds,samples,processes,nominal_work,work_unit,reason\r\n";
+    "end_to_end_seconds,samples,processes,nominal_work,work_unit,reason,time_basis\r\n";
 
 std::string csv_number(std::optional<double> value) {
   return value ? fmt::format("{}", *value) : "";
@@ -54,7 +54,8 @@ std::string csv_row(const Run& run, const Result& result) {
       std::to_string(processes),
       result.work.count > 0 ? csv_number(result.work.count) : "",
       escape_csv(result.work.unit),
-      escape_csv(finding_of(result))};
+      escape_csv(finding_of(result)),
+      std::string(timing.main_seconds().empty() ? "" : name_of(timing.basis()))};
   return fmt::format("{}\r\n", fmt::join(fields, ","));
 }
 

@@ -15,10 +15,13 @@
 namespace braggbench {
 namespace {
 
-// The series of one variant on one machine: one for each input hash, the latest last.
+// The series of one variant on one machine: one for each input hash and basis of time, the latest
+// last.
 Series& series_for(std::vector<Series>& of_variant, const Run& run, const Result& result) {
   const auto found = std::find_if(of_variant.begin(), of_variant.end(), [&](const Series& series) {
-    return series.input_hash == result.input_hash;
+    return series.input_hash == result.input_hash &&
+           (!series.basis || result.timing.main_seconds().empty() ||
+            series.basis == result.timing.basis());
   });
   if (found != of_variant.end()) {
     std::rotate(found, found + 1, of_variant.end());
@@ -53,6 +56,7 @@ void add_result(std::vector<Series>& of_variant, std::span<const Run> runs, std:
   const Timing& timing = result.timing;
   if (failed || !timing.main_seconds().empty()) series.runs.push_back(run);
   if (failed || timing.main_seconds().empty()) return;
+  series.basis = timing.basis();
   const double seconds = median(timing.main_seconds());
   series.points.push_back(
       {run, seconds,

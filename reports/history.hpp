@@ -54,6 +54,7 @@ struct Series {
   std::string port;
   std::string variant;
   std::string input_hash;
+  std::optional<TimeBasis> basis;  // once it has a time
   bool is_end_to_end = false;  // listed only if that time has regressed and the kernel's has not
 
   std::vector<std::size_t> runs;     // that passed or failed, in the order of the port's revisions

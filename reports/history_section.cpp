@@ -27,6 +27,12 @@ Concern concern_of(const Series& series) {
              : Concern::steady;
 }
 
+std::string what_is_timed(const Series& series) {
+  const std::string label =
+      series.is_end_to_end ? "end to end" : label_of(series.basis.value_or(TimeBasis::kernel));
+  return label.empty() ? "" : " \u00B7 " + label;
+}
+
 std::string change_words(const ChangePoint& change, const Run& first_after) {
   std::string text =
       fmt::format("{} on {}, {}", percent_change_with_interval(change.ratio), date_of(first_after),
@@ -77,9 +83,9 @@ std::string series_badge(const Series& series) {
 
 std::string series_chart(const Series& series, std::span<const Run> runs) {
   const std::string target = target_name(series.port, series.variant);
-  const std::string runs_text = fmt::format("{} \u00B7 {} runs{}", series.machine,
-                                            series.points.size() + series.failed_runs.size(),
-                                            series.is_end_to_end ? " \u00B7 end to end" : "");
+  const std::string runs_text =
+      fmt::format("{} \u00B7 {} runs{}", series.machine,
+                  series.points.size() + series.failed_runs.size(), what_is_timed(series));
   return fmt::format(
       "<figure class=\"chart named\"><figcaption>{}{}<br>{}</figcaption>{}{}</figure>\n",
       series_badge(series), element("strong", series.case_name + " on " + target),

@@ -66,8 +66,11 @@ std::string markdown_times(const Run& run) {
   for (const Result& result : run.results) {
     const ResultCells cells(result);
     if (is_only_quick(result) || (cells.kernel_time + cells.end_to_end_time).empty()) continue;
-    rows += markdown_row({result.case_name, cells.target, cells.kernel_time, cells.end_to_end_time,
-                          cells.rel_l2, cells.limit});
+    const std::string label = label_of(result.timing.basis());
+    rows +=
+        markdown_row({result.case_name,
+                      label.empty() ? cells.target : fmt::format("{} ({})", cells.target, label),
+                      cells.kernel_time, cells.end_to_end_time, cells.rel_l2, cells.limit});
   }
   if (rows.empty()) return {};
   return "### Median times\n\n" +

@@ -69,7 +69,7 @@ Json to_json(const PortFacts& port) {
 }
 
 Json conditions_json(const Result& result) {
-  if (result.timing.kernel_seconds.empty() || result.campaign) return {};
+  if (!result.timing.has_measured_kernel() || result.campaign) return {};
   const Conditions& conditions = result.conditions;
   return {{"busy", conditions.is_busy()},
           {"throttled", conditions.throttled},
@@ -140,6 +140,8 @@ Json common_keys(const Result& result) {
           {"end_to_end_seconds", result.timing.end_to_end_seconds},
           {"sample_process", result.timing.sample_process},
           {"process_seconds", result.timing.process_seconds},
+          {"time_basis",
+           result.timing.main_seconds().empty() ? Json() : Json(name_of(result.timing.basis()))},
           {"conditions", conditions_json(result)},
           {"limit", result.limit ? Json(result.limit->resource) : Json()},
           {"limit_fraction", result.limit ? Json(result.limit->fraction) : Json()},

@@ -159,6 +159,9 @@ Result result_in(const JsonNode& json) {
   take_seconds(json, "end_to_end_seconds", result.timing.end_to_end_seconds);
   json.take("sample_process", result.timing.sample_process);
   take_seconds(json, "process_seconds", result.timing.process_seconds);
+  result.timing.is_kernel_stated =
+      json.has("time_basis") &&
+      named<TimeBasis>(json["time_basis"], kTimeBasisNames) == TimeBasis::stated;
   if (json.has("conditions")) result.conditions = conditions_in(json["conditions"]);
   if (json.has("campaign")) result.campaign = campaign_in(json);
   if (json.has("limit")) result.limit = {json["limit"].text(), json["limit_fraction"].as<double>()};

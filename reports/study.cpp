@@ -89,7 +89,7 @@ void keep_faster(const Result*& kept, const Result& other) {
 std::string family_of(const std::string& port) { return port.substr(0, port.find('-', 1)); }
 
 std::optional<double> seconds_of(const Result& result) {
-  if (result.timing.kernel_seconds.empty()) return std::nullopt;
+  if (!result.timing.has_measured_kernel()) return std::nullopt;
   const double seconds = median(result.timing.kernel_seconds);
   return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }

@@ -33,6 +33,8 @@ std::string TableLayout::row(const Result& result) const {
                       cells.nominal_rate, cells.limit});
   if (!result.verdict.reason.empty()) line += indented_line(result.verdict.reason);
   if (result.expectation) line += indented_line(result.expectation->text());
+  if (const std::string label = label_of(result.timing.basis()); !label.empty())
+    line += indented_line(label);
   if (!cells.coverage.empty()) line += indented_line(cells.coverage);
   for (const std::string& finding : result.diagnosis) line += indented_line(finding);
   if (result.conditions.is_busy()) {

@@ -26,6 +26,11 @@ std::string median_time(const std::vector<double>& seconds) {
   return seconds.empty() ? "" : time_text(median(seconds));
 }
 
+std::string label_of(TimeBasis basis) {
+  if (basis == TimeBasis::kernel) return {};
+  return basis == TimeBasis::stated ? "kernel time by its own word" : "time of the whole process";
+}
+
 std::string percent_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 
 std::string percent_change_with_interval(const Ratio& ratio) {

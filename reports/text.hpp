@@ -22,6 +22,9 @@ std::string time_text(double seconds);
 // The same of their median; empty if there are none.
 std::string median_time(const std::vector<double>& seconds);
 
+// What stands beside such a time. It is empty for a kernel that we have timed.
+std::string label_of(TimeBasis basis);
+
 // "+12.0%" for 1.12
 std::string percent_change(double ratio);
 // "+12.0% (+9.0% to +15.1%)"

@@ -27,6 +27,12 @@ std::string disturbance_of(const Conditions& conditions) {
   return conditions.is_busy() ? element("small", "busy machine", "disturbed") : "";
 }
 
+std::string basis_of(const Timing& timing) {
+  return timing.basis() == TimeBasis::kernel
+             ? ""
+             : element("small", label_of(timing.basis()), "disturbed");
+}
+
 std::string case_rows(const CaseResults& results) {
   constexpr double kRoomForWhiskers = 1.15;
   double longest_s = 1e-9;
@@ -40,7 +46,7 @@ std::string case_rows(const CaseResults& results) {
     const std::optional<TimeInterval> time = interval_of(result->timing);
     html += fmt::format(
         "<tr>{}<td>{}{}</td><td>{}</td>{}</tr>\n", element("td", result->case_name),
-        escape_markup(cells.target), disturbance_of(result->conditions),
+        escape_markup(cells.target), basis_of(result->timing) + disturbance_of(result->conditions),
         time ? time_bar(*time, longest_s) : "",
         cells_of({cells.kernel_time, time ? interval_text(*time) : "", cells.end_to_end_time,
                   cells.nominal_rate, cells.limit, cells.rel_l2,

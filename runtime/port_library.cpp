@@ -37,7 +37,7 @@ std::vector<fs::path> port_folders() {
 }
 
 bool is_path(const std::string& text) {
-  return text.find('/') != std::string::npos || text.ends_with(".so");
+  return text.find('/') != std::string::npos || text.ends_with(".so") || text.ends_with(".py");
 }
 
 // A struct from an older port is shorter, and the rest stays zero.
@@ -62,6 +62,14 @@ const bb_port* open_library(const fs::path& path) {
   if (port == nullptr)
     reject("{} is not a port: it has no bb_get_port that gives a table", path.string());
   return port;
+}
+
+const bb_port* table_in(const PortFile& file) {
+  if (!file.is_library()) {
+    reject("{} is a {}, which only `validate`, `bench` and `run` take as a port", file.name,
+           file.command ? "program" : "Python file");
+  }
+  return file.path.empty() ? built_in_ports().at(file.name)() : open_library(file.path);
 }
 
 std::vector<PortFile> ports_in(const std::vector<fs::path>& folders) {
@@ -105,6 +113,13 @@ void add_built_in_port(const std::string& name, const bb_port* (*table)()) {
 }
 
 PortRequest::PortRequest(const std::string& text) : port(text) {
+  constexpr std::string_view kProgram = "exec:";
+  const std::size_t start = text.starts_with(kProgram) ? 0 : text.find('=') + 1;
+  if (std::string_view(text).substr(start).starts_with(kProgram)) {
+    command = Command::parse(text.substr(start + kProgram.size()));
+    port = start > 1 ? text.substr(0, start - 1) : command->name();
+    return;
+  }
   const std::size_t colon = text.rfind(':');
   if (colon != std::string::npos && !is_path(text.substr(colon))) {
     port = text.substr(0, colon);
@@ -113,6 +128,7 @@ PortRequest::PortRequest(const std::string& text) : port(text) {
 }
 
 std::vector<PortFile> PortRequest::files() const {
+  if (command) return {{port, {}, command}};
   if (built_in_ports().contains(port)) return {{port, {}}};
   if (is_path(port)) {
     if (!fs::is_regular_file(port)) return {};
@@ -140,10 +156,9 @@ std::string PortRequest::explain_absence() const {
   reject("--port: there is no port named '{}'{}", port, suggestion(port, names));
 }
 
-PortLibrary::PortLibrary(const PortFile& file) {
-  const bb_port* port =
-      file.path.empty() ? built_in_ports().at(file.name)() : open_library(file.path);
-  const std::string name = file.path;
+PortLibrary::PortLibrary(const PortFile& file) : PortLibrary(table_in(file), file.path) {}
+
+PortLibrary::PortLibrary(const bb_port* port, const std::string& name) {
   if (port->interface_version != BB_INTERFACE_VERSION) {
     reject("{} was built for port interface {}, but this program has interface {}", name,
            port->interface_version, int{BB_INTERFACE_VERSION});

@@ -2,18 +2,25 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/port.h"
+#include "runtime/command.hpp"
 #include "runtime/own_ports.hpp"
 
 namespace braggbench {
 
 struct PortFile {
   std::string name;
-  std::filesystem::path path;  // empty for a port that is built in
+  std::filesystem::path path;        // empty for a port that is built in, and for a program
+  std::optional<Command> command{};  // of a program
+
+  [[nodiscard]] bool is_python() const { return path.extension() == ".py"; }
+  [[nodiscard]] bool is_library() const { return !command && !is_python(); }
+  [[nodiscard]] bool takes_flags() const { return command && command->takes_flags(); }
 };
 
 // Files named braggbench-port-NAME.so on BRAGGBENCH_PORT_PATH, in the installation and beside the
@@ -28,7 +35,7 @@ std::string fastest_cpu_port();
 // For a port that is part of the program, beside "reference" and "gemmi". It runs only when named.
 void add_built_in_port(const std::string& name, const bb_port* (*table)());
 
-// NAME_OR_PATH[:VARIANT]
+// NAME_OR_PATH[:VARIANT], or [NAME=]exec:COMMAND
 struct PortRequest {
   explicit PortRequest(const std::string& text);
 
@@ -40,6 +47,7 @@ struct PortRequest {
 
   std::string port;
   std::string variant;  // empty if none was named
+  std::optional<Command> command;
 };
 
 // A port's tables, widened to this release's structs. The library stays loaded for good.
@@ -47,6 +55,8 @@ class PortLibrary {
  public:
   // Throws an InputError for what is no port, and a PortError if a library it needs is missing.
   explicit PortLibrary(const PortFile& file);
+  // `name` is for messages.
+  PortLibrary(const bb_port* port, const std::string& name);
 
   [[nodiscard]] const bb_port& table() const { return table_; }
   [[nodiscard]] const std::vector<bb_variant>& variants() const { return variants_; }

@@ -88,6 +88,12 @@ void PortBuffer::read(std::size_t offset_bytes, std::span<std::byte> bytes) cons
   call("read_buffer", port_->read_buffer, get(), offset_bytes, bytes.data(), bytes.size());
 }
 
+std::pair<void*, std::uint32_t> PortBuffer::lend() const {
+  std::pair<void*, std::uint32_t> place{};
+  call("lend_buffer", port_->lend_buffer, get(), &place.first, &place.second);
+  return place;
+}
+
 bool PortBuffer::holds(std::size_t offset_bytes, std::span<const std::byte> bytes) const {
   constexpr std::size_t kPieceBytes = std::size_t{1} << 22U;
   std::vector<std::byte> piece(std::min(bytes.size(), kPieceBytes));

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/port.h"
@@ -66,6 +67,8 @@ class PortBuffer {
   [[nodiscard]] bb_buffer* get() const { return buffer_.get(); }
   void write(std::size_t offset_bytes, std::span<const std::byte> bytes) const;
   void read(std::size_t offset_bytes, std::span<std::byte> bytes) const;
+  // For a port that has `lend_buffer`: the address, and the kind of memory.
+  [[nodiscard]] std::pair<void*, std::uint32_t> lend() const;
   [[nodiscard]] bool holds(std::size_t offset_bytes, std::span<const std::byte> bytes) const;
 
  private:

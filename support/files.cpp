@@ -59,7 +59,11 @@ fs::path find_installation_root() {
   dladdr1(reinterpret_cast<void*>(&find_installation_root), &ignored,
           reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   if (object->l_name[0] == '\0') return program_path().parent_path().parent_path();
-  return fs::canonical(object->l_name).parent_path().parent_path().parent_path();
+  // The C++ library and the Python module lie at different depths.
+  fs::path root = fs::canonical(object->l_name).parent_path();
+  while (root.has_relative_path() && !fs::is_directory(root / "share/braggbench"))
+    root = root.parent_path();
+  return root;
 }
 
 // The library may have been named from a working folder that changes later.

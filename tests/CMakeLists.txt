@@ -36,6 +36,6 @@ function(braggbench_add_test_port name)
 endfunction()
 
 foreach(folder helpers reference ports fuzz formats experiment validate bench reports app campaign
-               install conformance)
+               install conformance python)
   add_subdirectory(${folder})
 endforeach()

@@ -16,8 +16,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/port_session.hpp"
-#include "runtime/status.hpp"
 #include "support/input_error.hpp"
 #include "support/lap_timer.hpp"
 
@@ -167,14 +165,21 @@ double run_child(const std::function<void()>& work, double timeout_s, const Hand
 
   if (interruption) throw Interrupted{*interruption};
   if (!ended) throw PortError(Status::timeout, fmt::format("no answer in {:g} s", timeout_s));
-  if (WIFSIGNALED(status)) {
-    throw PortError(Status::crash, fmt::format("killed by signal {} ({})", WTERMSIG(status),
-                                               strsignal(WTERMSIG(status))));
-  }
-  if (WEXITSTATUS(status) != 0) {
-    throw PortError(Status::crash, fmt::format("exited with status {}", WEXITSTATUS(status)));
-  }
+  require_clean_exit(status);
   return seconds;
+}
+
+void require_clean_exit(int wait_status) {
+  if (WIFSIGNALED(wait_status)) {
+    throw PortError(Status::crash, fmt::format("killed by signal {} ({})", WTERMSIG(wait_status),
+                                               strsignal(WTERMSIG(wait_status))));
+  }
+  if (WEXITSTATUS(wait_status) != 0) throw ChildExit(WEXITSTATUS(wait_status));
+}
+
+void pass_on(DeviceChoice choice) {
+  if (choice.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(choice.threads).c_str(), 1);
+  setenv("BRAGGBENCH_DEVICE", std::to_string(choice.device).c_str(), 1);
 }
 
 void run_isolated(const std::function<void()>& work, double timeout_s, const Handover* handover) {

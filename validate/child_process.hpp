@@ -6,6 +6,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "runtime/port_session.hpp"
+#include "runtime/status.hpp"
 #include "validate/shared_memory.hpp"
 
 namespace braggbench {
@@ -36,6 +38,21 @@ class Handover {
   std::function<void()> in_parent_;
   SharedMemory shared_;
 };
+
+// A child has ended with a status other than 0.
+struct ChildExit : PortError {
+  explicit ChildExit(int number)
+      : PortError(Status::crash, "exited with status " + std::to_string(number)),
+        exit_status(number) {}
+
+  int exit_status;
+};
+
+// For a status from `waitpid`. Throws a PortError unless the child has exited with 0.
+void require_clean_exit(int wait_status);
+
+// Tells the programs that this process will start, through the environment.
+void pass_on(DeviceChoice choice);
 
 // Returns the seconds that the child took to exit with status 0; else throws a PortError. Whatever
 // the child started is ended with it.

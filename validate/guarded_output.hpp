@@ -63,6 +63,9 @@ class GuardedOutput {
   // For an output whose size varies.
   void resize(std::uint64_t size_bytes) const { count() = size_bytes / layout_.element_bytes(); }
 
+  // Whether a program's values came through a file of float32.
+  [[nodiscard]] bool& was_float32() const { return facts().was_float32; }
+
   void poison() const { std::fill_n(words(whole()).begin(), words(whole()).size(), kPoison); }
 
   [[nodiscard]] bool guards_are_intact() const {
@@ -80,13 +83,17 @@ class GuardedOutput {
     return {reinterpret_cast<std::uint32_t*>(bytes.data()), bytes.size() / sizeof(std::uint32_t)};
   }
 
-  [[nodiscard]] std::uint64_t& count() const {
-    return *reinterpret_cast<std::uint64_t*>(shared_count_.data());
-  }
+  struct Facts {
+    std::uint64_t count;
+    bool was_float32;
+  };
+
+  [[nodiscard]] Facts& facts() const { return *reinterpret_cast<Facts*>(shared_facts_.data()); }
+  [[nodiscard]] std::uint64_t& count() const { return facts().count; }
 
   OutputLayout layout_;
   SharedMemory memory_;
-  SharedMemory shared_count_{sizeof(std::uint64_t)};
+  SharedMemory shared_facts_{sizeof(Facts)};
 };
 
 using GuardedOutputs = std::deque<GuardedOutput>;

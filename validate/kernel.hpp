@@ -25,6 +25,7 @@ struct Kernel : KernelFacts {
   SharedProblem (*read)(const hdf5::FieldReader& fields);
   // Moves from the kernel's type in model/.
   SharedProblem (*adopt)(void* data);
+  SharedProblem (*copy_of)(const void* c_struct);
   ProblemInputs (*inputs_of)(const void* c_struct);
 };
 

@@ -4,6 +4,7 @@
 
 #include "support/files.hpp"
 #include "validate/child_process.hpp"
+#include "validate/python_port.hpp"
 
 namespace braggbench {
 
@@ -24,14 +25,26 @@ PortFacts facts_in(const bb_port& table) {
   return facts;
 }
 
+PortLibrary load_port(const PortFile& file, DeviceChoice choice) {
+  if (!file.is_python()) return PortLibrary(file);
+  pass_on(choice);
+  return {python_port(file.path), file.path};
+}
+
 PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s) {
   PortFacts facts;
   facts.file = file;
   facts.name = file.name;
+  if (file.command) {
+    facts.flags = file.command->text();
+    facts.library_hash = file.command->hash();
+    facts.device.threads = choice.threads;
+    return facts;
+  }
   if (!file.path.empty()) facts.library_hash = hash_of(read_file(file.path).content);
   const auto ask = [&](const std::function<nlohmann::json(const PortLibrary&)>& question) {
     const ChildAnswer answer;
-    run_isolated([&] { answer.set(question(PortLibrary(file))); }, timeout_s);
+    run_isolated([&] { answer.set(question(load_port(file, choice))); }, timeout_s);
     return answer.get();
   };
   try {

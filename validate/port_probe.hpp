@@ -35,6 +35,10 @@ struct PortFacts {
 // What the table itself states, without its variants.
 PortFacts facts_in(const bb_port& table);
 
+// In a child process. The file is a library or Python.
+PortLibrary load_port(const PortFile& file, DeviceChoice choice);
+
+// A program states nothing, and so has no variants yet.
 PortFacts probe_port(const PortFile& file, DeviceChoice choice, double timeout_s);
 
 }  // namespace braggbench

@@ -8,6 +8,7 @@
 
 #include "support/host_memory.hpp"
 #include "validate/examination.hpp"
+#include "validate/program.hpp"
 
 namespace braggbench {
 namespace {
@@ -136,7 +137,7 @@ void with_target(const Target& target, double timeout_s, const Handover& handove
                  const std::function<void(const PortSession&, const bb_variant&)>& work) {
   run_isolated(
       [&] {
-        const PortLibrary library(target.port->file);
+        const PortLibrary library = load_port(target.port->file, target.device);
         const bb_variant* variant = library.find(target.variant.kernel, target.variant.name);
         if (variant == nullptr)
           throw PortError(Status::crash, "the library changed during the run");
@@ -146,7 +147,8 @@ void with_target(const Target& target, double timeout_s, const Handover& handove
 }
 
 Candidate candidate_of(const Target& target, const GuardedOutputs& outputs) {
-  return {views_of(outputs), target.variant.precision, false,
+  return {views_of(outputs), target.variant.precision,
+          !outputs.empty() && outputs.back().was_float32(),
           witnesses_for(
               {target.port->name, target.variant.name, target.port->is_gpu, target.device.device})};
 }
@@ -159,7 +161,11 @@ std::vector<Validation> validate_in_turn(const Target& target,
                                          const std::vector<ProblemFamily*>& families,
                                          double timeout_s) {
   for (ProblemFamily* family : families) require_memory_to_validate(target, family->problem());
-  return Validator(target, families, timeout_s).validate_all();
+  if (!target.port->file.command) return Validator(target, families, timeout_s).validate_all();
+  std::vector<Validation> validations(families.size());
+  for (std::size_t n = 0; n < families.size(); ++n)
+    validations[n] = validate_program(target, *families[n], timeout_s);
+  return validations;
 }
 
 }  // namespace braggbench

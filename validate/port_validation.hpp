@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "validate/child_process.hpp"
 #include "validate/port_probe.hpp"
@@ -10,10 +11,18 @@
 
 namespace braggbench {
 
+// A case as nanoBragg's flags, for a program that takes those.
+struct CaseFlags {
+  std::vector<std::string> words;
+  std::map<std::string, std::string> files;  // that they name, in the program's working folder
+  std::string output_name;
+};
+
 struct Target {
   const PortFacts* port = nullptr;
   VariantFacts variant;
   DeviceChoice device;
+  const CaseFlags* flags = nullptr;
 };
 
 // Loads and opens the target in a child, and calls `work` there.

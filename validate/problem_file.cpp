@@ -56,7 +56,7 @@ std::string encode_problem(const Problem& problem, const ProblemLabel& label,
   file.add("format_version", &kProblemFormatVersion, {});
   file.add_fixed_text("kernel", problem.kernel());
   file.add_fixed_text("suites", fmt::format("{}", fmt::join(label.suites, " ")));
-  problem.write(hdf5::FieldWriter(file.add_group("problem")));
+  problem.write(hdf5::FieldWriter(hdf5::sink_into(file.add_group("problem"))));
   if (!label.target.empty()) {
     file.add_fixed_text("target", label.target);
     file.add_fixed_text("precision", label.precision);

@@ -4,6 +4,7 @@
 
 #include "experiment/nanobragg/float_image.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/npy.hpp"
 #include "support/files.hpp"
 #include "support/input_error.hpp"
 
@@ -26,6 +27,28 @@ StoredOutputs read_bare_output(const InputFile& file, const OutputLayout& layout
     return {{numbers_in<float>(bytes)}, true};
   reject("{} has {} bytes, but the output is {} values of {}", file.path.string(), bytes.size(),
          layout.count, is_real ? "float64 or float32" : "uint32");
+}
+
+StoredOutputs read_plain_output(const Problem& problem, const std::filesystem::path& path) {
+  const InputFile file = read_file(path);
+  if (!is_npy(file.content)) return read_bare_output(file, problem.outputs().front());
+  if (const bb_detector* detector = problem.inputs().detector) {
+    StoredImage image = read_npy_image(file, copy_of(*detector));
+    return {{std::move(image.values)}, image.is_float32};
+  }
+  NpyArray array = read_npy(file);
+  return {{std::move(array.values)}, array.is_float32};
+}
+
+StoredOutputs read_folder_outputs(const Problem& problem, const std::filesystem::path& folder) {
+  if (problem.outputs().size() == 1) return read_plain_output(problem, folder / "0.npy");
+  StoredOutputs outputs;
+  for (std::size_t n = 0; n < problem.outputs().size(); ++n) {
+    NpyArray array = read_npy(read_file(folder / fmt::format("{}.npy", n)));
+    outputs.values.push_back(std::move(array.values));
+    outputs.is_float32 = array.is_float32;  // only a kernel's last output holds real numbers
+  }
+  return outputs;
 }
 
 StoredOutputs read_hdf5_outputs(const Problem& problem, const std::filesystem::path& path,
@@ -63,14 +86,17 @@ Candidate candidate_of(const StoredOutputs& outputs, Precision precision) {
 StoredOutputs read_outputs_for(const Problem& problem, const std::filesystem::path& path,
                                const std::string& dataset) {
   const std::vector<OutputLayout> layouts = problem.outputs();
-  if (!hdf5::is_hdf5_file(path)) {
-    const InputFile file = read_file(path);
-    if (!dataset.empty()) reject("--dataset needs an HDF5 file, which {} is not", path.string());
-    if (layouts.size() == 1) return read_bare_output(file, layouts.front());
-    reject("{} is not HDF5, which the {} outputs of {} need", path.string(), layouts.size(),
-           problem.kernel());
+  const bool is_folder = std::filesystem::is_directory(path);
+  const bool is_hdf5 = !is_folder && hdf5::is_hdf5_file(path);
+  if (!is_hdf5 && !dataset.empty())
+    reject("--dataset needs an HDF5 file, which {} is not", path.string());
+  if (!is_folder && !is_hdf5 && layouts.size() > 1) {
+    reject("{} is neither HDF5 nor a folder, which the {} outputs of {} need", path.string(),
+           layouts.size(), problem.kernel());
   }
-  StoredOutputs outputs = read_hdf5_outputs(problem, path, dataset);
+  StoredOutputs outputs = is_hdf5     ? read_hdf5_outputs(problem, path, dataset)
+                          : is_folder ? read_folder_outputs(problem, path)
+                                      : read_plain_output(problem, path);
   if (outputs.values.size() != layouts.size()) {
     reject("{} has {} outputs, but {} has {}", path.string(), outputs.values.size(),
            problem.kernel(), layouts.size());

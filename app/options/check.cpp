@@ -29,14 +29,17 @@ void add_check_commands(CommandLine& line) {
                  return check(arguments);
                });
   command
-      .add_option("output", arguments.output_file,
-                  "A float image or other bare output, or an HDF5 file")
+      .add_option(
+          "output", arguments.output_file,
+          "A float image or other bare output, a .npy or HDF5 file, or a folder of .npy files")
       ->required();
   add_precision(command, "--precision", arguments.precision,
                 "The class to hold it to (default: mixed)");
   command.add_option("--dataset", arguments.dataset, "The output's path within an HDF5 file");
   add_recipe(command, arguments.recipe);
   add_judging(command, arguments.judge);
+  command.add_option("--json", arguments.json_file, "Write a result file")->type_name("FILE");
+  command.add_option("--junit", arguments.junit_file, "Write JUnit XML")->type_name("FILE");
 }
 
 }  // namespace braggbench::app

@@ -12,7 +12,15 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
                  "A built-in case, a TOML file or a reproducer");
   add_repeatable(command, "--kernel", to.kernels, "KERNEL", "Only the cases of this kernel");
   add_repeatable(command, "--port", to.ports, "NAME_OR_PATH[:VARIANT]",
-                 "Default: all that are available");
+                 "A library, a Python file, or 'exec:COMMAND {problem} {output}' (default: all "
+                 "that are installed)");
+  add_repeatable(command, "--peer", to.peers, "NAME=PATH|gemmi",
+                 "A program that takes nanoBragg's flags, or gemmi's sum")
+      ->each([&to, is_beside_ours = command.get_name() == "bench"](const std::string&) {
+        to.has_default_ports = is_beside_ours;
+      });
+  add_repeatable(command, "--precision,--peer-precision", to.precisions, "[PORT=]CLASS",
+                 "The class of a program: fp64, mixed or fp32 (default: mixed)");
   add_repeatable(command, "--require", to.required_ports, "PORT",
                  "Exit 3 if this port is unavailable");
   add_device(command, to.device.device, to.device.threads);
@@ -130,12 +138,6 @@ void add_harness_commands(CommandLine& line) {
   add_timing(bench_command, arguments.timing);
   bench_command.add_option("--json", arguments.json_file, "Write the result file")
       ->type_name("FILE");
-  bench_command
-      .add_option("--peer", arguments.peer,
-                  "Also judge and time a program with nanoBragg's flags, or gemmi's sum")
-      ->type_name("nanobragg=PATH|gemmi");
-  add_precision(bench_command, "--peer-precision", arguments.peer_precision,
-                "The peer's class (default: mixed)");
   add_list(line);
   add_selftest(line);
 }

@@ -11,6 +11,7 @@
 #include "formats/hdf5/hdf5.hpp"
 #include "formats/hdf5/hdf5_crash.hpp"
 #include "formats/images/panel_stack.hpp"
+#include "formats/npy.hpp"
 #include "support/files.hpp"
 #include "support/input_error.hpp"
 
@@ -32,6 +33,16 @@ bool fits(const hdf5::Shape& shape, const Detector& detector) {
   return found == without_ones({detector.pixel_count()}) ||
          found == without_ones({stack.height(), stack.width()}) ||
          (alike && found == without_ones(by_panel));
+}
+
+// Without the room beside the narrower panels of a stack.
+StoredImage unstacked(StoredImage image, const Detector& detector) {
+  if (image.values.size() == detector.pixel_count()) return image;
+  PanelStack(detector).for_each_pixel([&](std::size_t element, std::size_t position, auto, auto) {
+    image.values[element] = image.values[position];
+  });
+  image.values.resize(detector.pixel_count());
+  return image;
 }
 
 hdf5::FloatDataset choose_dataset(const hdf5::Reader& file, const std::string& name,
@@ -70,14 +81,7 @@ StoredImage read_hdf5(const std::filesystem::path& path, const Detector& detecto
            kNexusFormatVersion);
   }
   const hdf5::FloatDataset dataset = choose_dataset(file, path, detector, wanted);
-  StoredImage image{file.read(dataset), dataset.is_float32};
-  if (image.values.size() != detector.pixel_count()) {
-    PanelStack(detector).for_each_pixel([&](std::size_t element, std::size_t position, auto, auto) {
-      image.values[element] = image.values[position];
-    });
-    image.values.resize(detector.pixel_count());
-  }
-  return image;
+  return unstacked({file.read(dataset), dataset.is_float32}, detector);
 }
 
 }  // namespace
@@ -94,11 +98,22 @@ std::string encode_float_image(std::span<const double> photons) {
   return std::string(bytes_of(std::vector<float>(photons.begin(), photons.end())));
 }
 
+StoredImage read_npy_image(const InputFile& file, const Detector& detector) {
+  NpyArray array = read_npy(file);
+  if (!fits(array.shape, detector)) {
+    const PanelStack stack(detector);
+    reject("{} is {}, but the detector has {} rows of {} pixels", file.path.string(),
+           fmt::join(array.shape, " x "), stack.height(), stack.width());
+  }
+  return unstacked({std::move(array.values), array.is_float32}, detector);
+}
+
 StoredImage read_stored_image(const std::filesystem::path& path, const Detector& detector,
                               const std::string& dataset) {
   const InputFile file = read_file(path);
   if (file.content.starts_with("\x89HDF\r\n\x1a\n")) return read_hdf5(path, detector, dataset);
   if (!dataset.empty()) reject("--dataset needs an HDF5 file, which {} is not", path.string());
+  if (is_npy(file.content)) return read_npy_image(file, detector);
 
   const std::size_t size_bytes = detector.pixel_count() * sizeof(float);
   if (file.content.size() != size_bytes) {

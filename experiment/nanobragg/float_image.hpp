@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/experiment.hpp"
+#include "support/files.hpp"
 
 namespace braggbench {
 
@@ -24,5 +25,6 @@ struct StoredImage {
 // NeXus image; else the only dataset of the detector's shape.
 StoredImage read_stored_image(const std::filesystem::path& path, const Detector& detector,
                               const std::string& dataset = {});
+StoredImage read_npy_image(const InputFile& file, const Detector& detector);
 
 }  // namespace braggbench

@@ -1,7 +1,9 @@
 #include "formats/hdf5/hdf5_fields.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -23,6 +25,28 @@ Handle lossless_transfer() {
 }
 
 }  // namespace
+
+std::string_view Field::numpy_type() const {
+  constexpr std::array<std::string_view, 5> kNames{"float64", "uint8", "int32", "uint32", "uint64"};
+  return kNames.at(values.index());
+}
+
+std::span<const std::byte> Field::bytes() const {
+  return std::visit(
+      [&](const auto* first) { return std::as_bytes(std::span(first, element_count(shape))); },
+      values);
+}
+
+FieldSink sink_into(const Node& group) {
+  using Groups = std::map<std::filesystem::path, Node>;
+  return [group, made = std::make_shared<Groups>()](const Field& field) {
+    std::filesystem::path above;
+    for (const std::filesystem::path& name : std::filesystem::path(field.path).parent_path()) {
+      if (above /= name; !made->contains(above)) made->emplace(above, group.add_group(above));
+    }
+    std::visit([&](const auto* first) { group.add(field.path, first, field.shape); }, field.values);
+  };
+}
 
 bool FieldReader::has(const std::string& name) const {
   return H5Lexists(file_.id(), (path_ + name).c_str(), H5P_DEFAULT) > 0;

@@ -5,8 +5,12 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "formats/hdf5/hdf5.hpp"
@@ -54,29 +58,47 @@ Column<Row, Member> column(const char* name, Member Row::*member) {
   return {name, member};
 }
 
+// One dataset. Its values last only during the call that it is given to.
+struct Field {
+  std::string path;  // such as crystal/tables/0/amplitudes
+  Shape shape;
+  std::variant<const double*, const std::uint8_t*, const std::int32_t*, const std::uint32_t*,
+               const std::uint64_t*>
+      values;
+
+  [[nodiscard]] std::string_view numpy_type() const;
+  [[nodiscard]] std::span<const std::byte> bytes() const;
+};
+
+using FieldSink = std::function<void(const Field&)>;
+
+// It writes each field below that group.
+FieldSink sink_into(const Node& group);
+
 class FieldWriter {
  public:
-  explicit FieldWriter(Node group) : group_(std::move(group)) {}
+  explicit FieldWriter(FieldSink sink, std::string path = {})
+      : sink_(std::move(sink)), path_(std::move(path)) {}
 
   [[nodiscard]] FieldWriter group(const std::string& name) const {
-    return FieldWriter(group_.add_group(name));
+    return FieldWriter(sink_, path_ + name + "/");
   }
 
   template <class T>
   void field(const char* name, T& value) const {
-    group_.add(name, numbers_in(&value), Numbers<T>::shape());
+    sink_({path_ + name, Numbers<T>::shape(), numbers_in(&value)});
   }
   void limit(const char* name, double& value) const { field(name, value); }
 
   template <class T>
   void list(const char* name, std::vector<T>& values) const {
-    group_.add(name, numbers_in(values.data()), list_shape<T>(values.size()));
+    sink_({path_ + name, list_shape<T>(values.size()), numbers_in(values.data())});
   }
 
   template <class Row, class... Members>
   void table(const char* name, std::vector<Row>& rows, Column<Row, Members>... columns) const {
-    const Node table = group_.add_group(name);
-    (write_column(table, rows, columns), ...);
+    const FieldWriter table = group(name);
+    (table.write_column(rows, columns), ...);
   }
 
   // Groups named 0, 1, ..., each given to describe(group, item).
@@ -88,15 +110,15 @@ class FieldWriter {
 
  private:
   template <class Row, class Member>
-  static void write_column(const Node& table, const std::vector<Row>& rows,
-                           Column<Row, Member> column) {
+  void write_column(const std::vector<Row>& rows, Column<Row, Member> column) const {
     std::vector<typename Column<Row, Member>::Storage> values(rows.size());
     for (std::size_t n = 0; n < rows.size(); ++n)
       std::memcpy(&values[n], &(rows[n].*column.member), sizeof(Member));
-    table.add(column.name, numbers_in(values.data()), list_shape<Member>(rows.size()));
+    sink_({path_ + column.name, list_shape<Member>(rows.size()), numbers_in(values.data())});
   }
 
-  Node group_;
+  FieldSink sink_;
+  std::string path_;
 };
 
 // What is missing, has another shape, is not a number or does not fit its type is an InputError.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/background/parts.hpp"
 #include "kernels/common/faults_images.hpp"
 #include "model/background.hpp"
 #include "ports/common/algorithms/background/inputs.hpp"
@@ -22,13 +23,7 @@ struct BackgroundPlan {
   static constexpr const char* kKernel = "background";
 
   explicit BackgroundPlan(const bb_background& given)
-      : problem{copy_of(*given.detector), copy_of(*given.beam), {}, {}}, base(given.base) {
-    for (std::uint32_t number = 0; number < given.scatterer_count; ++number) {
-      const auto& [nodes, amplitudes, count, molecules] = given.scatterers[number];
-      problem.scatterers.push_back(
-          {{{nodes, nodes + count}, {amplitudes, amplitudes + count}}, molecules});
-    }
-  }
+      : problem(copy_without_base(given)), base(given.base) {}
 
   [[nodiscard]] std::uint64_t output_count() const { return problem.detector.pixel_count(); }
 

@@ -46,6 +46,13 @@ struct BackgroundKernel {
 
   static void check_rules(const Background& background) { require_valid(background); }
 
+  static Background from_view(const bb_background& view) {
+    Background background = copy_without_base(view);
+    if (const auto* base = static_cast<const double*>(view.base.host))
+      background.base.assign(base, base + view.detector->pixel_count);
+    return background;
+  }
+
   static void list_inputs(const bb_background& problem, ProblemInputs& inputs) {
     inputs.add("bb_background", &problem, 1, problem.detector, problem.beam, problem.scatterers,
                problem.base.host);
@@ -116,6 +123,15 @@ struct BackgroundKernel {
 };
 
 }  // namespace
+
+Background copy_without_base(const bb_background& view) {
+  Background copy{copy_of(*view.detector), copy_of(*view.beam), {}, {}};
+  for (const auto& [nodes, amplitudes, count, molecules] :
+       std::span(view.scatterers, view.scatterer_count))
+    copy.scatterers.push_back(
+        {{{nodes, nodes + count}, {amplitudes, amplitudes + count}}, molecules});
+  return copy;
+}
 
 Kernel background_kernel() { return kernel_from<BackgroundKernel>(); }
 

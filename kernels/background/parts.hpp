@@ -9,3 +9,9 @@ namespace braggbench::random {
 Background draw_background(Draws& draws);
 
 }  // namespace braggbench::random
+
+namespace braggbench {
+
+Background copy_without_base(const bb_background& view);
+
+}  // namespace braggbench

@@ -5,6 +5,29 @@
 namespace braggbench {
 
 // `reader` counts as a value, since it decides which frames are streamed.
+Frames copy_of(const bb_frames& view) {
+  Frames frames{
+      {{view.panels, view.panels + view.panel_count}, view.frame_count, view.is_sweep != 0}};
+  frames.is_streamed = view.read_frame != nullptr;
+  frames.pixels.resize(view.pixel_count * view.frame_count);
+  if (!frames.is_streamed) {
+    std::copy_n(static_cast<const std::int32_t*>(view.pixels.host), frames.pixels.size(),
+                frames.pixels.begin());
+  }
+  bb_text reason{};
+  for (std::uint32_t n = 0; frames.is_streamed && n < view.frame_count; ++n) {
+    if (view.read_frame(view.reader, n, &frames.pixels[n * view.pixel_count], &reason) != BB_OK)
+      throw InputError(reason.text);
+  }
+  return frames;
+}
+
+SpotFinding copy_of(const bb_spot_finding& view) {
+  return {copy_of(*view.frames),
+          {view.gain, view.background_sigmas, view.strong_sigmas, view.global_threshold,
+           view.half_width, view.min_count, view.min_spot_size, view.max_spot_size}};
+}
+
 void add_inputs(const bb_frames& frames, ProblemInputs& inputs) {
   inputs.frames = &frames;
   inputs.add("frames", &frames, 1, frames.panels, frames.pixels.host);

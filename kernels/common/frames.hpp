@@ -55,6 +55,8 @@ void describe_fields(const Fields& fields, SpotFinding& data) {
   fields.field("max_spot_size", criteria.max_spot_size);
 }
 
+Frames copy_of(const bb_frames& view);
+SpotFinding copy_of(const bb_spot_finding& view);
 void add_inputs(const bb_frames& frames, ProblemInputs& inputs);
 void add_inputs(const bb_spot_finding& problem, ProblemInputs& inputs);
 void vary_frames(Frames& frames, const Variation& variation);

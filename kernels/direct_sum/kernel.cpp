@@ -1,4 +1,6 @@
 // The kernel "direct_sum". kernels/description.hpp says what each part is for.
+#include <bit>
+
 #include "datasets/case_recipe.hpp"
 #include "kernels/common/operation_counts.hpp"
 #include "kernels/description.hpp"
@@ -91,6 +93,19 @@ struct DirectSumKernel {
   }
 
   static void check_rules(const DirectSum& sum) { require_valid(sum); }
+
+  static DirectSum from_view(const bb_direct_sum& view) {
+    const auto* indices = reinterpret_cast<const FractionalIndex*>(view.indices);
+    const auto* shifts = reinterpret_cast<const FractionalShift*>(view.cell_shifts);
+    return {{std::bit_cast<std::array<double, 9>>(view.fractionalise_per_A),
+             {view.species, view.species + view.species_count},
+             {view.atoms, view.atoms + view.atom_count},
+             {view.copies, view.copies + view.copy_count},
+             {view.symmetry, view.symmetry + view.symmetry_count}},
+            {indices, indices + view.index_count},
+            {shifts, shifts + view.cell_shift_count},
+            std::to_array(view.block)};
+  }
 
   static void list_inputs(const bb_direct_sum& problem, ProblemInputs& inputs) {
     inputs.add("bb_direct_sum", &problem, 1, problem.species, problem.atoms, problem.copies,

@@ -75,6 +75,12 @@ struct FftKernel {
       insist(voxel.hits == 0 || voxel.hits >= 1, "a voxel's hits must be 0, or 1 or more");
   }
 
+  static Fft from_view(const bb_fft& view) {
+    const auto* voxels = static_cast<const bb_voxel*>(view.voxels.host);
+    const GridSize size = std::to_array(view.size);
+    return {{voxels, voxels + voxel_count(size)}, size};
+  }
+
   static void list_inputs(const bb_fft& problem, ProblemInputs& inputs) {
     inputs.add("bb_fft", &problem, 1, problem.voxels.host);
     inputs.add_image<bb_voxel>("voxels", problem.voxels, voxel_count(std::to_array(problem.size)));

@@ -52,6 +52,12 @@ struct IntegrationKernel {
     }
   }
 
+  static Integration from_view(const bb_integration& view) {
+    return {copy_of(*view.spot_finding),
+            {view.predictions, view.predictions + view.prediction_count},
+            view.lattice_count};
+  }
+
   static void list_inputs(const bb_integration& problem, ProblemInputs& inputs) {
     inputs.add("bb_integration", &problem, 1, problem.spot_finding, problem.predictions);
     inputs.add("predictions", problem.predictions, problem.prediction_count);

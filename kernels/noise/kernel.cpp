@@ -66,6 +66,11 @@ struct NoiseKernel {
     insist(!noise.means.empty(), "there must be a mean");
   }
 
+  static Noise from_view(const bb_noise& view) {
+    const auto* means = static_cast<const double*>(view.means.host);
+    return {{means, means + view.count}, {view.seed, view.image}};
+  }
+
   static void list_inputs(const bb_noise& problem, ProblemInputs& inputs) {
     inputs.add("bb_noise", &problem, 1, problem.means.host);
     inputs.add_image<double>("means", problem.means, problem.count);

@@ -40,6 +40,13 @@ struct ReciprocalMapKernel {
     require_mappable(data.frames.layout, data.geometry);
   }
 
+  static ReciprocalMap from_view(const bb_reciprocal_map& view) {
+    return {copy_of(*view.frames),
+            {{view.sensors, view.sensors + view.frames->panel_count},
+             {view.poses, view.poses + view.frames->frame_count},
+             {std::to_array(view.size), view.voxels_per_index}}};
+  }
+
   static void list_inputs(const bb_reciprocal_map& problem, ProblemInputs& inputs) {
     inputs.add("bb_reciprocal_map", &problem, 1, problem.frames, problem.sensors, problem.poses);
     inputs.add("sensors", problem.sensors, problem.frames->panel_count);

@@ -1,21 +1,10 @@
 #include "kernels/simulation/faults_plan.hpp"
 
+#include "kernels/simulation/parts.hpp"
 #include "ports/common/algorithms/simulation/inputs.hpp"
 
 namespace braggbench::ports::faults {
 namespace {
-
-Crystal copy_of_crystal(const bb_crystal& crystal) {
-  Crystal copy{crystal, {}, {crystal.domains, crystal.domains + 9 * crystal.domain_count}};
-  for (std::uint32_t number = 0; number < crystal.table_count; ++number) {
-    const auto& [amplitudes, first, count] = crystal.tables[number];
-    const std::size_t size = static_cast<std::size_t>(count[0]) * count[1] * count[2];
-    copy.tables.push_back({{first[0], first[1], first[2]},
-                           {count[0], count[1], count[2]},
-                           {amplitudes, amplitudes + size}});
-  }
-  return copy;
-}
 
 class PixelSum {
  public:
@@ -124,9 +113,7 @@ double with_pixel_factors(const SimulationScene& scene, Pixel pixel, double phot
   return has_pixel_factors(scene.settings) ? apply_pixel_factors(scene, pixel, photons) : photons;
 }
 
-SimulationPlan::SimulationPlan(const bb_simulation& given)
-    : problem{given, copy_of(*given.detector), copy_of(*given.beam),
-              copy_of_crystal(*given.crystal)} {}
+SimulationPlan::SimulationPlan(const bb_simulation& given) : problem(copy_of(given)) {}
 
 std::uint64_t SimulationPlan::step_count() const {
   const bb_detector& detector = problem.detector.settings;

@@ -79,6 +79,8 @@ struct SimulationKernel {
 
   static void check_rules(const Simulation& simulation) { require_valid(simulation); }
 
+  static Simulation from_view(const bb_simulation& view) { return copy_of(view); }
+
   static void list_inputs(const bb_simulation& problem, ProblemInputs& inputs) {
     inputs.add("bb_simulation", &problem, 1, problem.detector, problem.beam, problem.crystal);
     add_inputs(*problem.detector, inputs);
@@ -165,6 +167,21 @@ struct SimulationKernel {
 };
 
 }  // namespace
+
+Simulation copy_of(const bb_simulation& view) {
+  const bb_crystal& crystal = *view.crystal;
+  Simulation copy{
+      view,
+      copy_of(*view.detector),
+      copy_of(*view.beam),
+      {crystal, {}, {crystal.domains, crystal.domains + std::size_t{9} * crystal.domain_count}}};
+  for (const auto& [amplitudes, first, count] : std::span(crystal.tables, crystal.table_count)) {
+    const std::size_t size = static_cast<std::size_t>(count[0]) * count[1] * count[2];
+    copy.crystal.tables.push_back(
+        {std::to_array(first), std::to_array(count), {amplitudes, amplitudes + size}});
+  }
+  return copy;
+}
 
 Kernel simulation_kernel() { return kernel_from<SimulationKernel>(); }
 

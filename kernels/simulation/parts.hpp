@@ -18,5 +18,6 @@ Simplifications<Simulation> simplifications_of(const Simulation& data);
 // For each reciprocal lattice point near the Ewald sphere, the pixel that comes closest to it. It
 // uses geometry alone, so a spot is checked even if the port left it out.
 Elements predicted_spots(const bb_simulation& problem);
+Simulation copy_of(const bb_simulation& view);
 
 }  // namespace braggbench

@@ -24,6 +24,8 @@ struct SpotFindingKernel {
     describe_fields(fields, search);
   }
   static void check_rules(const SpotFinding& search) { require_valid(search); }
+  static SpotFinding from_view(const bb_spot_finding& view) { return copy_of(view); }
+
   static void list_inputs(const bb_spot_finding& view, ProblemInputs& inputs) {
     add_inputs(view, inputs);
   }

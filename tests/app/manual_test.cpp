@@ -27,6 +27,7 @@ std::string ending_for(const std::string& command) {
 }
 
 // ports.md and library.md build programs, and have their tests in tests/install and tests/api.
+// That of programs.md is in tests/python.
 const Words kPagesWithCommands{"README.md",        "docs/campaigns.md",   "docs/commands.md",
                                "docs/files.md",    "docs/frames.md",      "docs/install.md",
                                "docs/simulate.md", "docs/track-speed.md", "docs/validate.md"};
@@ -70,7 +71,8 @@ Words all_pages() {
 TEST(Manual, NoOtherPageHasCommands) {
   Words with_commands;
   for (const std::string& name : all_pages()) {
-    if (name != "docs/ports.md" && name != "docs/library.md" && !ManualPage(name).commands.empty())
+    if (name != "docs/ports.md" && name != "docs/library.md" && name != "docs/programs.md" &&
+        !ManualPage(name).commands.empty())
       with_commands.push_back(name);
   }
   EXPECT_THAT(with_commands, testing::UnorderedElementsAreArray(kPagesWithCommands));

@@ -143,7 +143,7 @@ def check_counts(folder: Path, name: str) -> Finding:
     images = imported[0].imageset
     with h5py.File(folder / "noise.h5") as file:
         counts = file["entry/data/data"][0]
-    empty = np.count_nonzero(counts == 0)
+    empty = int(np.count_nonzero(counts == 0))
     masked = images.get_mask(0)[0].count(False)
     is_equal = np.array_equal(images.get_corrected_data(0)[0].as_numpy_array(), counts)
     return (

@@ -54,31 +54,26 @@ void each_team_listed(const Device& device, ListLength length, const Step& step)
 }
 
 // Calls visit(bit, rank) for each set bit of up to 64 words, where `rank` bits are set before it.
-// The members share the bits, however those are clustered. Returns their number.
+// The members share the bits, however those are clustered. Returns their number. It overwrites the
+// scratch.
 template <class Team, class Visit>
 BB_STEP int share_bits(Team& team, const std::uint64_t* words, int count, const Visit& visit) {
-  if (team.vote(count, [&](int word) { return words[word] != 0; }) == 0) return 0;
-  // Each of these holds one binary digit of every word's count, so any member can add counts up.
-  using Digits = UnrolledLanes<7>;
-  PerLane<Digits, std::uint64_t> digits;
-  Digits::each([&](int digit) {
-    digits[digit] = team.vote(
-        count, [&](int word) { return (Team::count_bits(words[word]) >> digit & 1) != 0; });
+  std::uint64_t* const bits_before = team.scratch();  // of each word, and then of all
+  team.each(count, [&](int word) { bits_before[word + 1] = Team::count_bits(words[word]); });
+  team.once([&] {
+    std::uint64_t sum = bits_before[0] = 0;
+    for (int word = 1; word <= count; ++word) bits_before[word] = sum += bits_before[word];
   });
-  const auto bits_in = [&](std::uint64_t chosen_words) {
-    int sum = 0;
-    Digits::each(
-        [&](int digit) { sum += Team::count_bits(digits[digit] & chosen_words) << digit; });
-    return sum;
-  };
-  const auto bits_before = [&](int word) { return bits_in((std::uint64_t{1} << word) - 1); };
 
-  const int total = bits_in(UINT64_MAX);
+  const auto total = static_cast<int>(bits_before[count]);
   team.each(total, [&](int rank) {
+    const auto before = [&](int word) {
+      return static_cast<int>(bits_before[smaller(word, count)]);
+    };
     int word = 0;
-    for (int step = 32; step > 0; step /= 2) word += bits_before(word + step) <= rank ? step : 0;
+    for (int step = 32; step > 0; step /= 2) word += before(word + step) <= rank ? step : 0;
     std::uint64_t bits = words[word];
-    for (int skipped = bits_before(word); skipped < rank; ++skipped) bits &= bits - 1;
+    for (int skipped = before(word); skipped < rank; ++skipped) bits &= bits - 1;
     visit(64 * word + Team::lowest_bit(bits), rank);
   });
   return total;

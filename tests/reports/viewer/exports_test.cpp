@@ -102,10 +102,10 @@ TEST(Csv, HasARowForEachResultOfEachRunAndNoTimeForAFailure) {
   const std::vector runs{run_numbered(0, {result_taking("a", {1, 1, 1})}),
                          run_numbered(1, {result_failing("a", "wrong")})};
   const std::string table = csv_table(runs);
-  EXPECT_EQ(occurrences(table, ","), 3 * 22);
+  EXPECT_EQ(occurrences(table, ","), 3 * 23);
   EXPECT_THAT(table,
               HasSubstr(R"("c0","node","a","simulation","cuda","tuned",,,pass,,0,0,1,1,1,1,3,3,)"));
-  EXPECT_THAT(table, testing::EndsWith("fail,,0,0,,,,,0,0,,,\"wrong\"\r\n"));
+  EXPECT_THAT(table, testing::EndsWith("fail,,0,0,,,,,0,0,,,\"wrong\",\r\n"));
 }
 
 TEST(TimeInterval, GoesByProcessesNotBySamples) {
