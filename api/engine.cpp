@@ -51,6 +51,9 @@ Exposure Engine::exposure(std::string_view flags, const ExposureOptions& options
     recipe.anomalous_per_wavelength = true;
   }
   InputContext context;
+  recipe.flags.warn_unused(context, {"-seed"}, "noise has a seed of its own, such as noise_seed");
+  recipe.flags.warn_unused(context, {"-floatfile", "-intfile", "-noisefile", "-pgmfile"},
+                           "the library writes no file");
   if (!table_sums_) table_sums_ = table_sums(options_);
   context.solve_direct_sum = table_sums_;
   Exposure exposure = build_exposure(recipe, context);

@@ -85,6 +85,8 @@ std::vector<Series> gather_series(std::span<const Run> runs) {
     for (const auto& [place, result] : results) add_result(of_variant, runs, place.second, *result);
     for (Series& series : of_variant) {
       series.is_current = &series == &of_variant.back();
+      series.has_other_basis =
+          !series.is_current && series.input_hash == of_variant.back().input_hash;
       // A port that cannot be loaded states no names, so its later passes join another series.
       series.is_retired |=
           series.variant.empty() && series.fails_now &&

@@ -66,8 +66,9 @@ struct Series {
   std::optional<UnconfirmedChange> unconfirmed;
   std::optional<std::size_t> lowered;  // the point since which its class is below an earlier one
 
-  bool is_current = true;   // false once the case's inputs have changed, or it is retired
-  bool is_retired = false;  // it ended in a failure or vanished, and that no longer counts
+  bool is_current = true;        // false once the case's inputs have changed, or it is retired
+  bool has_other_basis = false;  // than the current series, whose inputs are the same
+  bool is_retired = false;       // it ended in a failure or vanished, and that no longer counts
   bool fails_now = false;
   std::optional<std::size_t> vanished_run;  // since which it has been unsupported or unavailable
   // The present level over the baseline, or else over the best level so far, less accepted changes.

@@ -70,8 +70,7 @@ std::string event_list(const Series& series, std::span<const Run> runs) {
 }
 
 std::string series_badge(const Series& series) {
-  if (!series.is_current)
-    return element("span", series.is_retired ? "retired" : "old inputs", "summary unavailable");
+  if (!series.is_current) return element("span", standing_of(series), "summary unavailable");
   if (!series.has_regressed && series.unconfirmed)
     return element("span", standing_of(series), "summary unavailable");
   if (!series.has_regressed) return {};

@@ -71,6 +71,8 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
                     std::to_string(series.points.size()),
                     series.segments.empty() ? "" : time_text(series.segments.back().last_seconds),
                     standing_of(series)});
+  if (series.basis && series.basis != TimeBasis::kernel)
+    rows += indented_line(label_of(*series.basis));
   for (std::size_t n = 0; n < series.segments.size(); ++n) {
     const HistorySegment& segment = series.segments[n];
     const Run& first = run_at(segment.first);
@@ -109,7 +111,8 @@ std::string series_rows(const Series& series, std::span<const Run> runs) {
 }  // namespace
 
 std::string standing_of(const Series& series) {
-  if (!series.is_current) return series.is_retired ? "retired" : "earlier inputs";
+  if (series.is_retired) return "retired";
+  if (!series.is_current) return series.has_other_basis ? "earlier kind of time" : "earlier inputs";
   if (series.vanished_run) return "vanished";
   if (series.fails_now) return "fails";
   if (series.lowered) {

@@ -53,6 +53,8 @@ def to_cctbx(problem: braggbench.Problem) -> tuple[Any, ...]:
     return cell, group, indices, scatterers, registry
 
 
-@braggbench.port("direct_sum", "fp64", prepare=to_cctbx)
-def direct(arguments: tuple[Any, ...]) -> Any:
-    return xray.ext.structure_factors_direct(*arguments).f_calc().as_numpy_array()
+@braggbench.port("direct_sum", "fp64")
+def direct(problem: braggbench.Problem) -> Any:
+    return (
+        xray.ext.structure_factors_direct(*to_cctbx(problem)).f_calc().as_numpy_array()
+    )

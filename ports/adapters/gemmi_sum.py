@@ -58,9 +58,9 @@ def to_gemmi(problem: braggbench.Problem) -> tuple[Any, Any, Any]:
 
 
 # It holds occupancies, displacements and form factors in float, hence its class.
-@braggbench.port("direct_sum", "mixed", prepare=to_gemmi)
-def direct(arguments: tuple[Any, Any, Any]) -> Any:
-    structure, model, indices = arguments
+@braggbench.port("direct_sum", "mixed")
+def direct(problem: braggbench.Problem) -> Any:
+    structure, model, indices = to_gemmi(problem)
     calculator = gemmi.StructureFactorCalculatorX(structure.cell)
     return np.array(
         [calculator.calculate_sf_from_model(model, index) for index in indices]

@@ -53,8 +53,8 @@ def real(name: str, value: object) -> float:
 
 def positive(name: str, value: object) -> float | None:
     """None stays None."""
-    if value is not None and real(name, value) == 0:
-        raise InputError(f"{name} must be above 0")
+    if isinstance(value, numbers.Real) and float(value) <= 0:
+        raise InputError(f"{name} must be above 0, not {value}")
     return None if value is None else real(name, value)
 
 
@@ -70,7 +70,13 @@ def host_array(name: str, value: Any, kinds: str) -> NDArray[Any]:
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise TypeError(f"{name} must be an array on the host: {error}") from None
     if array.dtype.kind not in kinds:
-        wanted = "numbers" if "f" in kinds else "integers"
+        wanted = (
+            "numbers"
+            if "c" in kinds
+            else "real numbers"
+            if "f" in kinds
+            else "integers"
+        )
         raise TypeError(f"{name} must hold {wanted}, not {array.dtype}")
     return array
 

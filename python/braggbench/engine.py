@@ -27,6 +27,7 @@ class Engine:
 
     Args:
         port: `NAME_OR_PATH[:VARIANT]`, such as "cuda:mixed". By default the fastest available.
+            It is opened at its first use, so call `variant_for` to learn whether it is there.
         device: Which GPU, from 0.
         threads: Those of a CPU port. By default all.
         progress: Whether long work shows its progress on standard error. A function is called
@@ -69,7 +70,7 @@ class Engine:
             structure: A PDB or CIF file, in place of -hkl and -cell.
             background: Layers such as "water:0.1", with their thickness in mm.
             **keywords: Further flags, such as `N=8`, `misset=(10, 20, 30)` or
-                `gauss_xtal=True`. `wavelength` stands for -lambda.
+                `gauss_xtal=True`. `wavelength` stands for -lambda. False or None leaves a flag out.
         """
         core = self._run(
             self._core.exposure,

@@ -37,16 +37,22 @@ class Exposure:
         return np.array(entries).reshape(3, 3)
 
     def with_cell(self, cell_A: ArrayLike) -> "Exposure":
-        """The same with these rows as the crystal's axes."""
-        return Exposure(
-            self._core, _arguments.triples("cell_A", cell_A, 3).ravel().tolist()
-        )
+        """The same with these rows as the crystal's axes.
+
+        It keeps the table of F, the number of cells, and so the spots' widths in h, k and l.
+        """
+        axes_A = _arguments.triples("cell_A", cell_A, 3)
+        if np.linalg.matrix_rank(axes_A) < 3:
+            raise InputError("the axes of cell_A lie in one plane")
+        return Exposure(self._core, axes_A.ravel().tolist())
 
     def rotated(self, rotation: ArrayLike) -> "Exposure":
         """The same with each axis v of the crystal turned to `rotation @ v`."""
         matrix = _arguments.triples("rotation", rotation, 3)
         if abs(matrix @ matrix.T - np.eye(3)).max() > 1e-5:
             raise InputError("rotation must be orthogonal; with_cell takes any axes")
+        if np.linalg.det(matrix) < 0:
+            raise InputError("rotation mirrors the crystal; with_cell takes any axes")
         return Exposure(self._core, (self.cell_A @ matrix.T).ravel().tolist())
 
 

@@ -48,11 +48,17 @@ def read_frames(
     pixels = np.empty([*chosen.shape, *shape], np.int32)
     most_trusted = opened.most_trusted() if mask_overloads else None
     is_real = opened.holds_reals()
+    # A photon counter's CBF states its limit, and marks gaps with -1 and bad pixels with -2.
+    marks_with_negatives = opened.most_trusted() is not None and not _core.is_hdf5_file(
+        name
+    )
     with Progress() as progress:
         for n, (number, frame) in enumerate(
             zip(chosen.flat, pixels.reshape(-1, *shape))
         ):
             opened.read(int(number), frame)
+            if marks_with_negatives and not is_real:
+                frame[frame < 0] = MASKED_PIXEL
             if most_trusted is not None:
                 values: NDArray[Any] = frame.view(np.float32) if is_real else frame
                 values[values > most_trusted] = np.nan if is_real else MASKED_PIXEL

@@ -6,7 +6,7 @@ import os
 import statistics
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -109,7 +109,7 @@ def check(
             np.save(os.path.join(folder, f"{n}.npy"), _on_host(array))
         words = ["check", folder, f"--case={source}", f"--precision={precision}"]
         try:
-            return _with_results(words, None).results[0]
+            return replace(_with_results(words, None).results[0], port="output")
         except InputError as error:
             named = (
                 str(error)
@@ -135,7 +135,13 @@ def _on_host(array: Any) -> Any:
         array = array.detach().resolve_conj()
     if hasattr(array, "__dlpack__") and array.__dlpack_device__()[0] != DLPACK_HOST:
         array = np.from_dlpack(array, device="cpu")
-    return _arguments.host_array("output", array, "iufc")
+    values = _arguments.host_array("output", array, "iufc")
+    # As a port's result is widened: the class alone says how much rounding is allowed.
+    return (
+        values
+        if values.dtype.kind in "iu"
+        else values.astype(np.result_type(values, np.float64), copy=False)
+    )
 
 
 def _request_for(name: str, value: Any) -> str:

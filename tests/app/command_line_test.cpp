@@ -79,7 +79,7 @@ TEST_F(BadInput, InOptions) {
   expect_refusal("run --threads 0", "--threads");
   expect_refusal("run --timeout nan", "--timeout");
   expect_refusal("bench --peer nanobragg=absent", "absent");
-  expect_refusal("bench --peer simtbx", "nanobragg=PATH");
+  expect_refusal("bench --peer simtbx", "NAME=PATH");
   expect_refusal("simulate --model fisical" + kCrystal, "fisical");
   expect_refusal("simulate --prot openmp" + kCrystal, "did you mean --port?");
   expect_refusal("check absent.bin --" + kCrystal, "absent.bin");

@@ -1,6 +1,6 @@
 """The examples for a GPU, with faults that the gate must refuse.
 
-LIBRARY=cupy braggbench validate --case fringes --port tests/bench/faulty_examples.py
+LIBRARY=cupy braggbench validate --case mosaic --port tests/bench/faulty_examples.py
 """
 
 import importlib

@@ -135,6 +135,25 @@ def test_frames_are_read_as_they_were_written(workspace):
         braggbench.read_frames("a.nxs", 1)
 
 
+def test_a_photon_counters_gaps_and_bad_pixels_are_masked():
+    steps = bytes([5, 0xFA, 0xFF, 9])  # 5, -1, -2 and 7
+    Path("a.cbf").write_bytes(
+        b"###CBF\ndata_a\n_array_data.header_contents\n;\n# Count_cutoff 100 counts\n;\n"
+        b"_array_data.data\n;\n--CIF-BINARY-FORMAT-SECTION--\n"
+        b'Content-Type: application/octet-stream; conversions="x-CBF_BYTE_OFFSET"\n'
+        b'X-Binary-Size: 4\nX-Binary-Element-Type: "signed 32-bit integer"\n'
+        b"X-Binary-Number-of-Elements: 4\nX-Binary-Size-Fastest-Dimension: 2\n"
+        b"X-Binary-Size-Second-Dimension: 2\n\n\x0c\x1a\x04\xd5" + steps
+    )
+    masked = braggbench.MASKED_PIXEL
+    assert braggbench.read_frames("a.cbf", 0).tolist() == [[5, masked], [masked, 7]]
+
+
+def test_a_flag_without_effect_is_named():
+    with pytest.warns(UserWarning, match="-seed.*noise_seed"):
+        braggbench.simulate(FLAGS, seed=1)
+
+
 def test_a_file_that_crashes_its_reader_is_an_exception(workspace, monkeypatch):
     h5py.File("a.h5", "w").close()
     monkeypatch.setattr("braggbench._hdf5_trial._SCRIPT", "import os; os.abort()")
@@ -208,6 +227,11 @@ def test_a_map_holds_every_pixel_and_has_numpys_order(sweep_list):
         (
             lambda: braggbench.Engine().exposure(FLAGS).with_cell(np.eye(3) * np.nan),
             "cell_A",
+        ),
+        (lambda: braggbench.Engine().exposure(FLAGS).rotated(-np.eye(3)), "mirrors"),
+        (
+            lambda: braggbench.Engine().exposure(FLAGS).with_cell(np.ones((3, 3))),
+            "plane",
         ),
         (lambda: braggbench.structure_factors("a.pdb", [1, 2, 3]), "indices"),
         (lambda: braggbench.structure_factors("a.pdb", [["a"] * 3]), "indices"),
