@@ -16,9 +16,11 @@
 #include <string_view>
 #include <vector>
 
+#include "api/processing.hpp"
 #include "model/direct_sum.hpp"
 #include "model/exposure.hpp"
 #include "model/grids.hpp"
+#include "model/indexing.hpp"
 #include "model/integration.hpp"
 #include "model/noise.hpp"
 #include "runtime/status.hpp"
@@ -167,6 +169,20 @@ class Engine {
   Reflections integrate(const std::filesystem::path& expt_file,
                         const IntegrationOptions& options = {});
   MappedFrames map(const std::filesystem::path& expt_file, const MapOptions& options = {});
+
+  // For each frame, the lattices of the kernel "indexing", each in the setting of the problem's
+  // cell.
+  std::vector<std::vector<CellAxes>> find_lattices(const Indexing& problem);
+  // These do the work of the commands that have their names, and tell `on_progress` how far it is.
+  // With a list, the spots' ids are those of that new list.
+  StrongSpots spots(const FrameFiles& files, const SpotOptions& options = {},
+                    bool with_list = false);
+  IndexedFrames index(const FrameFiles& files, const IndexOptions& options = {});
+  ProcessedFrames process(const FrameFiles& files, const std::filesystem::path& folder,
+                          const ProcessOptions& options = {});
+  [[nodiscard]] Metrology metrology(const std::filesystem::path& expt_file,
+                                    const std::filesystem::path& refl_file,
+                                    std::uint32_t level = 0) const;
 
   // The PORT:VARIANT that runs a kernel, such as "simulation".
   std::string variant_for(std::string_view kernel);

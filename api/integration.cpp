@@ -68,7 +68,8 @@ std::map<IntegrationFile, std::string> encode_files(const IntegrationOptions& op
   }
   const auto encode = [&](IntegrationFile file) {
     switch (file) {
-      case IntegrationFile::refl: return encode_refl(for_dials, results.reflections);
+      case IntegrationFile::refl:
+        return encode_refl(integrated_table(for_dials, results.reflections));
       case IntegrationFile::expt: return for_dials.json;
       case IntegrationFile::mtz: return encode_unmerged_mtz(experiments, results.reflections);
       case IntegrationFile::png: return results.png;
@@ -132,13 +133,10 @@ Reflections Engine::integrate(const std::filesystem::path& expt_file,
 
   tell(log, fmt::format("using {} for {} lattice(s)", variant_for(Integration::kKernel),
                         experiments.size()));
-  Integrator results(options, port_for(Integration::kKernel), log, experiments);
+  shadows::TilingCache tilings;
+  Integrator results(options, port_for(Integration::kKernel), log, experiments, tilings);
   for (const Recording& recording : recordings) results.add(recording);
-  std::sort(results.reflections.begin(), results.reflections.end(),
-            [](const Integrated& a, const Integrated& b) {
-              return std::tie(a.experiment, a.prediction.z, a.prediction.index) <
-                     std::tie(b.experiment, b.prediction.z, b.prediction.index);
-            });
+  results.sort_reflections();
 
   Reflections reflections{{}, encode_files(options, list, experiments, results, log)};
   reflections.rows.reserve(results.reflections.size());

@@ -16,24 +16,36 @@ namespace braggbench {
 class Integrator {
  public:
   Integrator(const IntegrationOptions& options, const WorkingPort& port, const Log& log,
-             std::span<expt::Experiment> experiments)
-      : options_(options), port_(port), log_(log), experiments_(experiments) {}
+             std::span<expt::Experiment> experiments, shadows::TilingCache& tilings)
+      : options_(options), port_(port), log_(log), experiments_(experiments), tilings_(tilings) {}
 
   void add(const expt::Recording& recording) {
-    const expt::RecordedFrames frames = timed_frames(recording);
+    add(recording, decoding_.time([&] { return expt::open_frames(recording, options_.gain); }));
+  }
+
+  // A still that has been read already may be given in `pixels`, where it is then masked. That
+  // serves no picture and no list of spots.
+  void add(const expt::Recording& recording, const expt::RecordedFrames& opened,
+           std::span<std::int32_t> pixels = {}) {
+    const expt::RecordedFrames frames = timed(opened);
     const SpotCriteria criteria = frames.unit.for_kernels(options_.criteria);
     estimate_widths(recording, frames, criteria);
     expt::Predictions predictions =
         predicting_.time([&] { return expt::predict(recording, options_.dmin_A); });
     shadows::Shadows shadows = decoding_.time([&] {
-      return shadows::Shadows(frames.layout, recording.lattices.front().experiment->beam,
+      const expt::Beam& beam = recording.lattices.front().experiment->beam;
+      return shadows::Shadows(frames.layout, tilings_.tiling_for(frames.layout.panels, beam),
                               criteria.gain, frames.reader);
     });
-    const Integration problem{{frames_of(masked(frames, shadows)), criteria},
-                              std::move(predictions.for_kernel),
-                              count_of(recording.lattices)};
+    if (!pixels.empty()) shadows.mask(0, pixels);
+    const Integration problem{
+        {pixels.empty() ? frames_of(masked(frames, shadows))
+                        : Frames{.layout = frames.layout, .reader = frames.reader},
+         criteria},
+        std::move(predictions.for_kernel),
+        count_of(recording.lattices)};
     std::vector<bb_reflection> sums =
-        run_kernel([&] { return braggbench::integrate(port_, problem); });
+        run_kernel([&] { return braggbench::integrate(port_, problem, pixels.data()); });
     frames.unit.restore(sums);
     shadows.relabel(problem.predictions, sums);
     for (std::size_t n = 0; n < sums.size(); ++n) {
@@ -58,6 +70,13 @@ class Integrator {
     spots_tsv += expt::encode_spot_rows(recording, found.spots);
   }
 
+  // By lattice, and then by z.
+  void sort_reflections() {
+    std::ranges::sort(reflections, {}, [](const expt::Integrated& row) {
+      return std::tie(row.experiment, row.prediction.z, row.prediction.index);
+    });
+  }
+
   [[nodiscard]] std::string times() const {
     return fmt::format("{} frame(s): decoding {:.3f} s, prediction {:.3f} s, kernels {:.3f} s",
                        frames_done_, decoding_.seconds(), predicting_.seconds(), kernel_seconds_);
@@ -80,9 +99,7 @@ class Integrator {
       tell(log_, message);
   }
 
-  expt::RecordedFrames timed_frames(const expt::Recording& recording) {
-    expt::RecordedFrames frames =
-        decoding_.time([&] { return expt::open_frames(recording, options_.gain); });
+  expt::RecordedFrames timed(expt::RecordedFrames frames) {
     frames.reader = [this, read = cancellable(frames.reader, log_)](
                         std::uint32_t frame, std::span<std::int32_t> pixels) {
       decoding_.time([&] { read(frame, pixels); });
@@ -120,6 +137,7 @@ class Integrator {
   const WorkingPort& port_;
   const Log& log_;
   std::span<expt::Experiment> experiments_;
+  shadows::TilingCache& tilings_;
   std::size_t frames_done_ = 0;
   Stopwatch decoding_;
   Stopwatch predicting_;

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "api/logging.hpp"
+#include "experiment/lattices/lattice_problem.hpp"
 #include "model/fft.hpp"
+#include "reference/lattices.hpp"
 
 namespace braggbench {
 namespace {
@@ -28,6 +30,12 @@ std::vector<Row> download(const PortJob& job, const std::vector<OutputLayout>& l
                         sizeof(Row));
   job.download(output, std::as_writable_bytes(std::span(rows)));
   return rows;
+}
+
+bb_frames with_pixels(bb_frames frames, const std::int32_t* pixels) {
+  frames.pixels.host = pixels;
+  frames.read_frame = nullptr;
+  return frames;
 }
 
 bool is_sound(const bb_reflection& row) {
@@ -81,26 +89,43 @@ void require_numbers(MappedFrames& mapped) {
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search,
                       const std::int32_t* pixels) {
   auto view = search.view();
-  if (pixels != nullptr) {
-    bb_frames* frames = view.keep(*view.frames);
-    frames->pixels.host = pixels;
-    frames->read_frame = nullptr;
-    view.frames = frames;
-  }
+  if (pixels != nullptr) view.frames = view.keep(with_pixels(*view.frames, pixels));
   const PortJob job = uploaded<SpotFinding>(port, view);
   FrameFeed::with_read_errors(*view.frames, [&] { job.run(); });
   return {download<bb_strong_pixel>(job, search.outputs(), 0),
           download<bb_spot>(job, search.outputs(), 1)};
 }
 
-std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration& integration) {
-  const auto view = integration.view();
+std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration& integration,
+                                     const std::int32_t* pixels) {
+  auto view = integration.view();
+  if (pixels != nullptr) {
+    bb_spot_finding* search = view.keep(*view.spot_finding);
+    search->frames = view.keep(with_pixels(*search->frames, pixels));
+    view.spot_finding = search;
+  }
   const PortJob job = uploaded<Integration>(port, view);
   FrameFeed::with_read_errors(*view.spot_finding->frames, [&] { job.run(); });
   auto table = download<bb_reflection>(job, integration.outputs(), 0);
   if (!std::all_of(table.begin(), table.end(), is_sound))
     throw PortError(Status::fail, "the reflections hold NaN, infinity or an unknown status");
   return table;
+}
+
+std::vector<std::vector<CellAxes>> find_lattices(const WorkingPort& port, const Indexing& problem) {
+  const auto view = problem.view();
+  const PortJob job = uploaded<Indexing>(port, view);
+  job.run();
+  const auto found = download<CellAxes>(job, problem.outputs(), 0);
+  std::vector<std::vector<CellAxes>> lattices(problem.spot_counts.size());
+  for (std::size_t n = 0; n < found.size(); ++n) {
+    if (found[n] == CellAxes{}) continue;
+    const auto basis_A =
+        reference::matched(matrix_of(found[n]), matrix_of(problem.cell_A), problem.most_strain);
+    if (!basis_A) throw PortError(Status::fail, "it found a lattice that is not that of the cell");
+    lattices[n / problem.max_lattices].push_back(axes_of(*basis_A));
+  }
+  return lattices;
 }
 
 namespace {

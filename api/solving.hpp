@@ -1,4 +1,4 @@
-// Solves one problem of frames on a port, and refuses an answer that holds no numbers.
+// Solves one problem of frames or spots on a port, and refuses an answer that holds no numbers.
 #pragma once
 
 #include "api/braggbench.hpp"
@@ -8,10 +8,13 @@
 namespace braggbench {
 
 // All throw the error of a frame's reader, if that is why they failed.
-// `pixels`, if given, stand in for those of the search.
+// `pixels`, if given, stand in for those of the frames.
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search,
                       const std::int32_t* pixels = nullptr);
-std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration& integration);
+std::vector<bb_reflection> integrate(const WorkingPort& port, const Integration& integration,
+                                     const std::int32_t* pixels = nullptr);
+// For each frame, the axes of its lattices, matched to those of the problem's cell.
+std::vector<std::vector<CellAxes>> find_lattices(const WorkingPort& port, const Indexing& problem);
 // If the port offers buffers, the transform reads the map where it is on the device. If the port
 // declines the transform, a CPU port makes it, and the log is told so.
 MappedFrames map_frames(const WorkingPort& port, const ReciprocalMap& problem, const Log& log = {});

@@ -19,7 +19,7 @@ enum ExitStatus {
   kSuccess = 0,
   kDisagreement = 1,  // also a crash or a hang
   kBadInput = 2,
-  kNothingChecked = 3,  // also a required port that is unavailable
+  kNothingChecked = 3,  // also a required port that is unavailable, and no lattice from `index`
 };
 
 // Of `run` and `bench`.
@@ -92,6 +92,16 @@ struct IntegrateArguments {
   EngineOptions engine;
 };
 
+// Of `spots`, `index`, `metrology` and `process`.
+struct FramesArguments {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  ProcessOptions options;
+  std::uint32_t level = 0;
+  std::optional<int> device;  // if it was named
+  EngineOptions engine;
+};
+
 struct MapArguments {
   std::string expt_file;
   MapOptions options;
@@ -131,6 +141,10 @@ int export_case(const ExportArguments& arguments);
 int sfcalc(const SfcalcArguments& arguments);
 int integrate(const IntegrateArguments& arguments);
 int map(const MapArguments& arguments);
+int spots(const FramesArguments& arguments);
+int index(const FramesArguments& arguments);
+int metrology(const FramesArguments& arguments);
+int process(const FramesArguments& arguments);
 int campaign(const CampaignOptions& options);
 
 // Prints the comparison, for `compare` and for `bench --base`.

@@ -14,6 +14,7 @@ void RandomSummary::operator()(const Target& target, Judge& judge, const Validat
   if (is_failure(validation.verdict.status)) ++row.failed;
   if (validation.verdict.status != Status::pass) return;
   ++row.passed;
+  row.is_judged_by_rules = judge.oracle(0).rules.has_value();
   const Candidate candidate = candidate_of(target, validation.outputs);
   for (std::size_t output = 0; output < candidate.outputs.size(); ++output)
     judge.compare(candidate, output, [&](const CheckedElement& one) { row.tightness.add(one); });
@@ -27,8 +28,9 @@ std::string RandomSummary::table() const {
                                  "at best", "in half", "in 99%");
   for (const auto& [names, row] : rows_) {
     const Tightness& tightness = row.tightness;
-    const auto figure = [&, passed = row.passed](double value) -> std::string {
-      if (passed == 0) return "";
+    const auto figure = [&, has_bounds = row.passed > 0 &&
+                                         !row.is_judged_by_rules](double value) -> std::string {
+      if (!has_bounds) return "";
       return tightness.is_all_exact() ? "exact" : fmt::format("{:.2g}", value);
     };
     text += fmt::format(kRow, names.first, printable(names.second), row.passed, row.failed,

@@ -22,6 +22,7 @@ class RandomSummary {
     std::size_t passed = 0;
     std::size_t failed = 0;
     Tightness tightness;
+    bool is_judged_by_rules = false;
   };
   std::map<std::pair<std::string, std::string>, Row> rows_;  // by kernel and variant
 };

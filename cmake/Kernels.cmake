@@ -1,7 +1,7 @@
 # Each kernel is a folder of kernels/. A port takes those for which it has a file.
 include_guard(GLOBAL)
 set_property(GLOBAL PROPERTY BRAGGBENCH_KERNELS
-  simulation background noise direct_sum spot_finding integration reciprocal_map fft)
+  simulation background noise direct_sum spot_finding integration reciprocal_map fft indexing)
 
 # Sets <variable> to the kernels that have a file NAME.<ending> in the current folder.
 function(braggbench_kernels_here variable ending)

@@ -8,7 +8,7 @@ install(DIRECTORY model DESTINATION include/braggbench FILES_MATCHING PATTERN "*
 
 # api/braggbench.hpp and all that it includes.
 install(DIRECTORY model DESTINATION include/braggbench FILES_MATCHING PATTERN "*.hpp")
-foreach(header api/braggbench.hpp runtime/status.hpp support/errors.hpp)
+foreach(header api/braggbench.hpp api/processing.hpp runtime/status.hpp support/errors.hpp)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES ${header} DESTINATION include/braggbench/${folder})
 endforeach()

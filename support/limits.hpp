@@ -23,6 +23,8 @@ inline constexpr double kFrames = 1e6;         // of a sweep
 inline constexpr double kVaryingTurns = 1000;  // of a sweep whose models vary
 inline constexpr double kPredictedIndex = 1e4;
 inline constexpr double kPredictions = 1 << 26;  // of one lattice
+inline constexpr double kSpotIndex = 1000;       // of a spot that is to be indexed
+inline constexpr double kCellElongation = 50;
 inline constexpr double kVoxelsPerIndex = 128;
 inline constexpr double kUncompressedBytes = 2e9;
 // A blank frame shrinks to almost nothing, so the ratio is limited only for what is larger.

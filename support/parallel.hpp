@@ -19,7 +19,8 @@ inline std::size_t worker_count() {
 
 // Calls work(n, worker) for each n below `count`. Workers take `batch` numbers at a time.
 template <class Work>
-void in_parallel(std::uint64_t count, std::uint64_t batch, const Work& work) {
+void in_parallel(std::uint64_t count, std::uint64_t batch, const Work& work,
+                 std::size_t workers = worker_count()) {
   std::atomic<std::uint64_t> next = 0;
   const auto take_batches = [&](std::size_t worker) {
     for (std::uint64_t first = next.fetch_add(batch); first < count;
@@ -28,7 +29,7 @@ void in_parallel(std::uint64_t count, std::uint64_t batch, const Work& work) {
     }
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t worker = 1; worker < worker_count() && worker * batch < count; ++worker) {
+  for (std::size_t worker = 1; worker < workers && worker * batch < count; ++worker) {
     helpers.push_back(std::async(std::launch::async, take_batches, worker));
   }
   take_batches(0);

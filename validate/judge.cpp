@@ -9,6 +9,7 @@
 
 #include "support/parallel.hpp"
 #include "validate/rounding.hpp"
+#include "validate/row_verdict.hpp"
 #include "validate/sample.hpp"
 #include "validate/tally.hpp"
 
@@ -174,6 +175,7 @@ Elements Judge::disputed(const Candidate& candidate, std::size_t output, const O
 }
 
 Agreement Judge::compare(const Candidate& candidate, std::size_t output, const Visitor& visit) {
+  if (oracle(output).rules) return {};
   const OutputView& found = candidate.outputs.at(output);
   bool is_wrong = false;
   const auto show = [&](std::span<const std::uint64_t> elements, const Estimates& estimates,
@@ -239,6 +241,11 @@ bool Judge::agrees_wholly(const Candidate& candidate) {
 }
 
 Verdict Judge::operator()(const Candidate& candidate) {
+  if ((original_ == nullptr ? *this : *original_).oracle(0).rules) {
+    const bool is_sampled = scrutiny_ == Scrutiny::sample;
+    return verdict_on_rows(candidate.outputs.at(0), oracle(0),
+                           is_sampled ? std::optional(options_.seed) : std::nullopt);
+  }
   if (agrees_wholly(candidate)) return {};
   Tally tally;
   Agreement agreement;

@@ -18,6 +18,15 @@ using Elements = std::vector<std::uint64_t>;
 // Several threads may call it at once.
 using Evaluator = std::function<reference::Estimate(std::uint64_t element)>;
 
+// For an output of which many are right. Each row is judged whole, by rules and not by ranges.
+struct RowRules {
+  const char* row_name;
+  std::uint64_t row_length;
+  // Why a row is wrong, or nothing. Several threads may call it at once.
+  std::function<std::optional<std::string>(std::uint64_t row, std::span<const double> values)>
+      flaw_of;
+};
+
 struct Oracle {
   std::function<Evaluator(const reference::Rounding&)> evaluator;
   // Where a sample must look besides at random: edges, corners and predicted signal.
@@ -31,6 +40,8 @@ struct Oracle {
   std::span<const char* const> columns{};
   // A port may skip the terms that are below this share of a peak.
   double skippable_share = 0;
+  // If they are set, the evaluator only gives one right answer, without bounds.
+  std::optional<RowRules> rules{};
 };
 
 // An Oracle::evaluator from a class of the reference. The problem must outlive it.

@@ -27,6 +27,7 @@ struct Verdict {
   std::uint64_t wrong = 0;
   std::uint64_t elements = 0;
   Agreement agreement{};
+  bool breaks_rules = false;  // those that stand in for bounds where many answers are right
 
   [[nodiscard]] bool covers_all() const { return checked + agreement.elements >= elements; }
 };

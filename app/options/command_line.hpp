@@ -44,6 +44,7 @@ void add_harness_commands(CommandLine& line);
 void add_check_commands(CommandLine& line);
 void add_result_commands(CommandLine& line);
 void add_working_commands(CommandLine& line);
+void add_frame_commands(CommandLine& line);
 void add_campaign_command(CommandLine& line);
 
 // `kind` completes the message "needs a number ...".
@@ -60,6 +61,9 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name,
                             std::vector<std::string>& values, const std::string& value_name,
                             const std::string& help);
 void add_device(CLI::App& command, int& device, int& threads);
+void add_engine(CLI::App& command, EngineOptions& engine);
+void add_spot_criteria(CLI::App& command, SpotCriteria& to);
+void add_prediction(CLI::App& command, std::optional<double>& dmin_A, SpotWidths& widths);
 void add_judging(CLI::App& command, JudgeOptions& judge);
 void add_min_effect(CLI::App& command, double& percent);
 void add_recipe(CLI::App& command, RecipeArguments& to);

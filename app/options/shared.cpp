@@ -1,6 +1,7 @@
 #include <cmath>
 #include <random>
 
+#include "app/console.hpp"
 #include "app/options/command_line.hpp"
 #include "formats/text/text_table.hpp"
 
@@ -96,6 +97,46 @@ void add_recipe(CLI::App& command, RecipeArguments& to) {
   add_repeatable(command, "--mtz-columns", to.mtz_columns, "LABEL[,LABEL]",
                  "Of an MTZ file given to -hkl: F, or F(+),F(-)")
       ->delimiter(',');
+}
+
+void add_engine(CLI::App& command, EngineOptions& engine) {
+  command
+      .add_option("--port", engine.port,
+                  "Default: the fastest available, tuned, or gridded for a large sum")
+      ->type_name("NAME_OR_PATH[:VARIANT]");
+  add_device(command, engine.device, engine.threads);
+  engine.log.on_message = say;
+}
+
+void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
+  command
+      .add_option("--threshold", to.global_threshold, "A strong pixel is above this (default: 0)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-strong", to.strong_sigmas,
+                  "and so many sigmas above its surroundings (default: 3)")
+      ->check(not_negative());
+  command
+      .add_option("--sigma-background", to.background_sigmas,
+                  "whose variance is so many sigmas too high (default: 6)")
+      ->check(not_negative());
+  const CLI::Validator sizes = whole_number(1, BB_MOST_SPOT_SIZE);
+  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")
+      ->transform(sizes);
+  command.add_option("--max-spot-size", to.max_spot_size, "In pixels (default: 1000)")
+      ->transform(sizes);
+}
+
+void add_prediction(CLI::App& command, std::optional<double>& dmin_A, SpotWidths& widths) {
+  add_positive(command, "--dmin", dmin_A,
+               "Predict to this resolution, not to the detector's limit");
+  add_positive(
+      command, "--sigma-m", widths.sigma_m_deg,
+      "The width of a sweep's rocking curve, in degrees (default: the profile's, or estimated)");
+  add_positive(command, "--half-mosaicity", widths.half_mosaicity_deg,
+               "Of a still, in degrees (default: the crystal's, or estimated)");
+  add_positive(command, "--domain-size", widths.domain_size_A,
+               "Of a still, in angstrom (default: the crystal's, or estimated)");
 }
 
 }  // namespace braggbench::app

@@ -1,21 +1,11 @@
 // `simulate`, `sfcalc`, `integrate` and `map`.
 #include <cmath>
 
-#include "app/console.hpp"
 #include "app/options/command_line.hpp"
 #include "support/limits.hpp"
 
 namespace braggbench::app {
 namespace {
-
-void add_engine(CLI::App& command, EngineOptions& engine) {
-  command
-      .add_option("--port", engine.port,
-                  "Default: the fastest available, tuned, or gridded for a large sum")
-      ->type_name("NAME_OR_PATH[:VARIANT]");
-  add_device(command, engine.device, engine.threads);
-  engine.log.on_message = say;
-}
 
 // Three numbers with commas between them, for an array or an optional one.
 template <class Number, class Triple>
@@ -29,25 +19,6 @@ CLI::Option* add_three(CLI::App& command, const std::string& name, Triple& to,
       ->expected(3)
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-}
-
-void add_spot_criteria(CLI::App& command, SpotCriteria& to) {
-  command
-      .add_option("--threshold", to.global_threshold, "A strong pixel is above this (default: 0)")
-      ->check(not_negative());
-  command
-      .add_option("--sigma-strong", to.strong_sigmas,
-                  "and so many sigmas above its surroundings (default: 3)")
-      ->check(not_negative());
-  command
-      .add_option("--sigma-background", to.background_sigmas,
-                  "whose variance is so many sigmas too high (default: 6)")
-      ->check(not_negative());
-  const CLI::Validator sizes = whole_number(1, BB_MOST_SPOT_SIZE);
-  command.add_option("--min-spot-size", to.min_spot_size, "In pixels (default: 3)")
-      ->transform(sizes);
-  command.add_option("--max-spot-size", to.max_spot_size, "In pixels (default: 1000)")
-      ->transform(sizes);
 }
 
 CLI::Validator at_most_in_size(int most) {
@@ -144,15 +115,7 @@ void add_integrate(CommandLine& line) {
   add_positive(command, "--gain", to.options.gain,
                "Detector units for a photon (default: the panels')");
   add_spot_criteria(command, to.options.criteria);
-  add_positive(command, "--dmin", to.options.dmin_A,
-               "Predict to this resolution, not to the detector's limit");
-  add_positive(
-      command, "--sigma-m", to.options.widths.sigma_m_deg,
-      "The width of a sweep's rocking curve, in degrees (default: the profile's, or estimated)");
-  add_positive(command, "--half-mosaicity", to.options.widths.half_mosaicity_deg,
-               "Of a still, in degrees (default: the crystal's, or estimated)");
-  add_positive(command, "--domain-size", to.options.widths.domain_size_A,
-               "Of a still, in angstrom (default: the crystal's, or estimated)");
+  add_prediction(command, to.options.dmin_A, to.options.widths);
   add_engine(command, to.engine);
 }
 

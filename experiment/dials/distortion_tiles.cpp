@@ -22,7 +22,7 @@ void for_each_offset(const Panel& panel, Rectangle pixels, Visit visit) {
   }
 }
 
-Tile tile_of(const Detector& detector, std::uint32_t number, Rectangle pixels) {
+ShiftedTile tile_of(const Detector& detector, std::uint32_t number, Rectangle pixels) {
   const Panel& panel = detector.panels()[number];
   if (!panel.distortion) return {number, pixels};
   Eigen::AlignedBox2d range;
@@ -73,9 +73,11 @@ std::pair<Rectangle, Rectangle> cut_in_two(const Panel& panel, Rectangle pixels)
 
 }  // namespace
 
-std::vector<Tile> cut_into_tiles(const Detector& detector) {
-  const auto is_better = [](const Tile& a, const Tile& b) { return a.error_px < b.error_px; };
-  std::vector<Tile> heap;
+std::vector<ShiftedTile> cut_into_tiles(const Detector& detector) {
+  const auto is_better = [](const ShiftedTile& a, const ShiftedTile& b) {
+    return a.error_px < b.error_px;
+  };
+  std::vector<ShiftedTile> heap;
   const auto add = [&](std::uint32_t panel, Rectangle pixels) {
     heap.push_back(tile_of(detector, panel, pixels));
     std::push_heap(heap.begin(), heap.end(), is_better);
@@ -85,7 +87,7 @@ std::vector<Tile> cut_into_tiles(const Detector& detector) {
     add(number, {0, 0, panel.fast_count, panel.slow_count});
   }
   while (heap.front().error_px > kNegligiblePx && std::ssize(heap) < limits::kPanels) {
-    const Tile worst = heap.front();
+    const ShiftedTile worst = heap.front();
     std::pop_heap(heap.begin(), heap.end(), is_better);
     heap.pop_back();
     const auto [first, second] = cut_in_two(detector.panels()[worst.panel], worst.pixels);
@@ -96,17 +98,17 @@ std::vector<Tile> cut_into_tiles(const Detector& detector) {
     reject("the dx and dy maps are too rough to map: {} regular tiles miss them by {:.2g} pixels",
            heap.size(), heap.front().error_px);
   }
-  std::sort(heap.begin(), heap.end(), [](const Tile& a, const Tile& b) {
+  std::sort(heap.begin(), heap.end(), [](const ShiftedTile& a, const ShiftedTile& b) {
     return std::tie(a.panel, a.pixels.y0, a.pixels.x0) <
            std::tie(b.panel, b.pixels.y0, b.pixels.x0);
   });
   return heap;
 }
 
-FrameLayout tiled_layout(const FrameLayout& layout, const std::vector<Tile>& tiles) {
+FrameLayout tiled_layout(const FrameLayout& layout, const std::vector<ShiftedTile>& tiles) {
   FrameLayout tiled = layout;
   tiled.panels.clear();
-  for (const Tile& tile : tiles) {
+  for (const ShiftedTile& tile : tiles) {
     bb_frame_panel panel = layout.panels[tile.panel];
     const Vector2d corner_px = Vector2d(tile.pixels.x0, tile.pixels.y0) - tile.offset_px;
     store(Vector3d(panel.origin_mm) + corner_px.x() * Vector3d(panel.fast_step_mm) +
@@ -120,7 +122,8 @@ FrameLayout tiled_layout(const FrameLayout& layout, const std::vector<Tile>& til
   return tiled;
 }
 
-FrameReader tiled_reader(const FrameLayout& layout, FrameReader reader, std::vector<Tile> tiles) {
+FrameReader tiled_reader(const FrameLayout& layout, FrameReader reader,
+                         std::vector<ShiftedTile> tiles) {
   if (tiles.size() == layout.panels.size()) return reader;
   return [panels = layout.panels, read = std::move(reader), all = std::move(tiles)](
              std::uint32_t frame, std::span<std::int32_t> pixels) {

@@ -10,7 +10,7 @@
 
 namespace braggbench::expt {
 
-struct Tile {
+struct ShiftedTile {
   std::uint32_t panel = 0;
   Rectangle pixels;
   Vector2d offset_px = Vector2d::Zero();
@@ -19,10 +19,11 @@ struct Tile {
 
 // The worst tile is cut until none has an error, or there are as many as a frame may have panels.
 // An error of over half a pixel is then refused. A panel without a distortion is one tile.
-std::vector<Tile> cut_into_tiles(const Detector& detector);
+std::vector<ShiftedTile> cut_into_tiles(const Detector& detector);
 
 // From those of the detector's own panels, to those with a panel for each tile.
-FrameLayout tiled_layout(const FrameLayout& layout, const std::vector<Tile>& tiles);
-FrameReader tiled_reader(const FrameLayout& layout, FrameReader reader, std::vector<Tile> tiles);
+FrameLayout tiled_layout(const FrameLayout& layout, const std::vector<ShiftedTile>& tiles);
+FrameReader tiled_reader(const FrameLayout& layout, FrameReader reader,
+                         std::vector<ShiftedTile> tiles);
 
 }  // namespace braggbench::expt

@@ -60,10 +60,24 @@ void read_mosaic_blocks(const JsonNode& node, const SpotWidths& widths, Crystal&
     node.reject_value("needs an ML_domain_size_ang above 0; give --domain-size");
 }
 
+enum class Omitted { nothing, images, crystals };
+
+JsonNode root_of(const InputFile& file) {
+  const std::string ending = file.path.extension();
+  if (ending == ".refl" || ending == ".h5" || ending == ".nxs" || ending == ".cbf")
+    reject("{} is not a DIALS experiment list; give the .expt file", file.path.string());
+  return JsonNode(file);
+}
+
 class ExperimentReader {
  public:
-  ExperimentReader(const InputFile& file, const SpotWidths& widths, InputContext& context)
-      : root_(file), folder_(file.path.parent_path()), widths_(widths), context_(context) {
+  ExperimentReader(const InputFile& file, Omitted omitted, const SpotWidths& widths,
+                   InputContext& context)
+      : root_(root_of(file)),
+        folder_(file.path.parent_path()),
+        omitted_(omitted),
+        widths_(widths),
+        context_(context) {
     if (!root_.has("__id__") || root_["__id__"].text() != "ExperimentList")
       root_.reject_value("is not a DIALS experiment list");
   }
@@ -71,21 +85,31 @@ class ExperimentReader {
   [[nodiscard]] std::vector<JsonNode> entries() const { return root_["experiment"].items(); }
 
   Experiment read(const JsonNode& entry, std::uint32_t lattice) {
-    Experiment experiment{lattice,
-                          read_beam(model(entry, "beam")),
-                          detector_of(entry),
-                          read_crystal(model(entry, "crystal")),
-                          {},
-                          {}};
+    const bool has_crystal = omitted_ != Omitted::crystals;
+    Experiment experiment{
+        lattice,
+        read_beam(model(entry, "beam")),
+        detector_of(entry),
+        has_crystal ? read_crystal(model(entry, "crystal")) : Crystal{Matrix3d::Identity(), "P 1"},
+        {},
+        {}};
     std::optional<ImageRange> range;
     std::vector<double> oscillation_deg{0, 0};
     if (entry.has("scan")) {
       range = read_image_range(model(entry, "scan"));
       oscillation_deg = read_oscillation(model(entry, "scan"), range->count);
     }
-    experiment.images = read_images(model(entry, "imageset"), range, folder_);
+    if (omitted_ == Omitted::images) {
+      experiment.images.resize(range ? range->count : 1);
+    } else {
+      const JsonNode imageset = model(entry, "imageset");
+      if (!has_crystal && !range && imageset.has("images"))
+        range = ImageRange{1, std::ssize(imageset["images"].items())};
+      experiment.images = read_images(imageset, range, folder_);
+    }
 
     if (oscillation_deg[1] == 0) {  // DIALS gives a still's crystal in the laboratory
+      if (!has_crystal) return experiment;
       if (experiment.images.size() > 1)
         entry.reject_value("has a scan of several images that does not rotate");
       read_mosaic_blocks(model(entry, "crystal"), widths_, experiment.crystal);
@@ -100,14 +124,16 @@ class ExperimentReader {
     Scan& scan = experiment.scan.emplace(Scan{
         (goniometer.setting * goniometer.axis).normalized(), oscillation_deg[0] / kDegreesPerRadian,
         oscillation_deg[1] / kDegreesPerRadian, range->first});
-    scan.points = read_scan_points(model(entry, "crystal"), model(entry, "beam"),
-                                   model(entry, "goniometer"), experiment);
+    if (has_crystal) {
+      scan.points = read_scan_points(model(entry, "crystal"), model(entry, "beam"),
+                                     model(entry, "goniometer"), experiment);
+    }
     if (entry.has("identifier"))
       scan.valid_ranges =
           read_valid_ranges(model(entry, "scan"), entry["identifier"].text(), *range);
     if (widths_.sigma_m_deg) {
       scan.sigma_m_rad = *widths_.sigma_m_deg / kDegreesPerRadian;
-    } else if (entry.has("profile")) {
+    } else if (has_crystal && entry.has("profile")) {
       read_rocking_width(model(entry, "profile"), range->count, scan);
       scan.has_profile = !std::isnan(scan.sigma_m_rad);
     }
@@ -127,7 +153,8 @@ class ExperimentReader {
   }
 
   std::shared_ptr<const Detector> detector_of(const JsonNode& entry) {
-    const JsonNode imageset = model(entry, "imageset");
+    const bool has_imageset = omitted_ != Omitted::images || entry.has("imageset");
+    const JsonNode imageset = has_imageset ? model(entry, "imageset") : entry;
     const auto name = [&](const char* key) {
       return imageset.has(key) ? imageset[key].text() : "";
     };
@@ -143,11 +170,30 @@ class ExperimentReader {
 
   JsonNode root_;
   fs::path folder_;
+  Omitted omitted_;
   SpotWidths widths_;
   InputContext& context_;
   std::map<MapNames, Distortions> distortions_;
   std::map<std::pair<std::size_t, MapNames>, std::shared_ptr<const Detector>> detectors_;
 };
+
+std::vector<Experiment> read_lattices(const InputFile& file, Omitted omitted,
+                                      const SpotWidths& widths, InputContext& context) {
+  ExperimentReader reader(file, omitted, widths, context);
+  const std::vector<JsonNode> entries = reader.entries();
+  std::vector<Experiment> experiments;
+  for (std::uint32_t lattice = 0; lattice < entries.size(); ++lattice) {
+    if (entries[lattice].has("crystal"))
+      experiments.push_back(reader.read(entries[lattice], lattice));
+  }
+  if (experiments.empty())
+    reject("{} has no experiment with a crystal; index it first", file.path.string());
+  if (experiments.size() < entries.size()) {
+    context.warn("{}: {} of its {} experiments have no crystal, and are left out",
+                 file.path.string(), entries.size() - experiments.size(), entries.size());
+  }
+  return experiments;
+}
 
 }  // namespace
 
@@ -182,22 +228,18 @@ std::vector<FrameRange> Experiment::valid_ranges() const {
 
 std::vector<Experiment> read_experiments(const InputFile& file, const SpotWidths& widths,
                                          InputContext& context) {
-  const std::string ending = file.path.extension();
-  if (ending == ".refl" || ending == ".h5" || ending == ".nxs" || ending == ".cbf")
-    reject("{} is not a DIALS experiment list; give the .expt file", file.path.string());
-  ExperimentReader reader(file, widths, context);
-  const std::vector<JsonNode> entries = reader.entries();
+  return read_lattices(file, Omitted::nothing, widths, context);
+}
+
+std::vector<Experiment> read_without_images(const InputFile& file, InputContext& context) {
+  return read_lattices(file, Omitted::images, {}, context);
+}
+
+std::vector<Experiment> read_without_crystals(const InputFile& file, InputContext& context) {
+  ExperimentReader reader(file, Omitted::crystals, {}, context);
   std::vector<Experiment> experiments;
-  for (std::uint32_t lattice = 0; lattice < entries.size(); ++lattice) {
-    if (entries[lattice].has("crystal"))
-      experiments.push_back(reader.read(entries[lattice], lattice));
-  }
-  if (experiments.empty())
-    reject("{} has no experiment with a crystal; index it first", file.path.string());
-  if (experiments.size() < entries.size()) {
-    context.warn("{}: {} of its {} experiments have no crystal, and are left out",
-                 file.path.string(), entries.size() - experiments.size(), entries.size());
-  }
+  for (const JsonNode& entry : reader.entries())
+    experiments.push_back(reader.read(entry, count_of(experiments)));
   return experiments;
 }
 

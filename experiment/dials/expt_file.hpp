@@ -91,5 +91,10 @@ struct Experiment {
 // Those with a crystal, of which there is at least one. No image is opened.
 std::vector<Experiment> read_experiments(const InputFile& file, const SpotWidths& widths,
                                          InputContext& context);
+// The same, for a list that need not name any images.
+std::vector<Experiment> read_without_images(const InputFile& file, InputContext& context);
+// All of a list, with static models, and with the unit matrix in the place of each crystal's axes.
+// One that does not rotate may have many images.
+std::vector<Experiment> read_without_crystals(const InputFile& file, InputContext& context);
 
 }  // namespace braggbench::expt

@@ -41,6 +41,18 @@ Vector2d Panel::offset_px(const Vector2d& point_px) const {
   return distortion->offsets_px[y * fast_count + x];
 }
 
+Vector2d Panel::entry_mm(const Vector3d& ray, const Vector3d& from_mm) const {
+  const Vector3d normal = fast.cross(slow);
+  const Vector3d corner_mm = origin_mm - from_mm;
+  const Vector3d offset_mm = ray * (corner_mm.dot(normal) / ray.dot(normal)) - corner_mm;
+  return {offset_mm.dot(fast), offset_mm.dot(slow)};
+}
+
+Vector2d Panel::recorded_px(const Vector2d& entry_mm, const Vector3d& ray) const {
+  const Vector2d ideal_px = (entry_mm + parallax_mm(ray)).cwiseQuotient(pixel_mm);
+  return ideal_px + offset_px(ideal_px);
+}
+
 Vector3d Panel::ray_to(const Vector2d& point_px) const {
   return ray_recorded_at(*this, (point_px - offset_px(point_px)).cwiseProduct(pixel_mm));
 }
@@ -96,8 +108,7 @@ std::optional<Hit> Detector::hit_by(const Vector3d& ray) const {
       continue;
     }
     nearness = v.z();
-    const Vector2d ideal_px = (mm + panel.parallax_mm(ray)).cwiseQuotient(panel.pixel_mm);
-    hit = Hit{number, ideal_px + panel.offset_px(ideal_px)};
+    hit = Hit{number, panel.recorded_px(mm, ray)};
   }
   return hit;
 }

@@ -57,6 +57,11 @@ struct Panel {
   [[nodiscard]] Vector2d parallax_mm(const Vector3d& ray) const;
   // The distortion at the pixel nearest to a point.
   [[nodiscard]] Vector2d offset_px(const Vector2d& point_px) const;
+  // Where a ray meets its plane, from its origin along its axes.
+  [[nodiscard]] Vector2d entry_mm(const Vector3d& ray,
+                                  const Vector3d& from_mm = Vector3d::Zero()) const;
+  // Where a ray that enters at that place is recorded, with the parallax and the distortion.
+  [[nodiscard]] Vector2d recorded_px(const Vector2d& entry_mm, const Vector3d& ray) const;
   // The unit ray that is recorded at a point. As in DIALS, it undoes the distortion and the
   // parallax to first order.
   [[nodiscard]] Vector3d ray_to(const Vector2d& point_px) const;

@@ -65,9 +65,9 @@ Recording recording_of(const Experiment& experiment) {
 }
 
 MapInput map_input(const Experiment& experiment, const GridShape& shape) {
-  const std::vector<Tile> tiles = cut_into_tiles(*experiment.detector);
+  const std::vector<ShiftedTile> tiles = cut_into_tiles(*experiment.detector);
   MapGeometry geometry{{}, {}, shape};
-  for (const Tile& tile : tiles) {
+  for (const ShiftedTile& tile : tiles) {
     const Panel& panel = experiment.detector->panels()[tile.panel];
     geometry.sensors.push_back({panel.thickness_mm, panel.has_parallax ? panel.mu_per_mm : 0});
   }

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "experiment/dials/panel_places.hpp"
-#include "experiment/dials/pixel_corrections.hpp"
 #include "support/limits.hpp"
 #include "support/parallel.hpp"
 
@@ -25,8 +24,11 @@ constexpr std::size_t kMostSurveyThreads = 12;
 // Several threads may use it at once.
 class ImageReader {
  public:
-  ImageReader(const Recording& recording, std::optional<double> gain)
-      : images_(recording.images),
+  ImageReader(const Recording& recording, std::optional<double> gain,
+              std::shared_ptr<FrameCache> cache)
+      : cache_(std::move(cache)),
+        detector_(recording.lattices.front().experiment->detector),
+        images_(recording.images),
         is_excluded_(excluded_frames(recording)),
         panels_(recording.detector().panels()) {
     if (gain) {
@@ -35,9 +37,17 @@ class ImageReader {
     }
     first_frame_ =
         std::find(is_excluded_.begin(), is_excluded_.end(), false) - is_excluded_.begin();
-    if (first_frame_ == images_.size()) return;
-    kept_file_.emplace(images_[first_frame_].file, FrameFile(images_[first_frame_].file));
-    starts_with_reals_ = kept_file_->second.holds_reals();
+    // A frame that is damaged is reported when it is read.
+    constexpr std::size_t kMostTries = 8;
+    for (std::size_t frame = first_frame_;
+         frame < std::min(images_.size(), first_frame_ + kMostTries); ++frame) {
+      try {
+        starts_with_reals_ = cache_->open(images_[frame].file).holds_reals();
+        return;
+      } catch (const InputError&) {
+        if (images_.size() == 1) throw;
+      }
+    }
   }
 
   [[nodiscard]] bool has_one_gain() const {
@@ -102,44 +112,22 @@ class ImageReader {
       return {pixels, false};
     }
     const Image& image = images_[frame];
-    const FrameFile file = open(image.file);
+    const FrameFile file = cache_->open(image.file);
     read_panels(file, image, panels_, pixels);
     return {pixels, file.holds_reals()};
   }
 
-  // The first file stays open, until one of several frames takes its place.
-  FrameFile open(const std::filesystem::path& path) {
-    {
-      const std::lock_guard lock(file_mutex_);
-      if (kept_file_->first == path) return kept_file_->second;
-    }
-    FrameFile file(path);
-    const std::lock_guard lock(file_mutex_);
-    if (file.frame_count() > 1) kept_file_.emplace(path, file);
-    return file;
-  }
-
-  // Stills may each have their own files. The latest are kept.
   std::shared_ptr<const PixelCorrections> corrections_of(std::uint32_t frame) {
-    const PixelFiles& files = images_.at(frame).pixel_files;
-    const std::lock_guard lock(corrections_mutex_);
-    if (!corrections_ || files != corrected_by_) {
-      corrections_ = std::make_shared<PixelCorrections>(panels_, files);
-      corrected_by_ = files;
-    }
-    return corrections_;
+    return cache_->corrections(detector_, panels_, images_.at(frame).pixel_files);
   }
 
+  std::shared_ptr<FrameCache> cache_;
+  std::shared_ptr<const Detector> detector_;
   std::vector<Image> images_;
   std::vector<bool> is_excluded_;
   std::vector<Panel> panels_;
   std::size_t first_frame_ = 0;  // that is not excluded
   bool starts_with_reals_ = false;
-  std::mutex file_mutex_;
-  std::optional<std::pair<std::filesystem::path, FrameFile>> kept_file_;
-  std::mutex corrections_mutex_;
-  PixelFiles corrected_by_;
-  std::shared_ptr<const PixelCorrections> corrections_;
 };
 
 // Pixels in steps have been judged on reading, so their range is all that a kernel takes.
@@ -174,6 +162,29 @@ double steps_in_unit(double most_photons, double gain) {
 
 }  // namespace
 
+FrameFile FrameCache::open(const std::filesystem::path& path) {
+  {
+    const std::lock_guard lock(file_mutex_);
+    if (file_ && file_->first == path) return file_->second;
+  }
+  FrameFile file(path);
+  const std::lock_guard lock(file_mutex_);
+  file_.emplace(path, file);
+  return file;
+}
+
+// Stills may each have their own files. The latest are kept.
+std::shared_ptr<const PixelCorrections> FrameCache::corrections(
+    const std::shared_ptr<const Detector>& detector, const std::vector<Panel>& panels,
+    const PixelFiles& files) {
+  const std::lock_guard lock(corrections_mutex_);
+  if (corrected_.first != detector || corrected_.second != files) {
+    corrections_ = std::make_shared<PixelCorrections>(panels, files);
+    corrected_ = {detector, files};
+  }
+  return corrections_;
+}
+
 SpotCriteria PixelUnit::for_kernels(SpotCriteria criteria) const {
   criteria.gain = gain * steps;
   criteria.global_threshold *= steps;
@@ -192,8 +203,9 @@ void PixelUnit::restore(std::span<bb_spot> spots) const {
   for (bb_spot& spot : spots) spot.counts /= steps;
 }
 
-RecordedFrames open_frames(const Recording& recording, std::optional<double> gain) {
-  const auto images = std::make_shared<ImageReader>(recording, gain);
+RecordedFrames open_frames(const Recording& recording, std::optional<double> gain,
+                           std::shared_ptr<FrameCache> cache) {
+  const auto images = std::make_shared<ImageReader>(recording, gain, std::move(cache));
   RecordedFrames frames{layout_of(recording, images->is_whole()), {}, {images->gain(), 1}};
   if (images->is_whole()) {
     frames.reader = [images](std::uint32_t frame, std::span<std::int32_t> pixels) {

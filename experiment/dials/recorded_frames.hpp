@@ -3,11 +3,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "experiment/dials/pixel_corrections.hpp"
 #include "experiment/dials/recording.hpp"
+#include "formats/images/frame_file.hpp"
 #include "model/frames.hpp"
 
 namespace braggbench::expt {
@@ -33,9 +37,28 @@ struct RecordedFrames {
   PixelUnit unit;
 };
 
+// Keeps a file open, and the masks and gains read, from one recording to the next. Several threads
+// may use it at once.
+class FrameCache {
+ public:
+  FrameFile open(const std::filesystem::path& path);
+  // `panels` are those of the detector, but perhaps for a gain that is the same in every call.
+  std::shared_ptr<const PixelCorrections> corrections(
+      const std::shared_ptr<const Detector>& detector, const std::vector<Panel>& panels,
+      const PixelFiles& files);
+
+ private:
+  std::mutex file_mutex_;
+  std::optional<std::pair<std::filesystem::path, FrameFile>> file_;
+  std::mutex corrections_mutex_;
+  std::pair<std::shared_ptr<const Detector>, PixelFiles> corrected_;
+  std::shared_ptr<const PixelCorrections> corrections_;
+};
+
 // `gain` replaces the gains of the panels and of any gain file. It opens the first image, and reads
 // them all if only their values can tell how fine a step may be.
-RecordedFrames open_frames(const Recording& recording, std::optional<double> gain = {});
+RecordedFrames open_frames(const Recording& recording, std::optional<double> gain = {},
+                           std::shared_ptr<FrameCache> cache = std::make_shared<FrameCache>());
 
 // One frame after the other.
 std::vector<std::int32_t> read_all(const FrameLayout& layout, const FrameReader& reader);

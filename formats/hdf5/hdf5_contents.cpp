@@ -67,16 +67,29 @@ Contents::Image Contents::image_at(const std::string& path, std::size_t least_ax
   return kind == H5T_INTEGER ? Image::integers : kind == H5T_FLOAT ? Image::reals : Image::none;
 }
 
-std::vector<double> Contents::numbers(const std::string& path) const {
+std::vector<double> Contents::numbers(const std::string& path, std::int64_t most) const {
   const std::optional<Handle> found = dataset(path);
   if (!found) return {};
   const std::int64_t count = element_count(*found);
-  std::vector<double> values(count > 0 && count <= 4 ? count : 0);
+  std::vector<double> values(count > 0 && count <= most ? count : 0);
   if (values.empty() ||
       H5Dread(found->id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
     return {};
   }
   return values;
+}
+
+std::optional<std::array<double, 3>> Contents::vector_attribute(const std::string& path,
+                                                                const char* name) const {
+  const hid_t opened = H5Aopen_by_name(file_.id(), path.c_str(), name, H5P_DEFAULT, H5P_DEFAULT);
+  if (opened < 0) return {};
+  const Handle attribute(opened);
+  std::array<double, 3> vector{};
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(opened)).id()) != 3 ||
+      H5Aread(opened, H5T_NATIVE_DOUBLE, vector.data()) < 0) {
+    return {};
+  }
+  return vector;
 }
 
 std::string Contents::text(const std::string& path) const {

@@ -1,6 +1,7 @@
 // The groups, texts and small datasets of an HDF5 file, by their paths.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -30,8 +31,10 @@ class Contents {
   // What a dataset of at least so many axes holds.
   [[nodiscard]] Image image_at(const std::string& path, std::size_t least_axes = 2) const;
 
-  // The values of a dataset that has at most four.
-  [[nodiscard]] std::vector<double> numbers(const std::string& path) const;
+  // The values of a dataset that has at most so many.
+  [[nodiscard]] std::vector<double> numbers(const std::string& path, std::int64_t most = 4) const;
+  [[nodiscard]] std::optional<std::array<double, 3>> vector_attribute(const std::string& path,
+                                                                      const char* name) const;
   [[nodiscard]] std::string text(const std::string& path) const;
   [[nodiscard]] std::string text_attribute(const std::string& path, const char* name) const;
 

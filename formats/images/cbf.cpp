@@ -143,6 +143,7 @@ FrameSource open_cbf(std::string content) {
   source.read = [frame](std::uint32_t, std::span<std::int32_t> pixels) { frame->read(pixels); };
   source.is_unsigned = frame->is_unsigned();
   source.is_real = frame->is_real();
+  source.cif_header = frame->text();
   const double cutoff = parse_number(cbf::value_after(frame->text(), "Count_cutoff")).value_or(0);
   source.most_trusted = as_most_trusted(cutoff - 1);
   return source;

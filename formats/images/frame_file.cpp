@@ -45,6 +45,7 @@ FrameSource source_of(SmvImage image) {
   FrameSource source;
   source.shape = checked_shape({1, image.slow_count, image.fast_count});
   source.masked_elements = timepix_cross(image);
+  source.smv_header = image.header;
   source.read = [held = std::move(image.pixels)](std::uint32_t, std::span<std::int32_t> pixels) {
     std::copy(held.begin(), held.end(), pixels.begin());
   };
@@ -80,6 +81,10 @@ bool FrameFile::holds_reals() const { return source_->is_real; }
 const std::vector<DetectorModule>& FrameFile::modules() const { return source_->modules; }
 
 std::optional<std::int32_t> FrameFile::most_trusted() const { return source_->most_trusted; }
+
+const std::string& FrameFile::cif_header() const { return source_->cif_header; }
+
+const SmvHeader& FrameFile::smv_header() const { return source_->smv_header; }
 
 void FrameFile::read(std::uint32_t frame, std::span<std::int32_t> pixels) const {
   if (pixels.size() != shape().pixel_count()) throw std::logic_error("no room for one frame");

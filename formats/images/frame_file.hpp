@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/images/smv.hpp"
 #include "formats/pixel_boxes.hpp"
 
 namespace braggbench {
@@ -59,6 +60,11 @@ class FrameFile {
 
   // The greatest value that is no overload, if the file says: Count_cutoff - 1, saturation_value.
   [[nodiscard]] std::optional<std::int32_t> most_trusted() const;
+
+  // A CBF file's text without its arrays, and an SMV file's header. Each is empty for other
+  // formats.
+  [[nodiscard]] const std::string& cif_header() const;
+  [[nodiscard]] const SmvHeader& smv_header() const;
 
  private:
   std::filesystem::path path_;

@@ -27,6 +27,8 @@ struct FrameSource {
   std::vector<std::int32_t> masked_values;  // as `read` gives them
   std::vector<std::uint32_t> masked_elements;
   std::optional<std::int32_t> most_trusted;
+  std::string cif_header;
+  SmvHeader smv_header;
 };
 
 // Refuses an empty frame, and one beyond the limits.

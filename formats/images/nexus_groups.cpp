@@ -77,6 +77,10 @@ GroupPaths find_nexus_groups(const hdf5::Contents& contents) {
   groups.data = first_of_class(contents, groups.entry, "NXdata", "data");
   groups.instrument = first_of_class(contents, groups.entry, "NXinstrument", "instrument");
   groups.detector = first_of_class(contents, groups.instrument, "NXdetector", "detector");
+  groups.sample = first_of_class(contents, groups.entry, "NXsample", "sample");
+  groups.beam = first_of_class(contents, groups.instrument, "NXbeam", "beam");
+  if (!contents.has_link(groups.beam))
+    groups.beam = first_of_class(contents, groups.sample, "NXbeam", "beam");
   groups.modules = modules_in(contents, groups.detector);
   refuse_detectors_known_to_code(contents, groups);
   return groups;

@@ -15,6 +15,8 @@ struct GroupPaths {
   std::string data;
   std::string instrument;
   std::string detector;
+  std::string sample;
+  std::string beam;  // of the instrument, or else of the sample
   std::vector<std::string> modules;
   bool is_nxmx = false;
 };

@@ -11,6 +11,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/braggbench.hpp"
+#include "experiment/lattices/lattice_problem.hpp"
 #include "python/bindings/arrays.hpp"
 #include "python/bindings/parts.hpp"
 
@@ -127,6 +128,24 @@ Array find_spots(WatchedEngine& self, const InputArray<std::int32_t, nb::ndim<4>
   }));
 }
 
+// Each lattice has the setting of the cell that is given.
+std::vector<std::vector<CellAxes>> find_lattices(
+    WatchedEngine& self, const InputArray<double, nb::shape<-1, 3>>& spots_per_A,
+    const std::vector<std::uint32_t>& counts, const InputArray<double, nb::shape<3, 3>>& axes_A,
+    std::uint32_t most) {
+  const Matrix3d cell_A = Matrix3d(axes_A.data()).transpose();
+  Indexing problem = lattice_problem(cell_A, most);
+  const auto* first = reinterpret_cast<const std::array<double, 3>*>(spots_per_A.data());
+  problem.spots_per_A.assign(first, first + spots_per_A.shape(0));
+  problem.spot_counts = counts;
+  auto found = without_gil([&] { return self.engine.find_lattices(problem); });
+  const Matrix3d from_reduced = (cell_A * matrix_of(problem.cell_A).inverse()).array().rint();
+  for (std::vector<CellAxes>& of_frame : found) {
+    for (CellAxes& lattice_A : of_frame) lattice_A = axes_of(from_reduced * matrix_of(lattice_A));
+  }
+  return found;
+}
+
 // Its columns are those of REFLECTION in results.py, with a status as its number.
 Array integrate(WatchedEngine& self, const fs::path& file, std::optional<double> dmin_A,
                 std::optional<double> gain, const std::array<std::optional<double>, 3>& widths) {
@@ -188,6 +207,7 @@ void bind_engine(nb::module_& core) {
       .def("shoot", shoot)
       .def("structure_factors", structure_factors)
       .def("find_spots", find_spots)
+      .def("find_lattices", find_lattices)
       .def("integrate", integrate)
       .def("map", map_frames);
 }

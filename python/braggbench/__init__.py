@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from .exposure import Exposure
     from .frames import MASKED_PIXEL, read_frames
     from .gate import Result, Run, assert_matches, bench, check, validate
+    from .processing import Lattice, Processed, index, metrology, process, spots
     from .results import ReciprocalMap
     from .shortcuts import (
+        find_lattices,
         find_spots,
         integrate,
         map,
@@ -34,8 +36,10 @@ __all__ = [
     "Engine",
     "Exposure",
     "InputError",
+    "Lattice",
     "PortError",
     "Problem",
+    "Processed",
     "ReciprocalMap",
     "Result",
     "Run",
@@ -44,19 +48,26 @@ __all__ = [
     "case",
     "cases",
     "check",
+    "find_lattices",
     "find_spots",
+    "index",
     "integrate",
     "map",
+    "metrology",
     "port",
+    "process",
     "read_frames",
     "reflections",
     "simulate",
+    "spots",
     "structure_factors",
     "validate",
 ]
 
 # These need the compiled module, which a port does not, and which only pip builds.
-_COMPILED_PARTS = "shortcuts catalogue engine exposure frames gate results".split()
+_COMPILED_PARTS = (
+    "shortcuts catalogue engine exposure frames gate processing results".split()
+)
 
 if not TYPE_CHECKING:
 

@@ -60,6 +60,9 @@ class Engine:
         criteria: SpotCriteria,
         /,
     ) -> Table: ...
+    def find_lattices(
+        self, spots_per_A: Table, counts: list[int], cell_A: Table, most: int, /
+    ) -> list[list[list[list[float]]]]: ...
     def integrate(
         self,
         file: str,

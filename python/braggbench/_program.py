@@ -30,7 +30,9 @@ def main() -> None:
     os.execve(program_path(), sys.argv, environment())
 
 
-def call(words: Sequence[str]) -> subprocess.CompletedProcess[str]:
+def call(
+    words: Sequence[str], may_refuse: bool = True
+) -> subprocess.CompletedProcess[str]:
     """Runs a command to its end, or until Ctrl-C. Raises InputError if it refuses its input."""
     with (
         tempfile.TemporaryFile("w+", errors="replace") as out,
@@ -54,7 +56,7 @@ def call(words: Sequence[str]) -> subprocess.CompletedProcess[str]:
         ended = subprocess.CompletedProcess(
             words, process.wait(), out.read(), err.read()
         )
-    if ended.returncode == BAD_INPUT:
+    if may_refuse and ended.returncode == BAD_INPUT:
         raise InputError(complaint_of(ended))
     return ended
 

@@ -226,6 +226,31 @@ class Engine:
         )
         return rows.reshape(-1).view(SPOT)
 
+    def find_lattices(
+        self, frames: Sequence[ArrayLike], cell_A: ArrayLike, *, max_lattices: int = 1
+    ) -> list[NDArray[np.float64]]:
+        """Finds the orientations of a known cell among spots, by the kernel "indexing".
+
+        Args:
+            frames: For each frame, a row of x, y and z for each spot's scattering vector, in
+                1 / angstrom. A frame may have up to 4096.
+            cell_A: The axes of a primitive cell, as rows, in any orientation.
+            max_lattices: The most that one frame may have, up to 8.
+
+        Returns:
+            For each frame, an array of the shape (lattices, 3, 3), with the axes of each.
+        """
+        spots = [_arguments.triples("each of frames", frame) for frame in frames]
+        axes_A = _arguments.triples("cell_A", cell_A, 3)
+        most = whole("max_lattices", max_lattices, 1, 8)
+        if not spots:
+            return []
+        counts = [len(frame) for frame in spots]
+        found = self._run(
+            self._core.find_lattices, np.concatenate(spots), counts, axes_A, most
+        )
+        return [np.reshape(lattices, (-1, 3, 3)) for lattices in found]
+
     def integrate(
         self,
         experiments: FileName,

@@ -33,5 +33,6 @@ simulate: Callable[..., Any] = _shared(Engine.simulate)  # type: ignore[arg-type
 structure_factors = _shared(Engine.structure_factors)
 reflections = _shared(Engine.reflections)
 find_spots = _shared(Engine.find_spots)
+find_lattices = _shared(Engine.find_lattices)
 integrate = _shared(Engine.integrate)
 map = _shared(Engine.map)

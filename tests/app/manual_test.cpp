@@ -28,9 +28,10 @@ std::string ending_for(const std::string& command) {
 
 // ports.md and library.md build programs, and have their tests in tests/install and tests/api.
 // That of programs.md is in tests/python.
-const Words kPagesWithCommands{"README.md",        "docs/campaigns.md",   "docs/commands.md",
-                               "docs/files.md",    "docs/frames.md",      "docs/install.md",
-                               "docs/simulate.md", "docs/track-speed.md", "docs/validate.md"};
+const Words kPagesWithCommands{"README.md",          "docs/campaigns.md", "docs/commands.md",
+                               "docs/files.md",      "docs/frames.md",    "docs/install.md",
+                               "docs/processing.md", "docs/simulate.md",  "docs/track-speed.md",
+                               "docs/validate.md"};
 
 class PageCommands : public DrawnExperiment, public testing::WithParamInterface<std::string> {};
 

@@ -23,8 +23,8 @@ class MeasuredShadows : public testing::Test {
         read_file(conformance_folder() / "integration" / (name + ".expt")), {}, context);
     const expt::RecordedFrames frames =
         expt::open_frames(expt::group_by_images(experiments).front(), gain);
-    shadows::Shadows found(frames.layout, experiments.front().beam,
-                           frames.unit.for_kernels({}).gain, frames.reader);
+    const shadows::Tiling tiling(frames.layout.panels, experiments.front().beam);
+    shadows::Shadows found(frames.layout, tiling, frames.unit.for_kernels({}).gain, frames.reader);
     width_ = frames.layout.panels.front().fast_count;
     pixels_.resize(frames.layout.pixel_count());
     frames.reader(0, pixels_);

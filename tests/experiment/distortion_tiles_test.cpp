@@ -27,7 +27,7 @@ double largest_miss_px(const Detector& detector) {
   const Panel& whole = detector.panels().front();
   const std::uint32_t side = whole.fast_count;
   const FrameLayout layout{{{{-20, 30, -100}, {0.1, 0, 0}, {0, -0.2, 0}, 0, side, side, 0, 1}}};
-  const std::vector<Tile> tiles = cut_into_tiles(detector);
+  const std::vector<ShiftedTile> tiles = cut_into_tiles(detector);
   std::vector<std::int32_t> pixels(layout.pixel_count());
   const auto number_pixels = [](std::uint32_t, std::span<std::int32_t> to) {
     std::iota(to.begin(), to.end(), 0);

@@ -93,8 +93,7 @@ class DrawnShadows : public testing::Test {
            1 << 20});
     }
     return {layout,
-            {-Vector3d::UnitZ(), Vector3d::UnitY(), 0.999},
-            1,
+            tilings.tiling_for(layout.panels, {-Vector3d::UnitZ(), Vector3d::UnitY(), 0.999}), 1,
             [this](std::uint32_t frame, std::span<std::int32_t> to) { read(frame, to); }};
   }
 
@@ -157,6 +156,7 @@ class DrawnShadows : public testing::Test {
   std::mt19937 random{7};  // NOLINT(bugprone-random-generator-seed): a failure must recur
   std::vector<std::int32_t> pixels;
   std::vector<bool> in_shadow;
+  mutable shadows::TilingCache tilings;
 };
 
 TEST_F(DrawnShadows, ABlackOneIsFoundAtAnyBackground) {

@@ -1,8 +1,10 @@
-// Frames, chunks of HDF5, pickles, and nanoBragg's dump.
+// Frames and their headers, chunks of HDF5, reflection tables, pickles, and nanoBragg's dump.
+#include "experiment/headers/frame_header.hpp"
 #include "experiment/structure/hkl.hpp"
 #include "formats/hdf5/lz4_chunks.hpp"
 #include "formats/images/frame_source.hpp"
 #include "formats/images/smv.hpp"
+#include "formats/refl_table.hpp"
 #include "support/input_error.hpp"
 #include "tests/fuzz/parsers.hpp"
 #include "tests/fuzz/pickles.hpp"
@@ -45,6 +47,38 @@ std::string cbf_values(const std::filesystem::path& path) {
 
 std::string smv_values(const std::filesystem::path& path) {
   return hash_of(bytes_of(read_smv(read_file(path)).pixels));
+}
+
+std::vector<std::string> header_samples() {
+  const std::string mini =
+      "_array_data.header_contents\n;\n# Detector: PILATUS 100K\n# Pixel_size 172e-6 m x 172e-6 m\n"
+      "# Silicon sensor, thickness 0.000450 m\n# Count_cutoff 1000\n# Wavelength 0.97 A\n"
+      "# Detector_distance 0.351 m\n# Beam_xy (20.0, 10.0) pixels\n# Start_angle 30 deg.\n"
+      "# Angle_increment 0.1 deg.\n;\n";
+  const SmvHeader smv{{"PIXEL_SIZE", "0.1"},  {"DISTANCE", "100"},    {"WAVELENGTH", "1"},
+                      {"BEAM_CENTER_X", "2"}, {"BEAM_CENTER_Y", "3"}, {"OSC_RANGE", "0.5"},
+                      {"OSC_START", "10"}};
+  return {cbf_sample(mini, "NONE", "signed 8-bit integer", "abcdef"),
+          encode_smv({3, 2, smv, {1, 2, 3, 4, 5, 6}})};
+}
+
+std::string header_values(const std::filesystem::path& path) {
+  const expt::FrameHeader header = expt::read_frame_header(path, FrameFile(path));
+  return header.detector_at(0).dump() + header.beam_at(0).dump() + header.goniometer.dump();
+}
+
+std::string refl_sample() {
+  ReflTable table;
+  table.row_count = 2;
+  table.identifiers[0] = "first";
+  table.set("id", 1, std::int32_t{0});
+  table.set("panel", 1, std::uint64_t{3});
+  table.set("xyzobs.px.value", 1, refl::Triple{1, 2, 3});
+  return encode_refl(table);
+}
+
+std::string refl_values(const std::filesystem::path& path) {
+  return encode_refl(read_refl(read_file(path)));
 }
 
 // Two bytes stand for what HDF5 would say: the size of an element, or 4 for no shuffle; their
@@ -91,6 +125,8 @@ std::vector<Parser> binary_parsers() {
   constexpr auto kBinary = Parser::Format::binary;
   return {{"cbf", kBinary, cbf_samples(), cbf_values},
           {"smv", kBinary, {encode_smv({3, 2, {{"PHI", "5"}}, {1, 2, 3, 4, 5, 6}})}, smv_values},
+          {"header", kBinary, header_samples(), header_values},
+          {"refl", kBinary, {refl_sample()}, refl_values},
           {"lz4", kBinary, lz4_samples(), lz4_values},
           {"pickle", kBinary, pickle_samples(), pickle_values},
           {"dump", kBinary, {encode_dump(filled_box({-1, 0, 1}, {0, 0, 2}, 5, ""))}, dump_values}};

@@ -153,7 +153,10 @@ def test_files_that_are_no_ports(workspace, monkeypatch):
 
 
 def test_every_kernels_problem_arrives_as_export_writes_it(workspace):
-    names = "panels water-and-air noise-switch sum-cubic spots-streamed-sweep integrate-gain map-still fft-odd"
+    names = (
+        "panels water-and-air noise-switch sum-cubic spots-streamed-sweep index-several"
+    )
+    names += " integrate-gain map-still fft-odd"
     chosen = [braggbench.case(name) for name in names.split()]
     assert {one.kernel for one in chosen} == {one.kernel for one in braggbench.cases()}
     functions = "\n".join(

@@ -1,5 +1,6 @@
-braggbench_add_tests(reference direct_sum_test.cpp image_test.cpp integration_test.cpp map_test.cpp
-                     noise_test.cpp point_tree_test.cpp shells_test.cpp)
+braggbench_add_tests(reference direct_sum_test.cpp image_test.cpp indexing_test.cpp
+                     integration_test.cpp map_test.cpp noise_test.cpp point_tree_test.cpp
+                     shells_test.cpp)
 
 # A program of its own, since the stand-in has the names of the library that it replaces.
 add_executable(test-philox philox_test.cpp)

@@ -18,7 +18,7 @@ std::string selftest_line(std::string_view fault, std::string_view kernel,
 std::string margin_text(const Catch& found) {
   const Verdict& verdict = found.verdict;
   if (verdict.status == Status::crash) return "crash: " + verdict.reason;
-  if (verdict.wrong == 0) return verdict.reason;
+  if (verdict.wrong == 0 || verdict.breaks_rules) return verdict.reason;
   if (verdict.bound_used == 0) return fmt::format("{} NaN or unwritten", verdict.wrong);
   const std::string size =
       found.margin() ? fmt::format("{:.2g} x the bound", *found.margin()) : "not the exact value";

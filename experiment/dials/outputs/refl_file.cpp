@@ -1,41 +1,12 @@
 #include "experiment/dials/outputs/refl_file.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numbers>
-
-#include <msgpack/pack.hpp>
-
-#include "support/limits.hpp"
 
 namespace braggbench::expt {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "columns are raw little-endian arrays");
-
-constexpr int kReflVersion = 1;
-constexpr std::uint64_t kPredictedFlag = 1;
-constexpr std::uint64_t kSummedFlag = 256;
-
-using Triple = std::array<double, 3>;
-using Box = std::array<std::int32_t, 6>;  // x0, x1, y0, y1, z0, z1; the ends are not in it
-
-std::string_view refl_type(bool /*value*/) { return "bool"; }
-std::string_view refl_type(std::int32_t /*value*/) { return "int"; }
-std::string_view refl_type(std::uint64_t /*value*/) { return "std::size_t"; }
-std::string_view refl_type(double /*value*/) { return "double"; }
-std::string_view refl_type(const Triple& /*value*/) { return "vec3<double>"; }
-std::string_view refl_type(const Box& /*value*/) { return "int6"; }
-std::string_view refl_type(const Miller& /*value*/) { return "cctbx::miller::index<>"; }
-
-// Where a ray meets the panel's face, from its origin along its axes, and the scan's angle.
-Triple position_mm_rad(const Integrated& row, const Vector3d& ray, double z) {
-  const Panel& panel = row.panel();
-  const Vector3d normal = panel.fast.cross(panel.slow);
-  const Vector3d offset = ray * (panel.origin_mm.dot(normal) / ray.dot(normal)) - panel.origin_mm;
-  const std::optional<Scan>& scan = row.experiment->scan;
-  return {offset.dot(panel.fast), offset.dot(panel.slow), scan ? scan->angle_rad(z) : 0};
-}
+using refl::Triple;
 
 // DIALS takes it from the cell that does not vary along the scan.
 double static_d_A(const Integrated& row) {
@@ -44,7 +15,7 @@ double static_d_A(const Integrated& row) {
 }
 
 // Its frames, and the square round a disc as large as its mask.
-Box box_of(const Integrated& row) {
+refl::Box box_of(const Integrated& row) {
   const bb_reflection& sums = row.sums;
   const double radius = std::sqrt(sums.signal_pixels / std::numbers::pi);
   const double z0 = z_of_frame_zero(*row.experiment);
@@ -72,7 +43,7 @@ void for_each_refl_column(const Integrated& row, const ListedLattice& lattice, s
   column("id", lattice.id);
   column("imageset_id", lattice.imageset_id);
   column("partial_id", number);  // DIALS adds up rows that share one
-  column("flags", kPredictedFlag | kSummedFlag);
+  column("flags", refl::kPredicted | refl::kSummed);
   column("miller_index", predicted.index);
   column("entering", predicted.is_entering);
   column("d", static_d_A(row));
@@ -92,10 +63,11 @@ void for_each_refl_column(const Integrated& row, const ListedLattice& lattice, s
   column("bbox", box_of(row));
   column("xyzcal.px",
          Triple{point_px.x(), point_px.y(), row.experiment->scan ? z0 + predicted.z : 0});
-  column("xyzcal.mm", position_mm_rad(row, s1, predicted.z));
+  column("xyzcal.mm", position_mm_rad(*row.experiment, row.panel(), s1, predicted.z));
   column("xyzobs.px.value", Triple{sums.x, sums.y, z0 + z});
   column("xyzobs.px.variance", Triple{});
-  column("xyzobs.mm.value", position_mm_rad(row, row.panel().ray_to({sums.x, sums.y}), z));
+  column("xyzobs.mm.value",
+         position_mm_rad(*row.experiment, row.panel(), row.panel().ray_to({sums.x, sums.y}), z));
   column("xyzobs.mm.variance", Triple{});
 
   const double intensity = sums.intensity / row.gain;
@@ -112,73 +84,36 @@ void for_each_refl_column(const Integrated& row, const ListedLattice& lattice, s
   column("num_pixels.valid", static_cast<std::int32_t>(signal_pixels + sums.background_pixels));
 }
 
-struct ReflColumn {
-  std::string_view name;
-  std::string_view type;
-  std::string bytes;
-};
-
-// What MessagePack's packer writes to.
-struct PackedBytes {
-  void write(const char* data, std::size_t size) { bytes.append(data, size); }
-
-  std::string bytes;
-};
-
-// [TAG, version, {identifiers: {id: text}, nrows: n, data: {name: [type, [n, bytes]]}}]
-std::string pack_table(const WrittenList& list, std::uint64_t row_count,
-                       std::span<const ReflColumn> columns) {
-  PackedBytes packed;
-  msgpack::packer<PackedBytes> packer(packed);
-  const auto pack_text = [&](std::string_view text) {
-    packer.pack_str(text.size()).pack_str_body(text.data(), text.size());
-  };
-  packer.pack_array(3);
-  pack_text("dials::af::reflection_table");
-  packer.pack_int(kReflVersion).pack_map(3);
-  pack_text("identifiers");
-  packer.pack_map(list.lattices.size());
-  for (const auto& [experiment, lattice] : list.lattices) {
-    packer.pack_int(lattice.id);
-    pack_text(lattice.identifier);
-  }
-  pack_text("nrows");
-  packer.pack_uint64(row_count);
-  pack_text("data");
-  packer.pack_map(columns.size());
-  for (const auto& [name, type, bytes] : columns) {
-    limits::require(static_cast<double>(bytes.size()), UINT32_MAX, "bytes in a column of a .refl");
-    pack_text(name);
-    packer.pack_array(2);
-    pack_text(type);
-    packer.pack_array(2).pack_uint64(row_count);
-    packer.pack_bin(bytes.size()).pack_bin_body(bytes.data(), bytes.size());
-  }
-  return std::move(packed.bytes);
-}
-
 }  // namespace
 
-std::string encode_refl(const WrittenList& list, std::span<const Integrated> reflections) {
-  ReflContents contents;
-  for (const auto& [experiment, lattice] : list.lattices)
-    (experiment->scan ? contents.has_sweeps : contents.has_stills) = true;
+refl::Triple position_mm_rad(const Experiment& experiment, const Panel& panel, const Vector3d& ray,
+                             double z) {
+  const Vector2d point_mm = panel.entry_mm(ray);
+  return {point_mm.x(), point_mm.y(), experiment.scan ? experiment.scan->angle_rad(z) : 0};
+}
 
-  std::vector<ReflColumn> columns;
+ReflTable integrated_table(const WrittenList& list, std::span<const Integrated> reflections) {
+  ReflTable table;
+  ReflContents contents;
+  for (const auto& [experiment, lattice] : list.lattices) {
+    (experiment->scan ? contents.has_sweeps : contents.has_stills) = true;
+    table.identifiers[lattice.id] = lattice.identifier;
+  }
+  std::vector<std::string*> columns;
   const Integrated any{list.lattices.begin()->first, {{}, {0, {0, 0}}, Vector3d::Zero()}, {}};
-  for_each_refl_column(any, {}, 0, contents, [&](std::string_view name, const auto& value) {
-    columns.push_back({name, refl_type(value), {}});
+  for_each_refl_column(any, {}, 0, contents, [&]<class T>(const char* name, const T& /*value*/) {
+    columns.push_back(&table.column_of<T>(name).bytes);
   });
-  std::uint64_t row_count = 0;
   for (const Integrated& row : reflections) {
     if (!row.is_summed()) continue;
     auto column = columns.begin();
-    const auto append = [&](std::string_view, const auto& value) {
-      (column++)->bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    const auto append = [&](const char* /*name*/, const auto& value) {
+      (*column++)->append(reinterpret_cast<const char*>(&value), sizeof value);
     };
-    for_each_refl_column(row, list.lattices.at(row.experiment), row_count++, contents, append);
+    for_each_refl_column(row, list.lattices.at(row.experiment), table.row_count++, contents,
+                         append);
   }
-  return pack_table(list, row_count, columns);
+  return table;
 }
 
 }  // namespace braggbench::expt

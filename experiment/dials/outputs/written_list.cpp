@@ -4,43 +4,13 @@
 #include <numbers>
 #include <set>
 
-#include <nlohmann/json.hpp>
-
+#include "experiment/dials/lists/entries.hpp"
 #include "support/units.hpp"
 
 namespace braggbench::expt {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr double kProfileSigmas = 3;
-
-// JsonNode reads Python's NaN as null, on which DIALS would fail. It can do without the member.
-void drop_non_numbers(Json& value) {
-  if (value.is_object()) {
-    std::erase_if(value.get_ref<Json::object_t&>(), [](const auto& member) {
-      const Json& held = member.second;
-      return held.is_null() ||
-             (held.is_array() && std::find(held.begin(), held.end(), nullptr) != held.end());
-    });
-  }
-  if (!value.is_structured()) return;
-  for (Json& inner : value) drop_non_numbers(inner);
-}
-
-// Links are followed in the folder only: DIALS numbers images by their own names.
-void make_names_absolute(Json& imageset, const std::filesystem::path& folder) {
-  const auto resolve = [&](Json& name) {
-    if (!name.is_string() || name.get_ref<const std::string&>().empty()) return;
-    const std::filesystem::path path = std::filesystem::absolute(folder / name.get<std::string>());
-    name = (identity_of(path.parent_path()) / path.filename()).string();
-  };
-  for (const char* key : {"template", "mask", "gain", "pedestal", "dx", "dy"}) {
-    if (imageset.contains(key)) resolve(imageset[key]);
-  }
-  if (!imageset.contains("images")) return;
-  for (Json& name : imageset["images"]) resolve(name);
-}
 
 // Omega = A cos(incidence) / distance^2
 double pixel_solid_angle_sr(const Panel& panel, const Vector3d& ray) {
@@ -88,14 +58,7 @@ class ListWriter {
             added["imageset"].get<std::int32_t>(), identifier};
   }
 
-  [[nodiscard]] std::string text() const {
-    try {
-      return written_.dump(2, ' ', true) + '\n';
-    } catch (const Json::type_error&) {
-      reject("an experiment list cannot name the files of {}: their folder's name is not UTF-8",
-             file_.string());
-    }
-  }
+  [[nodiscard]] std::string text() const { return text_of_list(written_); }
 
  private:
   [[nodiscard]] JsonNode model_of(const JsonNode& entry, const std::string& kind) const {

@@ -50,12 +50,9 @@ void mask_outline(std::span<const std::uint32_t> outline, const TiledPanel& tile
 
 }  // namespace
 
-Shadows::Shadows(const FrameLayout& layout, const expt::Beam& beam, double gain,
+Shadows::Shadows(const FrameLayout& layout, const Tiling& tiling, double gain,
                  const FrameReader& read)
-    : tiling_(layout.panels, beam),
-      gain_(gain),
-      moving_(layout.frame_count),
-      found_(layout.frame_count) {
+    : tiling_(tiling), gain_(gain), moving_(layout.frame_count), found_(layout.frame_count) {
   if (layout.frame_count > 1) find_fixed(layout, read);
 }
 

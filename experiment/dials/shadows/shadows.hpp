@@ -16,7 +16,8 @@ namespace braggbench::shadows {
 class Shadows {
  public:
   // Reads up to 32 of the frames, to find the fixed shadows that are too faint to show on one.
-  Shadows(const FrameLayout& layout, const expt::Beam& beam, double gain, const FrameReader& read);
+  // The tiling must outlive it.
+  Shadows(const FrameLayout& layout, const Tiling& tiling, double gain, const FrameReader& read);
 
   // Turns the shadowed pixels of a frame, as `read` gives it, into BB_MASKED_PIXEL. Several threads
   // may call it at once.
@@ -40,7 +41,7 @@ class Shadows {
                                               const FrameReader& read);
   [[nodiscard]] bool is_near(const bb_prediction& prediction, const bb_reflection& row) const;
 
-  Tiling tiling_;
+  const Tiling& tiling_;
   double gain_;
   Outline fixed_;
   std::vector<Outline> moving_;        // by frame

@@ -152,6 +152,22 @@ Tiling::Tiling(std::span<const bb_frame_panel> panels, const expt::Beam& beam)
   }
 }
 
+const Tiling& TilingCache::tiling_for(std::span<const bb_frame_panel> panels,
+                                      const expt::Beam& beam) {
+  const bool is_same =
+      tiling_ && std::ranges::equal(std::as_bytes(panels), std::as_bytes(std::span(panels_))) &&
+      beam.s0_per_A.normalized().isApprox(beam_.s0_per_A.normalized(), 1e-14) &&
+      beam.polarization_normal == beam_.polarization_normal &&
+      beam.polarization_fraction == beam_.polarization_fraction;
+  if (!is_same) {
+    tiling_.emplace(panels, beam);
+    panels_.assign(panels.begin(), panels.end());
+    beam_ = beam;
+  }
+  tiling_->s0_per_A_ = beam.s0_per_A;
+  return *tiling_;
+}
+
 std::ptrdiff_t Tiling::rings_above(double d_A) const {
   return rings_begun_at(ring_angles_rad_,
                         2 * std::asin(std::min(1.0, 0.5 / (d_A * s0_per_A_.norm()))));

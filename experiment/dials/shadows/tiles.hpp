@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -71,11 +72,25 @@ class Tiling {
   [[nodiscard]] FrameSums sum(std::span<const std::int32_t> frame) const;
 
  private:
+  friend class TilingCache;
+
   Vector3d s0_per_A_;
   std::vector<TiledPanel> panels_;
   std::vector<Tile> tiles_;
   std::vector<std::vector<std::uint32_t>> rings_;
   std::vector<double> ring_angles_rad_;  // the 2 theta at which each begins
+};
+
+// A tiling takes longer to make than to use, and stills differ at most in their wavelengths.
+class TilingCache {
+ public:
+  // It is good until the next call.
+  const Tiling& tiling_for(std::span<const bb_frame_panel> panels, const expt::Beam& beam);
+
+ private:
+  std::vector<bb_frame_panel> panels_;
+  expt::Beam beam_;
+  std::optional<Tiling> tiling_;
 };
 
 // The value that a `share`, below 1, of them are under. It reorders them, and needs at least one.

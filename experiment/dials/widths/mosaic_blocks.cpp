@@ -43,12 +43,28 @@ std::vector<Excursion> excursions_of(const Experiment& still, std::span<const bb
   return excursions;
 }
 
+// A spot of another lattice can match a node by chance, and then lies anywhere. The lattice's own
+// fill their envelope evenly, so that none lies much beyond twice their median.
+std::vector<Excursion> without_strays(std::vector<Excursion> excursions) {
+  constexpr double kMostMedians = 5;
+  constexpr double kCrossoverA = 5;  // from a width in angle to one that grows with d
+  if (excursions.empty()) return {};
+  const auto size_of = [](const Excursion& one) {
+    return one.delta_psi_rad / std::hypot(one.d_A, kCrossoverA);
+  };
+  const auto middle = excursions.begin() + std::ssize(excursions) / 2;
+  std::ranges::nth_element(excursions, middle, {}, size_of);
+  const double most = kMostMedians * size_of(*middle);
+  std::erase_if(excursions, [&](const Excursion& one) { return size_of(one) > most; });
+  return excursions;
+}
+
 }  // namespace
 
 // Of the envelopes |delta psi| < d / domain size + half mosaicity / 2, it takes the likeliest for
 // spots that fill it evenly: that with the least product of its widths at their resolutions.
 MosaicBlocks estimate_mosaic_blocks(const Experiment& still, std::span<const bb_spot> spots) {
-  const std::vector<Excursion> excursions = excursions_of(still, spots);
+  const std::vector<Excursion> excursions = without_strays(excursions_of(still, spots));
   if (excursions.size() < kLeastSpotsOfStill) return kWithoutBlocks;
   const auto count = static_cast<double>(excursions.size());
   double mean_d_A = 0;

@@ -1,0 +1,82 @@
+// Fits the best turned cells to all spots that are left, in double precision.
+#pragma once
+
+#include "ports/common/algorithms/indexing/scene.hpp"
+
+namespace braggbench::ports {
+
+// (F^T F - 1) / 2, where basis = cell F.
+BB_INLINE Mat3 strain_of(const Mat3& basis_A, const IndexingPlan& plan) {
+  const Mat3 deformation = plan.inverse_cell_per_A * basis_A;
+  return 0.5 * (transposed(deformation) * deformation + diagonal(-1));
+}
+
+struct FitCell {
+  static constexpr bool kHasFewTeams = true;
+  IndexingScene scene;
+
+  template <class Team>
+  BB_STEP void operator()(Team& team, std::uint64_t number) const {
+    FrameSearch& search = scene.searches[number / kFittedCells];
+    if (search.spot_count == 0) return;
+    const int place = static_cast<int>(number % kFittedCells);
+    const int chosen = search.cells_A.best[place];
+    Mat3 basis_A = search.cells_A.trials[chosen];
+    double score = 0;
+    if (search.cells_A.scores[chosen] > 0) {
+      const FrameSpots spots = scene.spots_of(number / kFittedCells);
+      // At first the outer nodes are far from their spots, so the inner ones lead.
+      constexpr int kRounds = 12;
+      double slack = scene.plan.most_strain / 3;
+      for (int round = 0; round < kRounds; ++round, slack *= 0.6)
+        basis_A = improved(team, spots, basis_A, slack);
+      score = score_of(team, spots, basis_A);
+    }
+    team.once([&] {
+      search.fits_A.trials[place] = basis_A;
+      search.fits_A.scores[place] = static_cast<float>(score);
+    });
+  }
+
+ private:
+  // A step of least squares that moves each node q to (1 + D) q. `slack` is the share of its length
+  // by which a node may still be off. The cell is restrained where the spots leave it open.
+  template <class Team>
+  BB_STEP Mat3 improved(Team& team, const FrameSpots& spots, const Mat3& basis_A,
+                        double slack) const {
+    struct Sums {
+      Mat3 squares;
+      Mat3 products;
+    };
+    const TrialLattice lattice(basis_A);
+    const double reach_per_A = 1.25 * scene.plan.tolerance_per_A;
+    const auto sums = team.template sum<Sums>(spots.count, [&](Sums& to, int n) {
+      if (spots.is_left[n] == 0) return;
+      const Vec3 node = lattice.node_per_A(spots.per_A[n]);
+      const Vec3 miss = spots.per_A[n] - node;
+      const double squared_reach = reach_per_A * reach_per_A + slack * slack * dot(node, node);
+      if (dot(miss, miss) >= squared_reach) return;
+      const double precision = 1 / squared_reach;
+      const Vec3 weighted = (1 - dot(miss, miss) * precision) * precision * node;
+      to = {to.squares + outer(node, weighted), to.products + outer(miss, weighted)};
+    });
+    const double stiffness = 1 / (scene.plan.most_strain * scene.plan.most_strain);
+    const Mat3 change = (sums.products + stiffness * strain_of(basis_A, scene.plan)) *
+                        inverse(sums.squares + diagonal(stiffness));
+    return basis_A * inverse(diagonal(1) + change);
+  }
+
+  template <class Team>
+  BB_STEP double score_of(Team& team, const FrameSpots& spots, const Mat3& basis_A) const {
+    const double most_strain = 0.999 * scene.plan.most_strain;
+    if (!(squared_norm(strain_of(basis_A, scene.plan)) < most_strain * most_strain)) return 0;
+    const TrialLattice lattice(basis_A);
+    const double precision = 1 / (scene.plan.tolerance_per_A * scene.plan.tolerance_per_A);
+    return total_over(team, spots.count, [&](int n) {
+      const Vec3 miss = spots.per_A[n] - lattice.node_per_A(spots.per_A[n]);
+      return spots.is_left[n] == 0 ? 0 : larger(1 - dot(miss, miss) * precision / 1.5, 0.0);
+    });
+  }
+};
+
+}  // namespace braggbench::ports
