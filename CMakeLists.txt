@@ -32,7 +32,7 @@ endfunction()
 # A folder includes only those before it, which ci/lint checks.
 get_property(kernels GLOBAL PROPERTY BRAGGBENCH_KERNELS)
 foreach(folder reference ports support formats experiment runtime api datasets validate kernels
-               bench campaign reports app python)
+               bench campaign reports service app python)
   add_subdirectory(${folder})
 endforeach()
 # Little time is spent in these, and optimising them fully takes long.

@@ -12,10 +12,12 @@ dependencies:
   - git
   - gxx=15
   - ninja
+  - pkg-config
   # Libraries. Those that change their interfaces are held to the series that was tested.
   - benchmark
   - cbflib
   - cli11=2.7
+  - cpp-httplib
   - eigen=5
   - fmt=12
   - gemmi=0.7

@@ -92,7 +92,11 @@ class Integrator {
     const auto find = [this](const SpotFinding& problem) {
       return run_kernel([&] { return find_spots(port_, problem); });
     };
-    const expt::SpotSearch search{frames.layout, frames.reader, criteria, find};
+    // The sums need pixels on the host, where the shadows are found, but these searches do not.
+    const expt::SpotSearch search{frames.layout, frames.reader, criteria, find,
+                                  recording.images.size() > 1
+                                      ? cancellable(streamed_for(port_, frames).chunks, log_)
+                                      : std::nullopt};
     for (const std::string& message : expt::widen_profiles(recording, search, experiments_))
       tell(log_, message);
     for (const std::string& message : expt::estimate_spot_widths(recording, search, experiments_))

@@ -32,4 +32,17 @@ inline FrameReader cancellable(const FrameReader& read, const Log& log) {
   };
 }
 
+// A chunk that is refused is asked for again as pixels, which then throws.
+inline std::optional<FrameChunks> cancellable(std::optional<FrameChunks> chunks, const Log& log) {
+  if (!chunks) return {};
+  chunks->reader = [read = chunks->reader, &log](std::uint32_t frame,
+                                                 std::span<std::uint8_t> room) {
+    stop_if_cancelled(log);
+    const std::size_t size_bytes = read(frame, room);
+    if (size_bytes > 0 && log.on_frame_read) log.on_frame_read();
+    return size_bytes;
+  };
+  return chunks;
+}
+
 }  // namespace braggbench

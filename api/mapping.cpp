@@ -61,7 +61,9 @@ MappedFrames Engine::map(const std::filesystem::path& expt_file, const MapOption
       options.size.value_or(expt::covering_size(experiment, n, kMostDefaultVoxels));
   const expt::MapInput input = expt::map_input(experiment, {size, n});
   // Frames are streamed, so that memory does not grow with their number.
-  const ReciprocalMap problem{{.layout = input.layout, .reader = cancellable(input.reader, log)},
+  const ReciprocalMap problem{{.layout = input.layout,
+                               .reader = cancellable(input.reader, log),
+                               .chunks = cancellable(input.chunks, log)},
                               input.geometry};
   tell(
       log,

@@ -35,6 +35,7 @@ std::vector<Row> download(const PortJob& job, const std::vector<OutputLayout>& l
 bb_frames with_pixels(bb_frames frames, const std::int32_t* pixels) {
   frames.pixels.host = pixels;
   frames.read_frame = nullptr;
+  frames.chunks = nullptr;
   return frames;
 }
 

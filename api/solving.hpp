@@ -2,10 +2,19 @@
 #pragma once
 
 #include "api/braggbench.hpp"
+#include "experiment/dials/recorded_frames.hpp"
 #include "model/reciprocal_map.hpp"
 #include "runtime/working_port.hpp"
 
 namespace braggbench {
+
+// With their chunks, if the port is a GPU's.
+inline Frames streamed_for(const WorkingPort& port, const expt::RecordedFrames& frames) {
+  const bool wants_chunks = frames.chunks && port.session().port().processor == BB_GPU;
+  return {.layout = frames.layout,
+          .reader = frames.reader,
+          .chunks = wants_chunks ? frames.chunks() : std::nullopt};
+}
 
 // All throw the error of a frame's reader, if that is why they failed.
 // `pixels`, if given, stand in for those of the frames.

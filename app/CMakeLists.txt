@@ -10,7 +10,7 @@ add_executable(braggbench ${sources})
 # GCC warns of a mismatch where it sees `new` and the `free` within `delete` together.
 set_source_files_properties(allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(braggbench PRIVATE
-  braggbench_campaign braggbench_faults braggbench_options braggbench_reports braggbench_signals)
+  braggbench_campaign braggbench_faults braggbench_options braggbench_service braggbench_signals)
 # RPATH, unlike RUNPATH, also serves the libraries that our libraries need.
 target_link_options(braggbench PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(braggbench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

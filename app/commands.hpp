@@ -12,6 +12,7 @@
 #include "experiment/nanobragg/recipe.hpp"
 #include "experiment/nanobragg/sweep.hpp"
 #include "experiment/structure/direct_sum_recipe.hpp"
+#include "service/service.hpp"
 
 namespace braggbench::app {
 
@@ -19,7 +20,7 @@ enum ExitStatus {
   kSuccess = 0,
   kDisagreement = 1,  // also a crash or a hang
   kBadInput = 2,
-  kNothingChecked = 3,  // also a required port that is unavailable, and no lattice from `index`
+  kNothingChecked = 3,  // also a required port that is unavailable, and no lattice on any frame
 };
 
 // Of `run` and `bench`.
@@ -102,6 +103,12 @@ struct FramesArguments {
   EngineOptions engine;
 };
 
+struct ViewArguments {
+  std::vector<std::string> inputs;
+  service::ServiceOptions service;
+  SpotCriteria criteria;
+};
+
 struct MapArguments {
   std::string expt_file;
   MapOptions options;
@@ -145,6 +152,8 @@ int spots(const FramesArguments& arguments);
 int index(const FramesArguments& arguments);
 int metrology(const FramesArguments& arguments);
 int process(const FramesArguments& arguments);
+int serve(const service::ServiceOptions& options);
+int view(const ViewArguments& arguments);
 int campaign(const CampaignOptions& options);
 
 // Prints the comparison, for `compare` and for `bench --base`.

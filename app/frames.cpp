@@ -75,6 +75,15 @@ int status_after(const CaptureCounts& counts) {
   return kBadInput;
 }
 
+int status_after(const CaptureCounts& counts, const FoundCrystals& crystals) {
+  const int status = status_after(counts);
+  if (!crystals.lattices.empty()) return status;
+  if (counts.hits > 0)
+    say("if the frames do show a lattice, check the distance, the beam centre, --gain and any "
+        "--cell");
+  return status == kSuccess ? kNothingChecked : status;
+}
+
 // The ranks of a node take its GPUs in turn, and share its cores.
 EngineOptions engine_of_rank(EngineOptions options, const Ranks& ranks, std::optional<int> device) {
   if (ranks.count() == 1) return options;
@@ -115,8 +124,7 @@ int index(const FramesArguments& arguments) {
   const IndexedFrames indexed = progress.engine(arguments.engine).index(files, options);
   write_spot_files(arguments.outputs, indexed.files);
   summarise(arguments.outputs, crystals_text(indexed.counts, indexed.crystals));
-  const int status = status_after(indexed.counts);
-  return status == kSuccess && indexed.crystals.lattices.empty() ? kNothingChecked : status;
+  return status_after(indexed.counts, indexed.crystals);
 }
 
 int metrology(const FramesArguments& arguments) {
@@ -168,7 +176,7 @@ int process(const FramesArguments& arguments) {
             fmt::format("{} in {:.1f} s, with {} hit(s)\n{}{}", captures_text(counts),
                         progress.seconds(), counts.hits, crystals_text(counts, processed.crystals),
                         shells_text(processed.shells)));
-  return status_after(counts);
+  return status_after(counts, processed.crystals);
 }
 
 }  // namespace braggbench::app

@@ -39,6 +39,10 @@ int run_command(int argc, char** argv) {
     // Cray's DVS and some NFS mounts fail every lock. Unlike a file's access property, the variable
     // also reaches the files behind its links.
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+    if (argc == 2 && argv[1] == service::kWorkerArgument) {
+      service::work();
+      return kSuccess;
+    }
     const FileGuard guard(hdf5::files_behind);
     note_input(program_path());
     return dispatch(command_words(argc, argv));

@@ -3,10 +3,11 @@
 # shellcheck disable=SC2034  # the lists are for the scripts that source this file
 
 build_packages=(
-  cmake g++ git ninja-build
-  gemmi-dev libbenchmark-dev libboost-iostreams-dev libcbf-dev libcli11-dev libeigen3-dev
-  libfmt-dev libhdf5-dev libisal-dev liblz4-dev libmsgpack-cxx-dev libpng-dev librandom123-dev
-  libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
+  cmake g++ git ninja-build pkg-config
+  gemmi-dev libbenchmark-dev libboost-iostreams-dev libcbf-dev libcli11-dev libcpp-httplib-dev
+  libeigen3-dev libfmt-dev libhdf5-dev libisal-dev liblz4-dev libmsgpack-cxx-dev libpng-dev
+  librandom123-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev nlohmann-json3-dev tao-pegtl-dev
+  zlib1g-dev
 )
 test_packages=(
   clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-dev python3-venv

@@ -40,6 +40,15 @@ braggbench_find_library(isal isa-l/igzip_lib.h)
 braggbench_find_library(lz4 lz4.h)
 braggbench_find_library(xxhash xxhash.h)
 
+# Debian's cpp-httplib is a compiled library, and pkg-config knows how it was configured. Most others
+# are one header.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
+braggbench_find_headers(httplib httplib.h)
+if(httplib_FOUND)
+  target_link_libraries(braggbench::httplib INTERFACE PkgConfig::httplib)
+endif()
+
 # Makes a folder of the source tree appear as share/braggbench/<name>, when built and installed.
 function(braggbench_share folder name)
   file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/${BRAGGBENCH_SHARE_DIR}")

@@ -18,7 +18,7 @@ Integration read_measured_case(const std::string& expt_file, const SpotCriteria&
     reject("{}: a case takes one sweep, or stills from one detector", expt_file);
   const expt::Recording& recording = recordings.front();
   require_case_images(expt_file, recording, context);
-  const auto [layout, reader, unit] = expt::open_frames(recording);
+  const auto [layout, reader, unit, chunks] = expt::open_frames(recording);
   const expt::SpotSearch search{
       layout, reader, expt::PixelUnit{criteria.gain, unit.steps}.for_kernels(criteria),
       [](const SpotFinding& problem) { return reference::find_spots(problem.view()); }};

@@ -34,6 +34,8 @@ typedef struct bb_frames {
    * written to host memory: in any order, as often as it likes, from several threads at once. */
   bb_status (*read_frame)(void* reader, uint32_t frame, int32_t* pixels, bb_text* reason);
   void* reader;
+  /* For braggbench's own ports: the same streamed frames, still compressed. Others ignore it. */
+  const struct bb_chunks* chunks;
 } bb_frames;
 
 #endif

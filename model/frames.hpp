@@ -6,11 +6,14 @@
 #include <cstdio>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "model/chunks.hpp"
 #include "model/frames.h"
 #include "model/problem.hpp"
 #include "model/uncached_copy.hpp"
@@ -85,11 +88,28 @@ class FrameFeed {
   std::exception_ptr error_;
 };
 
+// The bb_chunks of some frames, as a value.
+struct FrameChunks {
+  bb_chunks format;  // without its pointers
+  std::shared_ptr<const std::vector<std::uint64_t>> mask;
+  std::function<std::size_t(std::uint32_t frame, std::span<std::uint8_t> room)> reader;
+
+  static std::uint64_t read(void* self, std::uint32_t frame, std::uint8_t* room,
+                            std::uint64_t room_bytes) {
+    try {
+      return static_cast<FrameChunks*>(self)->reader(frame, {room, room_bytes});
+    } catch (const std::exception&) {
+      return 0;
+    }
+  }
+};
+
 struct Frames {
   FrameLayout layout;
   std::vector<std::int32_t> pixels{};  // of all frames, one after the other
   bool is_streamed = false;            // then a port fetches one frame at a time
   FrameReader reader{};                // if set, the frames are streamed from it, not from `pixels`
+  std::optional<FrameChunks> chunks{};  // of the reader's frames
 
   [[nodiscard]] double total_pixels() const {
     return static_cast<double>(layout.pixel_count()) * layout.frame_count;
@@ -112,6 +132,13 @@ struct Frames {
     };
     view.read_frame = FrameFeed::read_frame;
     view.reader = view.make<FrameFeed>(reader ? reader : copy, view.pixel_count);
+    if (chunks) {
+      bb_chunks* lent = view.keep(chunks->format);
+      lent->mask = chunks->mask->data();
+      lent->read = FrameChunks::read;
+      lent->reader = view.keep(*chunks);
+      view.chunks = lent;
+    }
     return view;
   }
 };

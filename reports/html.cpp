@@ -68,15 +68,18 @@ std::string html_page(std::span<const Run> runs, std::span<const Picture> pictur
            html::picture_section(pictures, is_one_run ? runs.front().count(Status::fail) : 0));
   page.add("machines", "Machines", for_each_run(current, html::machine_section));
 
-  const auto with_viewer = [&](const char* page_file, const char* viewer_file) {
-    return html::page_part(page_file) + (pictures.empty() ? "" : html::page_part(viewer_file));
+  const auto with_viewer = [&](const char* page_file,
+                               std::initializer_list<const char*> viewer_files) {
+    std::string text = html::page_part(page_file);
+    for (const char* file : viewer_files) text += pictures.empty() ? "" : html::page_part(file);
+    return text;
   };
   const std::string title = is_one_run     ? runs.front().machine.label
                             : runs.empty() ? "images"
                                            : fmt::format("{} runs", runs.size());
   return html::filled("page.html", fmt::arg("title", escape_markup(title)),
-                      fmt::arg("style", with_viewer("page.css", "viewer.css")),
-                      fmt::arg("script", with_viewer("page.js", "viewer.js")),
+                      fmt::arg("style", with_viewer("page.css", {"viewer.css"})),
+                      fmt::arg("script", with_viewer("page.js", {"detector_map.js", "viewer.js"})),
                       fmt::arg("links", page.links), fmt::arg("sections", page.sections));
 }
 

@@ -84,7 +84,7 @@ std::vector<PortFile> ports_in(const std::vector<fs::path>& folders) {
       }
     }
   }
-  for (const auto& [name, path] : found) note_input(path);
+  for (const auto& [name, path] : found) note_program_file(path);
   std::vector<PortFile> ports;
   ports.reserve(found.size());
   for (const auto& [name, path] : found) ports.push_back({name, path});
@@ -132,7 +132,7 @@ std::vector<PortFile> PortRequest::files() const {
   if (built_in_ports().contains(port)) return {{port, {}}};
   if (is_path(port)) {
     if (!fs::is_regular_file(port)) return {};
-    note_input(port);
+    note_program_file(port);
     return {{fs::path(port).stem(), fs::absolute(port).lexically_normal()}};
   }
   std::vector<PortFile> files = installed_ports();

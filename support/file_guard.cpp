@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "support/confinement.hpp"
 #include "support/input_error.hpp"
 
 namespace braggbench {
@@ -43,6 +44,11 @@ FileGuard::FileGuard(FilesBehind files_behind) {
 FileGuard::~FileGuard() { guarded.reset(); }
 
 void note_input(const fs::path& path) {
+  require_confined(path);
+  note_program_file(path);
+}
+
+void note_program_file(const fs::path& path) {
   if (!guarded) return;
   {
     const std::lock_guard lock(guarded->mutex);

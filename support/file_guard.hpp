@@ -23,6 +23,9 @@ class FileGuard {
 // the outputs before any HDF5 file is read.
 void note_input(const std::filesystem::path& path);
 
+// The same for a file of the program itself, which confinement does not concern.
+void note_program_file(const std::filesystem::path& path);
+
 // For a file that was read only to decide whether to replace it.
 void forget_input(const std::filesystem::path& path);
 

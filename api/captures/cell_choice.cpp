@@ -13,35 +13,6 @@ namespace {
 
 using expt::CaptureGroup;
 
-// Strongest first.
-reference::Spots vectors_of(const CaptureGroup& group) {
-  std::multimap<double, Vector3d, std::greater<>> by_counts;
-  for (const expt::Spotted* member : group) {
-    for (const expt::Spot& spot : member->spots)
-      by_counts.emplace(spot.counts, expt::Sighting(member->capture.experiment, spot).spot_per_A);
-  }
-  reference::Spots vectors;
-  // A few are lost to thinning.
-  for (const auto& [counts, vector] : by_counts) {
-    if (vectors.size() < std::size_t{2} * BB_MOST_SPOTS_OF_FRAME) vectors.push_back(vector);
-  }
-  return vectors;
-}
-
-// Each still, and all sweeps together.
-std::vector<CaptureGroup> groups_of(std::vector<expt::Spotted>& sample) {
-  std::vector<CaptureGroup> groups(1);
-  for (expt::Spotted& one : sample) {
-    if (one.capture.experiment.scan) {
-      groups.front().push_back(&one);
-    } else {
-      groups.push_back({&one});
-    }
-  }
-  if (groups.front().empty()) groups.erase(groups.begin());
-  return groups;
-}
-
 std::vector<Matrix3d> candidate_cells(std::vector<CaptureGroup> groups,
                                       std::optional<double> longest_axis_A, const Log& log) {
   constexpr std::size_t kMostSearches = 8;
@@ -64,12 +35,16 @@ std::vector<Matrix3d> candidate_cells(std::vector<CaptureGroup> groups,
   return cells_A;
 }
 
-// For each group, one lattice or none.
-std::vector<std::vector<CellAxes>> lattices_with(const WorkingPort& port, const Matrix3d& cell_A,
-                                                 const std::vector<CaptureGroup>& groups) {
-  Indexing problem = lattice_problem(cell_A, 1);
-  for (const CaptureGroup& group : groups) add_spots(problem, group);
-  return find_lattices(port, problem);
+// The first, if none has a lattice.
+std::pair<std::optional<Matrix3d>, CellTrial> best_candidate(
+    const WorkingPort& port, const std::vector<CaptureGroup>& groups,
+    std::optional<double> longest_axis_A, const Log& log) {
+  std::pair<std::optional<Matrix3d>, CellTrial> best;
+  for (const Matrix3d& cell_A : candidate_cells(groups, longest_axis_A, log)) {
+    CellTrial trial = try_cell(port, cell_A, groups, 1);
+    if (!best.first || trial.evidence > best.second.evidence) best = {cell_A, std::move(trial)};
+  }
+  return best;
 }
 
 // Each parameter's median, since a still can leave a cell far off along the beam.
@@ -113,31 +88,18 @@ std::vector<BravaisProposal> proposals_for(const Matrix3d& niggli_A, const Matri
 
 }  // namespace
 
-void add_spots(Indexing& problem, const CaptureGroup& group) {
-  const double reach_per_A =
-      limits::kSpotIndex / matrix_of(problem.cell_A).rowwise().norm().maxCoeff();
-  reference::Spots spots = thinned(vectors_of(group), 1.5 * problem.tolerance_per_A);
-  std::erase_if(spots, [&](const Vector3d& spot) { return !(spot.norm() < reach_per_A); });
-  spots.resize(std::min<std::size_t>(spots.size(), BB_MOST_SPOTS_OF_FRAME));
-  add_frame(problem, spots);
-}
-
 std::optional<ChosenCell> choose_cell(const WorkingPort& port, std::vector<expt::Spotted>& sample,
                                       std::optional<double> longest_axis_A, const Log& log) {
   const std::vector<CaptureGroup> groups = groups_of(sample);
-  std::vector<std::vector<CellAxes>> best;
-  double most_evidence = 0;
-  for (const Matrix3d& cell_A : candidate_cells(groups, longest_axis_A, log)) {
-    const std::vector<std::vector<CellAxes>> found = lattices_with(port, cell_A, groups);
-    double evidence = 0;
-    for (std::size_t n = 0; n < groups.size(); ++n) {
-      if (!found[n].empty())
-        evidence += best_evidence(matrix_of(found[n][0]), vectors_of(groups[n]));
-    }
-    if (evidence <= most_evidence) continue;
-    most_evidence = evidence;
-    best = found;
+  auto [cell_A, trial] = best_candidate(port, groups, longest_axis_A, log);
+  if (!cell_A) return {};
+  const Vector3d shift_mm =
+      trial.explains_most() ? Vector3d::Zero() : best_detector_shift_mm(port, *cell_A, groups, log);
+  if (!shift_mm.isZero(0)) {
+    for (expt::Spotted& one : sample) shift_detector(one.capture, shift_mm);
+    trial = best_candidate(port, groups, longest_axis_A, log).second;
   }
+  const std::vector<std::vector<CellAxes>>& best = trial.lattices;
   std::vector<CaptureGroup> indexed;
   for (std::size_t n = 0; n < best.size(); ++n) {
     if (!best[n].empty() &&
@@ -147,8 +109,9 @@ std::optional<ChosenCell> choose_cell(const WorkingPort& port, std::vector<expt:
   if (indexed.empty()) return {};
   const Matrix3d median_A = median_cell_A(indexed);
   const Matrix3d niggli_A = niggli_reduced(median_A);
-  return {
-      {niggli_A, proposals_for(niggli_A, (niggli_A * median_A.inverse()).array().rint(), indexed)}};
+  return {{niggli_A,
+           proposals_for(niggli_A, (niggli_A * median_A.inverse()).array().rint(), indexed),
+           shift_mm}};
 }
 
 }  // namespace braggbench

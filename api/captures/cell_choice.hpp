@@ -1,20 +1,14 @@
 // Chooses one cell for a sample of stills and sweeps, and proposes its Bravais lattices.
 #pragma once
 
-#include "api/braggbench.hpp"
-#include "experiment/refinement/lattice_refinement.hpp"
-#include "reference/lattices.hpp"
-#include "runtime/working_port.hpp"
+#include "api/captures/cell_trials.hpp"
 
 namespace braggbench {
-
-// Adds the group's spots as one frame. Of several near one place it takes the strongest, since
-// a clump of false ones would otherwise count as many spots of one node.
-void add_spots(Indexing& problem, const expt::CaptureGroup& group);
 
 struct ChosenCell {
   Matrix3d niggli_A;
   std::vector<BravaisProposal> proposals;
+  Vector3d detector_shift_mm;  // that the sample needed, and has been given
 };
 
 // It leaves lattices in the sample.

@@ -1,22 +1,11 @@
 #include "api/captures/crew.hpp"
 
+#include "api/captures/frame_batches.hpp"
 #include "api/logging.hpp"
 #include "api/solving.hpp"
-#include "experiment/dials/outputs/spot_tables.hpp"
-#include "experiment/rules.hpp"
-#include "runtime/own_ports.hpp"
 #include "support/parallel.hpp"
 
 namespace braggbench {
-namespace {
-
-// The port interface does not promise that two contexts may work at once.
-bool allows_several_contexts(const WorkingPort& port) {
-  const OwnPort* own = own_port_named(port.session().port().name);
-  return own != nullptr && own->is_native;
-}
-
-}  // namespace
 
 Crew::Crew(const EngineOptions& options, const WorkingPort& port, const expt::Captures& captures)
     : options_(options), captures_(captures) {
@@ -64,10 +53,10 @@ std::vector<std::string> Crew::skipped(bool must_have_read) const {
   return {skipped_.begin(), skipped_.end()};
 }
 
-expt::RecordedFrames Crew::frames_of(const expt::Capture& capture, Worker& worker) {
+expt::RecordedFrames Crew::frames_of(const expt::Capture& capture, Worker& worker, bool is_again) {
   const expt::Recording recording{capture.experiment.images, {{&capture.experiment, 0}}};
   expt::RecordedFrames frames = expt::open_frames(recording, {}, worker.cache);
-  const FrameReader read = cancellable(frames.reader, log());
+  const FrameReader read = is_again ? frames.reader : cancellable(frames.reader, log());
   if (recording.is_sweep()) {
     frames.reader = [this, read](std::uint32_t frame, std::span<std::int32_t> pixels) {
       try {
@@ -80,6 +69,7 @@ expt::RecordedFrames Crew::frames_of(const expt::Capture& capture, Worker& worke
     };
     return frames;
   }
+  frames.chunks = nullptr;
   worker.pixels.resize(frames.layout.pixel_count());
   read(0, worker.pixels);
   has_read_ = true;
@@ -90,11 +80,12 @@ expt::RecordedFrames Crew::frames_of(const expt::Capture& capture, Worker& worke
 }
 
 FoundSpots Crew::spots_on(const expt::RecordedFrames& frames, const SpotCriteria& criteria,
-                          Worker& worker) const {
-  const SpotFinding search{{.layout = frames.layout, .reader = frames.reader},
-                           frames.unit.for_kernels(criteria)};
+                          Worker& worker) {
+  SpotFinding search{streamed_for(*worker.port, frames), frames.unit.for_kernels(criteria)};
+  search.frames.chunks = cancellable(search.frames.chunks, log());
   FoundSpots found =
       find_spots(*worker.port, search, frames.layout.is_sweep ? nullptr : worker.pixels.data());
+  if (search.frames.chunks) has_read_ = true;
   frames.unit.restore(found.spots);
   return found;
 }
@@ -103,28 +94,6 @@ void Crew::note_progress(std::size_t total) {
   const std::lock_guard lock(mutex_);
   if (log().on_progress)
     log().on_progress(static_cast<double>(++done_) / static_cast<double>(total));
-}
-
-std::optional<SpottedFrames> search_capture(Crew& crew, std::size_t number,
-                                            const SpotCriteria& criteria, Crew::Worker& worker) {
-  try {
-    expt::Capture capture = crew.captures().at(number, *worker.cache);
-    expt::RecordedFrames frames = crew.frames_of(capture, worker);
-    FoundSpots found = crew.spots_on(frames, criteria, worker);
-    ReflTable table = expt::strong_table(capture, frames.layout, found, frames.unit.gain);
-    return {{expt::spotted_from(std::move(capture), std::move(table)), std::move(frames),
-             std::move(found)}};
-  } catch (const InputError& error) {
-    crew.skip(error.what());
-    return {};
-  }
-}
-
-void require_valid(const SpotOptions& options) {
-  require_positive(options.gain, "gain");
-  if (options.criteria.min_spot_size > options.criteria.max_spot_size)
-    reject("--min-spot-size is above --max-spot-size, {}", options.criteria.max_spot_size);
-  require_valid(options.criteria);
 }
 
 }  // namespace braggbench

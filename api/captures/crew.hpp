@@ -41,10 +41,13 @@ class Crew {
   [[nodiscard]] std::vector<std::string> skipped(bool must_have_read = true) const;
 
   // The pixels of a capture. A still's are in the worker, and a sweep's damaged frames are skipped.
-  expt::RecordedFrames frames_of(const expt::Capture& capture, Worker& worker);
+  // A still that is read again is not counted again.
+  expt::RecordedFrames frames_of(const expt::Capture& capture, Worker& worker,
+                                 bool is_again = false);
+  void note_reading() { has_read_ = true; }
   // Their counts are in the frames' unit.
   FoundSpots spots_on(const expt::RecordedFrames& frames, const SpotCriteria& criteria,
-                      Worker& worker) const;
+                      Worker& worker);
 
   // Counts one of so many captures as done.
   void note_progress(std::size_t total);
@@ -59,18 +62,5 @@ class Crew {
   std::atomic<bool> has_read_ = false;
   std::size_t done_ = 0;
 };
-
-// A capture with its spots, and its frames while the worker has them.
-struct SpottedFrames {
-  expt::Spotted spotted;
-  expt::RecordedFrames frames;
-  FoundSpots found;
-};
-
-// Nothing if it is damaged, and has been skipped.
-std::optional<SpottedFrames> search_capture(Crew& crew, std::size_t number,
-                                            const SpotCriteria& criteria, Crew::Worker& worker);
-
-void require_valid(const SpotOptions& options);
 
 }  // namespace braggbench

@@ -1,4 +1,5 @@
 // The engine's `spots`, `index` and `find_lattices`.
+#include "api/captures/given_spots.hpp"
 #include "api/captures/lattice_finder.hpp"
 #include "api/logging.hpp"
 #include "api/solving.hpp"
@@ -8,81 +9,30 @@
 namespace braggbench {
 namespace {
 
-// Their results are gathered in order, so this many stills are worked on at a time.
-constexpr std::size_t kStillsAtOnce = 256;
-
 // Calls visit(numbers) for all sweeps together, and then for the stills, some at a time.
 void for_each_lot(const expt::Captures& captures,
                   const std::function<void(const std::vector<std::size_t>&)>& visit) {
-  for (const bool wants_sweeps : {true, false}) {
-    std::vector<std::size_t> lot;
-    for (std::size_t number = 0; number < captures.size(); ++number) {
-      if (captures.is_sweep(number) == wants_sweeps) lot.push_back(number);
-      if (!wants_sweeps && lot.size() == kStillsAtOnce) visit(std::exchange(lot, {}));
-    }
-    if (!lot.empty()) visit(lot);
+  std::vector<std::size_t> sweeps;
+  for (std::size_t number = 0; number < captures.size(); ++number) {
+    if (captures.is_sweep(number)) sweeps.push_back(number);
   }
+  if (!sweeps.empty()) visit(sweeps);
+  for_each_lot_of_stills(captures, 0, captures.size(), visit);
 }
 
 // A sweep has all threads of the port to itself.
-void work_on(Crew& crew, const std::vector<std::size_t>& lot,
-             const std::function<void(std::size_t, Crew::Worker&)>& work) {
-  const auto counted = [&](std::size_t n, Crew::Worker& worker) {
-    work(n, worker);
+void search_lot(Crew& crew, const std::vector<std::size_t>& lot, const SpotCriteria& criteria,
+                const std::function<void(std::size_t, SpottedFrames)>& take) {
+  const auto counted = [&](std::size_t n, SpottedFrames searched, Crew::Worker& /*worker*/) {
+    take(n, std::move(searched));
     crew.note_progress(crew.captures().size());
   };
-  if (!crew.captures().is_sweep(lot.front())) return crew.each(lot.size(), counted);
-  for (std::size_t n = 0; n < lot.size(); ++n) counted(n, crew.leader());
+  if (!crew.captures().is_sweep(lot.front())) return search_stills(crew, lot, criteria, counted);
+  for (std::size_t n = 0; n < lot.size(); ++n) {
+    if (auto sweep = search_capture(crew, lot[n], criteria, crew.leader()))
+      counted(n, *std::move(sweep), crew.leader());
+  }
 }
-
-// The spots of a .refl file, by capture.
-class GivenSpots {
- public:
-  GivenSpots(const InputFile& file, const expt::Captures& captures, const Log& log)
-      : table_(read_refl(file)), captures_(captures), rows_(captures.size()) {
-    if (table_.row_count == 0) return;
-    const auto ids = table_.values<std::int32_t>("id");
-    const auto points = table_.values<refl::Triple>("xyzobs.px.value");
-    const auto imagesets =
-        table_.columns.contains("imageset_id") ? table_.values<std::int32_t>("imageset_id") : ids;
-    // An unindexed spot has no id, but its imageset is that of others which have one.
-    std::map<std::int32_t, std::int32_t> id_of_imageset;
-    for (std::uint64_t row = 0; row < ids.size(); ++row) {
-      if (ids[row] >= 0) id_of_imageset.emplace(imagesets[row], ids[row]);
-    }
-    std::uint64_t strays = 0;
-    for (std::uint64_t row = 0; row < ids.size(); ++row) {
-      const std::int32_t id = ids[row] < 0 && id_of_imageset.contains(imagesets[row])
-                                  ? id_of_imageset[imagesets[row]]
-                                  : ids[row];
-      const std::string identifier = table_.identifiers.contains(id) ? table_.identifiers[id] : "";
-      if (const auto holder = captures.holder_of(id, identifier, points[row][2])) {
-        rows_[*holder].push_back(row);
-      } else {
-        ++strays;
-      }
-    }
-    if (strays == ids.size())
-      reject("{} holds the spots of other experiments: none of its ids and identifiers is theirs",
-             table_.source);
-    if (strays > 0)
-      tell(log, fmt::format("warning: {} spots of {} belong to none of the experiments", strays,
-                            table_.source));
-  }
-
-  expt::Spotted operator()(std::size_t number, Crew::Worker& worker) const {
-    expt::Capture capture = captures_.at(number, *worker.cache);
-    if (rows_[number].empty()) return {std::move(capture), {}, {}};
-    ReflTable own;
-    own.append(table_, rows_[number]);
-    return expt::spotted_from(std::move(capture), std::move(own));
-  }
-
- private:
-  ReflTable table_;
-  const expt::Captures& captures_;
-  std::vector<std::vector<std::uint64_t>> rows_;
-};
 
 void count_in(CaptureCounts& counts, const expt::Spotted& spotted) {
   counts.sweeps += spotted.capture.experiment.scan ? 1 : 0;
@@ -109,27 +59,29 @@ StrongSpots Engine::spots(const FrameFiles& files, const SpotOptions& options, b
   struct Found {
     expt::Spotted spotted;
     std::vector<bb_spot> spots;
+    std::string rows;
   };
   StrongSpots result{{captures->size()}, {{}, {}, std::string(expt::kStrongHeader)}};
   ReflTable table;
   expt::ListBuilder list;
   for_each_lot(*captures, [&](const std::vector<std::size_t>& lot) {
     std::vector<std::optional<Found>> found(lot.size());
-    work_on(crew, lot, [&](std::size_t n, Crew::Worker& worker) {
-      std::optional<SpottedFrames> searched =
-          search_capture(crew, lot[n], options.criteria, worker);
-      if (searched) found[n] = {std::move(searched->spotted), std::move(searched->found.spots)};
+    search_lot(crew, lot, options.criteria, [&](std::size_t n, SpottedFrames searched) {
+      std::string rows = expt::strong_rows(searched.spotted.capture, searched.found.spots);
+      found[n] = {std::move(searched.spotted), std::move(searched.found.spots), std::move(rows)};
     });
     for (std::optional<Found>& one : found) {
       if (!one) continue;
-      auto& [spotted, spots] = *one;
+      auto& [spotted, spots, rows] = *one;
       expt::Capture& capture = spotted.capture;
-      if (with_list) capture.id = list.add(capture.entry).id;
-      if (with_list || capture.is_identified)
-        table.identifiers[capture.id] = capture.entry.identifier;
-      for (std::size_t row = 0; row < spots.size(); ++row) spotted.table.set("id", row, capture.id);
+      const std::int32_t id = with_list ? list.add(capture.entry).id : capture.id;
+      if (std::exchange(capture.id, id) != id) {
+        for (std::size_t row = 0; row < spots.size(); ++row) spotted.table.set("id", row, id);
+        rows = expt::strong_rows(capture, spots);
+      }
+      if (with_list || capture.is_identified) table.identifiers[id] = capture.entry.identifier;
       table.append(spotted.table);
-      result.files.tsv += expt::strong_rows(capture, spots);
+      result.files.tsv += rows;
       count_in(result.counts, spotted);
     }
   });
@@ -154,10 +106,11 @@ IndexedFrames Engine::index(const FrameFiles& files, const IndexOptions& options
   tell(options_.log, "using " + variant_for(Indexing::kKernel));
   const WorkingPort& port = port_for(Indexing::kKernel);
   Crew crew(options_, port, *captures);
+  if (given && !expt::is_list(files.front())) given->require_on_frames(crew);
 
   const auto spotted = [&](std::size_t number,
                            Crew::Worker& worker) -> std::optional<expt::Spotted> {
-    if (given) return (*given)(number, worker);
+    if (given) return given->spotted(crew, number, worker);
     std::optional<SpottedFrames> searched =
         search_capture(crew, number, options.spots.criteria, worker);
     return searched ? std::optional(std::move(searched->spotted)) : std::nullopt;
@@ -168,14 +121,22 @@ IndexedFrames Engine::index(const FrameFiles& files, const IndexOptions& options
   expt::IndexedFiles written;
   for_each_lot(*captures, [&](const std::vector<std::size_t>& lot) {
     std::vector<std::optional<expt::Spotted>> found(lot.size());
-    work_on(crew, lot,
-            [&](std::size_t n, Crew::Worker& worker) { found[n] = spotted(lot[n], worker); });
+    if (given) {
+      crew.each(lot.size(), [&](std::size_t n, Crew::Worker& worker) {
+        found[n] = spotted(lot[n], worker);
+        crew.note_progress(captures->size());
+      });
+    } else {
+      search_lot(crew, lot, options.spots.criteria, [&](std::size_t n, SpottedFrames searched) {
+        found[n] = std::move(searched.spotted);
+      });
+    }
     expt::CaptureGroup sound;
     for (std::optional<expt::Spotted>& one : found) {
       if (one) sound.push_back(&*one);
     }
     if (captures->is_sweep(lot.front())) {
-      finder.index_sweeps(port, sound);
+      finder.index_sweeps(port, sound, options_.log);
     } else {
       finder.index_stills(port, sound, crew.threads());
     }

@@ -7,6 +7,7 @@
 #include "api/logging.hpp"
 #include "api/solving.hpp"
 #include "experiment/lattices/bravais.hpp"
+#include "experiment/lattices/cell_search.hpp"
 #include "experiment/lattices/lattice_problem.hpp"
 #include "experiment/rules.hpp"
 #include "support/parallel.hpp"
@@ -31,6 +32,35 @@ bool explains(const Matrix3d& primitive_A, const expt::Spotted& sweep) {
          reference::evidence(indexed, sweep.spots.size(),
                              reference::chance_of_indexing(primitive_A, tolerance)) >
              kLeastEvidence;
+}
+
+// The S for which cell S is most like the lattices of a trial. It needs three, or is 1.
+Matrix3d median_stretch(const Matrix3d& reduced_cell_A, const CellTrial& trial) {
+  std::array<std::vector<double>, 9> squares;
+  for (const std::vector<CellAxes>& lattices : trial.lattices) {
+    if (lattices.empty()) continue;
+    const Matrix3d deformation = reduced_cell_A.inverse() * matrix_of(lattices.front());
+    const Matrix3d square = deformation * deformation.transpose();
+    for (int n = 0; n < square.size(); ++n) squares.at(n).push_back(square(n));
+  }
+  if (squares[0].size() < 3) return Matrix3d::Identity();
+  Matrix3d median;
+  for (int n = 0; n < median.size(); ++n) median(n) = shadows::quantile_of(squares.at(n), 0.5);
+  return median.llt().matrixL();
+}
+
+// Whether a rival has most of its spots, and more evidence.
+bool is_part_of_any(const Matrix3d& primitive_A, std::span<const CellAxes> rivals_A,
+                    const expt::CaptureGroup& group) {
+  const reference::Spots spots = vectors_of(group);
+  const reference::Lattice own(reference::reduced(primitive_A));
+  const reference::Spots own_spots = own.spots_within(spots, usual_tolerance_per_A(own.basis_A()));
+  return std::ranges::any_of(rivals_A, [&](const CellAxes& axes_A) {
+    const reference::Lattice rival(matrix_of(axes_A));
+    return 2 * rival.spots_within(own_spots, usual_tolerance_per_A(rival.basis_A())).size() >
+               own_spots.size() &&
+           best_evidence(rival.basis_A(), spots) > best_evidence(own.basis_A(), spots);
+  });
 }
 
 }  // namespace
@@ -59,21 +89,65 @@ void LatticeFinder::learn_cell(Crew& crew, const SpotSource& spotted) {
   constexpr std::size_t kSampleSize = 16;
   constexpr std::size_t kLeastSpots = 20;
   constexpr int kMostSamples = 4;
-  const std::size_t total = crew.captures().size();
+  const bool is_given = cell_A_.has_value();
+  // Sweeps have spots enough to be checked as they are indexed.
+  const auto wanted = [&](std::size_t number, Crew::Worker& worker) {
+    return is_given && crew.captures().is_sweep(number) ? std::nullopt : spotted(number, worker);
+  };
+  constexpr std::size_t kMostSearchedToCheck = 256;
+  const std::size_t total =
+      std::min(crew.captures().size(), is_given ? kMostSearchedToCheck : SIZE_MAX);
   std::size_t next = 0;
-  for (int tried = 0; !cell_A_ && tried < kMostSamples && next < total; ++tried) {
+  for (int tried = 0; tried < kMostSamples && next < total; ++tried) {
     std::vector<expt::Spotted> sample;
     for (; sample.size() < kSampleSize && next < total; next += kSampleSize) {
       std::vector<std::optional<expt::Spotted>> found(std::min(kSampleSize, total - next));
       crew.each(found.size(),
-                [&](std::size_t n, Crew::Worker& worker) { found[n] = spotted(next + n, worker); });
+                [&](std::size_t n, Crew::Worker& worker) { found[n] = wanted(next + n, worker); });
       for (std::optional<expt::Spotted>& one : found) {
         if (one && (one->capture.experiment.scan || one->spots.size() >= kLeastSpots))
           sample.push_back(std::move(*one));
       }
     }
+    if (is_given) return check_cell_on(*crew.leader().port, sample, crew.log());
     learn_cell_from(*crew.leader().port, sample, crew.log());
+    if (cell_A_) return;
   }
+}
+
+void LatticeFinder::check_cell_on(const WorkingPort& port, std::vector<expt::Spotted>& stills,
+                                  const Log& log) {
+  if (stills.empty()) return;
+  const std::vector<expt::CaptureGroup> groups = groups_of(stills);
+  const Matrix3d primitive_A = symmetry_.to_primitive() * cell_A_.value();
+  const CellTrial given = try_cell(port, primitive_A, groups, kUsualLatticesOfStill);
+  if (given.explains_most()) {
+    // A search finds a cell less surely the further off it starts.
+    constexpr double kStrainWorthMending = 0.015;
+    const Matrix3d strained_A = *cell_A_ * median_stretch(reference::reduced(primitive_A), given);
+    if (reference::strain_of(strained_A, *cell_A_) > kStrainWorthMending)
+      cell_A_ = symmetry_.symmetrised(strained_A);
+    return;
+  }
+  std::vector<expt::Spotted> copies = stills;
+  const std::optional<ChosenCell> chosen = choose_cell(port, copies, options_.max_cell_A, log);
+  constexpr double kStrainOfSameCell = 0.03;
+  const bool differs =
+      chosen &&
+      !reference::matched(chosen->niggli_A, reference::reduced(primitive_A), kStrainOfSameCell);
+  if (differs &&
+      try_cell(port, chosen->niggli_A, groups_of(copies), 1).evidence > 1.5 * given.evidence) {
+    rival_A_ = chosen->niggli_A;
+    shift_of_stills_mm_ = chosen->detector_shift_mm;
+    const BravaisProposal& best =
+        *std::ranges::find_if(chosen->proposals, &BravaisProposal::is_best);
+    tell(log,
+         fmt::format("warning: the first stills show another cell than the given one: {} {:.2f}",
+                     best.lattice, fmt::join(best.cell, ",")));
+  } else {
+    shift_of_stills_mm_ = best_detector_shift_mm(port, primitive_A, groups, log);
+  }
+  tell_of_shift(log, shift_of_stills_mm_);
 }
 
 void LatticeFinder::learn_cell_from(const WorkingPort& port, std::vector<expt::Spotted>& sample,
@@ -81,6 +155,9 @@ void LatticeFinder::learn_cell_from(const WorkingPort& port, std::vector<expt::S
   const std::optional<ChosenCell> chosen = choose_cell(port, sample, options_.max_cell_A, log);
   if (!chosen) return;
   proposals_ = chosen->proposals;
+  if (std::ranges::none_of(
+          sample, [](const expt::Spotted& one) { return one.capture.experiment.scan.has_value(); }))
+    tell_of_shift(log, shift_of_stills_mm_ = chosen->detector_shift_mm);
   cell_A_ = options_.space_group.empty() ? chosen->niggli_A : cell_for(symmetry_, chosen->niggli_A);
   if (cell_A_) return;
   reject("the spots show the reduced cell {:.2f}, which cannot have the symmetry of {}",
@@ -107,16 +184,33 @@ std::vector<std::vector<Matrix3d>> LatticeFinder::search(const WorkingPort& port
 void LatticeFinder::index_stills(const WorkingPort& port, const expt::CaptureGroup& stills,
                                  std::size_t threads) const {
   std::vector<expt::CaptureGroup> groups;
-  for (expt::Spotted* still : stills) groups.push_back({still});
+  for (expt::Spotted* still : stills) {
+    shift_detector(still->capture, shift_of_stills_mm_);
+    groups.push_back({still});
+  }
   const std::vector<std::vector<Matrix3d>> found = search(port, groups, kUsualLatticesOfStill);
+  const CellTrial rivals = rival_A_ && !groups.empty()
+                               ? try_cell(port, *rival_A_, groups, kUsualLatticesOfStill)
+                               : CellTrial();
   const auto refine = [&](std::uint64_t n, std::size_t /*worker*/) {
-    for (const Matrix3d& direct_A : found[n])
-      expt::add_refined_lattice(groups[n], direct_A, symmetry_);
+    for (const Matrix3d& direct_A : found[n]) {
+      if (!rival_A_ ||
+          !is_part_of_any(symmetry_.to_primitive() * direct_A, rivals.lattices[n], groups[n]))
+        expt::add_refined_lattice(groups[n], direct_A, symmetry_);
+    }
   };
   in_parallel(groups.size(), 1, refine, threads);
 }
 
-void LatticeFinder::index_sweeps(const WorkingPort& port, expt::CaptureGroup sweeps) const {
+void LatticeFinder::index_sweeps(const WorkingPort& port, expt::CaptureGroup sweeps,
+                                 const Log& log) const {
+  if (!cell_A_ || sweeps.empty()) return;
+  const Matrix3d primitive_A = symmetry_.to_primitive() * *cell_A_;
+  if (!try_cell(port, primitive_A, {&sweeps, 1}, 1).explains_most()) {
+    const Vector3d shift_mm = best_detector_shift_mm(port, primitive_A, {&sweeps, 1}, log);
+    tell_of_shift(log, shift_mm);
+    for (expt::Spotted* sweep : sweeps) shift_detector(sweep->capture, shift_mm);
+  }
   while (!sweeps.empty()) {
     // The spots of several crystals may hide one another, so the first sweep is also tried alone.
     std::vector<expt::CaptureGroup> tried{sweeps};

@@ -1,7 +1,9 @@
 // The engine's `metrology`: from an indexed list and its spots to a refined list.
 #include "api/logging.hpp"
+#include "experiment/lattices/lattice_problem.hpp"
 #include "experiment/refinement/tile_refinement.hpp"
 #include "formats/refl_table.hpp"
+#include "reference/lattices.hpp"
 #include "support/units.hpp"
 
 namespace braggbench {
@@ -23,6 +25,13 @@ void require_one_detector(const std::vector<expt::Experiment>& stills, const std
       reject("experiments {} and {} of {} have different detectors", stills[0].lattice,
              still.lattice, name);
   }
+}
+
+std::optional<Vector3d> index_near(const expt::Crystal& crystal, const Vector3d& spot_per_A) {
+  const reference::Lattice lattice(
+      reference::reduced(CrystalSymmetry(crystal.hall_symbol).to_primitive() * crystal.direct_A));
+  if (!lattice.is_within(spot_per_A, usual_tolerance_per_A(lattice.basis_A()))) return {};
+  return (crystal.direct_A * lattice.node_per_A(spot_per_A)).array().rint();
 }
 
 std::vector<expt::TileSpot> indexed_spots(const ReflTable& table,
@@ -67,6 +76,28 @@ std::vector<expt::TileSpot> indexed_spots(const ReflTable& table,
                      tile_of_panel[panels[row]]});
   }
   if (spots.empty()) reject("{} has no indexed strong spot", table.source);
+  if (!table.columns.contains("imageset_id")) return spots;
+
+  // Indexing rejects the spots that contradict the old geometry most. Without them the detector
+  // would move only a part of the way, so those near a node come back.
+  const auto imagesets = table.values<std::int32_t>("imageset_id");
+  std::map<std::int32_t, std::set<std::size_t>> crystals_on;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (crystal_of_id.contains(ids[row]))
+      crystals_on[imagesets[row]].insert(crystal_of_id[ids[row]]);
+  }
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const Vector2d point_px(points[row][0], points[row][1]);
+    if (ids[row] >= 0 || !tile_of_panel.contains(panels[row]) || !point_px.allFinite()) continue;
+    for (const std::size_t crystal : crystals_on[imagesets[row]]) {
+      const expt::Sighting sighting(stills[crystal],
+                                    {static_cast<std::uint32_t>(panels[row]), point_px});
+      if (const auto index = index_near(stills[crystal].crystal, sighting.spot_per_A)) {
+        spots.push_back({sighting, *index, crystal, tile_of_panel[panels[row]]});
+        break;
+      }
+    }
+  }
   return spots;
 }
 

@@ -17,12 +17,14 @@ class Processor {
             PartWriter& part)
       : options_(options), finder_(finder), crew_(crew), part_(part) {}
 
-  void process_still(std::size_t number, Crew::Worker& worker) const {
-    std::optional<SpottedFrames> still =
-        search_capture(crew_, number, options_.spots.criteria, worker);
-    if (!still) return;
-    if (is_hit(still->spotted)) finder_.index_stills(*worker.port, {&still->spotted}, 1);
-    finish(number, *still, worker);
+  void process_stills(const std::vector<std::size_t>& numbers, std::size_t total) const {
+    search_stills(crew_, numbers, options_.spots.criteria,
+                  [&](std::size_t n, SpottedFrames still, Crew::Worker& worker) {
+                    if (is_hit(still.spotted))
+                      finder_.index_stills(*worker.port, {&still.spotted}, 1);
+                    finish(numbers[n], still, worker);
+                    crew_.note_progress(total);
+                  });
   }
 
   void process_sweeps(const std::vector<std::size_t>& numbers, std::size_t total) const {
@@ -33,7 +35,7 @@ class Processor {
       if (auto sweep = search_capture(crew_, number, options_.spots.criteria, leader))
         group.push_back(&sweeps.emplace(number, std::move(*sweep)).first->second.spotted);
     }
-    finder_.index_sweeps(*leader.port, group);
+    finder_.index_sweeps(*leader.port, group, crew_.log());
     for (const auto& [number, sweep] : sweeps) {
       finish(number, sweep, leader);
       crew_.note_progress(total);
@@ -74,7 +76,10 @@ class Processor {
     const IntegrationOptions options{options_.dmin_A, {}, options_.widths, options_.spots.criteria};
     const Log log{processed.is_sweep ? crew_.log().on_message : nullptr, crew_.log().is_cancelled};
     Integrator integrator(options, *worker.port, log, experiments, worker.tilings);
-    integrator.add(expt::group_by_images(experiments).front(), searched.frames,
+    const expt::RecordedFrames frames =
+        searched.frames.reader ? searched.frames
+                               : crew_.frames_of(spotted.capture, worker, /*is_again=*/true);
+    integrator.add(expt::group_by_images(experiments).front(), frames,
                    processed.is_sweep ? std::span<std::int32_t>() : worker.pixels);
     integrator.sort_reflections();
     std::vector<expt::Integrated>& rows = integrator.reflections;
@@ -147,10 +152,8 @@ ProcessedFrames Engine::process(const FrameFiles& files, const std::filesystem::
   PartWriter part(folder, share);
   const Processor processor(options, finder, crew, part);
   processor.process_sweeps(sweeps, total);
-  crew.each(count, [&](std::size_t n, Crew::Worker& worker) {
-    if (captures->is_sweep(first + n)) return;
-    processor.process_still(first + n, worker);
-    crew.note_progress(total);
+  for_each_lot_of_stills(*captures, first, first + count, [&](const std::vector<std::size_t>& lot) {
+    processor.process_stills(lot, total);
   });
   part.finish(crew.skipped(/*must_have_read=*/share.count == 1));
 

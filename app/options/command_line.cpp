@@ -63,12 +63,13 @@ CommandLine::CommandLine() {
 #endif
   program_.footer(
       "Exit status: 0 success; 1 disagreement, crash or hang; 2 bad input;\n"
-      "3 a required port is unavailable, nothing was checked, or index found no lattice.");
+      "3 a required port is unavailable, nothing was checked, or no lattice was found.");
   add_harness_commands(*this);
   add_check_commands(*this);
   add_result_commands(*this);
   add_working_commands(*this);
   add_frame_commands(*this);
+  add_service_commands(*this);
   add_campaign_command(*this);
 }
 

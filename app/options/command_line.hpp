@@ -45,6 +45,7 @@ void add_check_commands(CommandLine& line);
 void add_result_commands(CommandLine& line);
 void add_working_commands(CommandLine& line);
 void add_frame_commands(CommandLine& line);
+void add_service_commands(CommandLine& line);
 void add_campaign_command(CommandLine& line);
 
 // `kind` completes the message "needs a number ...".

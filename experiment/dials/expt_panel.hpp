@@ -20,6 +20,8 @@ struct Rectangle {
   std::uint32_t y0 = 0;
   std::uint32_t x1 = 0;
   std::uint32_t y1 = 0;
+
+  bool operator==(const Rectangle&) const = default;
 };
 
 // A panel's dx and dy maps: how far from its ideal place each pixel records, in pixels.

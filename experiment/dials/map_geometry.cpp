@@ -75,9 +75,10 @@ MapInput map_input(const Experiment& experiment, const GridShape& shape) {
     const Pose pose = experiment.pose_at(static_cast<double>(frame) + 0.5);
     geometry.poses.push_back(pose_of(pose.direct_A, pose.s0_per_A));
   }
-  const auto [layout, reader, unit] = open_frames(recording_of(experiment));
+  const auto [layout, reader, unit, chunks] = open_frames(recording_of(experiment));
   MapInput input{tiled_layout(layout, tiles), tiled_reader(layout, reader, tiles),
                  std::move(geometry), unit.steps};
+  if (tiles.size() == layout.panels.size() && chunks) input.chunks = chunks();
   require_mappable(input.layout, input.geometry);
   return input;
 }

@@ -31,6 +31,7 @@ struct MapInput {
   FrameReader reader;
   MapGeometry geometry;
   double steps = 1;  // of the pixels, in the unit that users see
+  std::optional<FrameChunks> chunks{};
 };
 
 // It refuses what require_mappable does.

@@ -115,6 +115,10 @@ std::vector<Box> places_of(const FrameFile& file, const Image& image,
 
 }  // namespace
 
+bool needs_no_cutting(const FrameFile& file, const Image& image, const std::vector<Panel>& panels) {
+  return places_of(file, image, panels).empty();
+}
+
 void read_panels(const FrameFile& file, const Image& image, const std::vector<Panel>& panels,
                  std::span<std::int32_t> pixels) {
   if (image.frame >= file.frame_count()) {

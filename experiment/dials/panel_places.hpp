@@ -16,4 +16,7 @@ namespace braggbench::expt {
 void read_panels(const FrameFile& file, const Image& image, const std::vector<Panel>& panels,
                  std::span<std::int32_t> pixels);
 
+// Whether the file stores one panel after the other. It refuses as `read_panels` does.
+bool needs_no_cutting(const FrameFile& file, const Image& image, const std::vector<Panel>& panels);
+
 }  // namespace braggbench::expt

@@ -94,6 +94,24 @@ void PixelCorrections::mask(std::span<std::int32_t> pixels, std::int32_t masked)
   }
 }
 
+void PixelCorrections::add_to_mask(std::span<std::uint64_t> words) const {
+  const auto set = [&](std::size_t element) {
+    words[element / 64] |= std::uint64_t{1} << element % 64;
+  };
+  for (std::size_t element = 0; element < is_valid_.size(); ++element) {
+    if (is_valid_[element] == 0) set(element);
+  }
+  std::size_t first = 0;
+  for (const Panel& panel : panels_) {
+    for (const Rectangle& box : panel.masked) {
+      for (std::size_t y = box.y0; y < box.y1; ++y) {
+        for (std::size_t x = box.x0; x < box.x1; ++x) set(first + y * panel.fast_count + x);
+      }
+    }
+    first += pixels_in(panel);
+  }
+}
+
 template <class Visit>
 void PixelCorrections::for_each_pixel(Visit visit) const {
   std::size_t element = 0;

@@ -25,6 +25,9 @@ class PixelCorrections {
   // For integers with whole pedestals and no gain to divide by. The kernels judge their range.
   void subtract_and_mask(std::span<std::int32_t> pixels) const;
 
+  // Sets the bit of each pixel that is masked, as in bb_chunks.
+  void add_to_mask(std::span<std::uint64_t> words) const;
+
   // Each pixel becomes its photons times `steps_per_photon`, rounded up or down so that the mean
   // is kept; `frame` varies that. One above the trusted range becomes INT32_MAX, and any other
   // that is not valid BB_MASKED_PIXEL.

@@ -75,6 +75,40 @@ class ImageReader {
     corrections_of(frame)->subtract_and_mask(pixels);
   }
 
+  // Of whole values. It needs frames of one file that are only masked.
+  std::optional<FrameChunks> chunks() {
+    const Image& first = images_.front();
+    const auto is_like_first = [&](const Image& image) {
+      return image.file.native() == first.file.native() && image.pixel_files == first.pixel_files;
+    };
+    if (!std::ranges::all_of(images_, is_like_first) ||
+        !std::ranges::all_of(panels_, [](const Panel& panel) { return panel.pedestal == 0; })) {
+      return {};
+    }
+    std::optional<FrameChunks> stored;
+    try {
+      const FrameFile file = cache_->open(first.file);
+      if (!needs_no_cutting(file, first, panels_)) return {};
+      // One damaged frame must not slow the others.
+      stored = file.chunks(first.frame);
+      if (!stored) stored = file.chunks(images_.back().frame);
+      if (!stored) return {};
+      auto mask = std::make_shared<std::vector<std::uint64_t>>(*stored->mask);
+      corrections_of(0)->add_to_mask(*mask);
+      stored->mask = mask;
+    } catch (const InputError&) {
+      return {};  // it is reported when a frame is read
+    }
+    std::vector<std::uint32_t> in_file;
+    in_file.reserve(images_.size());
+    for (const Image& image : images_) in_file.push_back(image.frame);
+    stored->reader = [read = stored->reader, in_file, is_excluded = is_excluded_](
+                         std::uint32_t frame, std::span<std::uint8_t> room) {
+      return is_excluded.at(frame) ? 0 : read(in_file[frame], room);
+    };
+    return stored;
+  }
+
   void read_in_steps(std::uint32_t frame, double steps_per_photon, std::span<std::int32_t> pixels) {
     corrections_of(frame)->convert(read_stored(frame, pixels), steps_per_photon, frame);
   }
@@ -203,6 +237,20 @@ void PixelUnit::restore(std::span<bb_spot> spots) const {
   for (bb_spot& spot : spots) spot.counts /= steps;
 }
 
+RecordedFrames RecordedFrames::part(std::uint32_t first, std::uint32_t count) const {
+  const auto shifted = [first](auto read) {
+    return [first, read](std::uint32_t frame, auto room) { return read(first + frame, room); };
+  };
+  RecordedFrames part{{layout.panels, count, layout.is_sweep}, shifted(reader), unit};
+  if (!chunks) return part;
+  part.chunks = [all = chunks, shifted] {
+    std::optional<FrameChunks> stored = all();
+    if (stored) stored->reader = shifted(stored->reader);
+    return stored;
+  };
+  return part;
+}
+
 RecordedFrames open_frames(const Recording& recording, std::optional<double> gain,
                            std::shared_ptr<FrameCache> cache) {
   const auto images = std::make_shared<ImageReader>(recording, gain, std::move(cache));
@@ -211,6 +259,7 @@ RecordedFrames open_frames(const Recording& recording, std::optional<double> gai
     frames.reader = [images](std::uint32_t frame, std::span<std::int32_t> pixels) {
       images->read_whole(frame, pixels);
     };
+    frames.chunks = [images] { return images->chunks(); };
     return frames;
   }
   PixelUnit& unit = frames.unit;

@@ -35,6 +35,12 @@ struct RecordedFrames {
   // frame, and for one whose size contradicts the detector.
   FrameReader reader;
   PixelUnit unit;
+  // The reader's frames as they are stored, if a GPU can decode them. It looks at the file, so it
+  // is called only by who wants them. Whoever makes the reader give other pixels must empty this.
+  std::function<std::optional<FrameChunks>()> chunks{};
+
+  // Numbered from `first`.
+  [[nodiscard]] RecordedFrames part(std::uint32_t first, std::uint32_t count) const;
 };
 
 // Keeps a file open, and the masks and gains read, from one recording to the next. Several threads

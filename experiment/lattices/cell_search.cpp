@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <complex>
 #include <map>
 #include <numbers>
 
@@ -149,29 +150,83 @@ JudgedCell fitted(const Matrix3d& cell_A, const Spots& spots) {
   return {lattice.basis_A(), best_evidence(lattice.basis_A(), spots)};
 }
 
+// A wrong beam centre moves all spots off the nodes alike. This takes that shift away.
+Spots centred_on(const Matrix3d& cell_A, Spots spots) {
+  Eigen::Array3cd waves = Eigen::Array3cd::Zero();
+  for (const Vector3d& spot : spots)
+    waves += (std::complex(0.0, 2 * std::numbers::pi) * (cell_A * spot).array()).exp();
+  const Vector3d shift_per_A = cell_A.inverse() * waves.arg().matrix() / (2 * std::numbers::pi);
+  for (Vector3d& spot : spots) spot -= shift_per_A;
+  return spots;
+}
+
+// (counts . cell) / parts is a vector of the lattice if counts . index leaves one remainder.
+struct Fraction {
+  Eigen::Vector3i counts = Eigen::Vector3i::Zero();
+  double share = 0;  // of the indices that leave the commonest
+};
+
+Fraction likeliest_fraction(std::span<const Eigen::Vector3i> indices, int parts) {
+  Fraction best;
+  for (int number = 1; number < parts * parts * parts; ++number) {
+    const Eigen::Vector3i counts(number % parts, number / parts % parts, number / parts / parts);
+    if (counts[counts[0] != 0 ? 0 : counts[1] != 0 ? 1 : 2] != 1) continue;
+    std::vector<double> shares(parts);
+    for (const Eigen::Vector3i& index : indices)
+      shares[(counts.dot(index) % parts + parts) % parts] +=
+          1 / static_cast<double>(indices.size());
+    if (std::ranges::max(shares) > best.share) best = {counts, std::ranges::max(shares)};
+  }
+  return best;
+}
+
+std::vector<Eigen::Vector3i> indices_of(const Matrix3d& cell_A, const Spots& spots) {
+  const reference::Lattice lattice(cell_A);
+  std::vector<Eigen::Vector3i> indices;
+  for (const Vector3d& spot : lattice.spots_within(spots, 0.7 * widest_tolerance_per_A(cell_A)))
+    indices.emplace_back(lattice.index_of(spot).cast<int>());
+  return indices;
+}
+
+bool lie_mostly_in_one_plane(std::span<const Eigen::Vector3i> indices) {
+  std::map<std::pair<int, int>, std::size_t> counts;
+  return std::ranges::any_of(indices, [&](const Eigen::Vector3i& index) {
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+      return 2 * ++counts[{axis, index[axis]}] > indices.size();
+    });
+  });
+}
+
 // Three vectors may span a cell that is several times too large. One of its fractions then is a
-// vector too.
-JudgedCell made_primitive(JudgedCell best, const Spots& spots) {
-  const Matrix3d cell_A = best.cell_A;
-  const double before = best.evidence;
-  for (const int parts : {2, 3, 5}) {
-    for (int number = 1; number < parts * parts * parts; ++number) {
-      const Eigen::Vector3i counts(number % parts, number / parts % parts, number / parts / parts);
-      const int axis = counts[0] != 0 ? 0 : counts[1] != 0 ? 1 : 2;
-      if (counts[axis] != 1) continue;
-      Matrix3d smaller_A = cell_A;
-      smaller_A.row(axis) = counts.cast<double>().transpose() * cell_A / parts;
-      if (const JudgedCell next = fitted(smaller_A, spots); next.evidence > best.evidence)
-        best = next;
+// vector too. A large cell may also hold the nodes of two crystals, and a fraction only those of
+// one.
+JudgedCell made_primitive(const JudgedCell& given, const Spots& spots) {
+  constexpr double kShareOfOneCrystal = 0.45;
+  const std::vector<Eigen::Vector3i> indices = indices_of(given.cell_A, spots);
+  for (const int parts : {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}) {
+    const auto [counts, share] = likeliest_fraction(indices, parts);
+    if (share < kShareOfOneCrystal) continue;
+    Matrix3d smaller_A = given.cell_A;
+    smaller_A.row(counts[0] != 0   ? 0
+                  : counts[1] != 0 ? 1
+                                   : 2) = counts.cast<double>().transpose() * given.cell_A / parts;
+    smaller_A = reference::reduced(smaller_A);
+    for (const Spots& tried : {spots, centred_on(smaller_A, spots)}) {
+      const JudgedCell next = fitted(smaller_A, tried);
+      const bool is_one_of_two = parts >= 5 &&
+                                 next.evidence > std::max(given.evidence / 3, kLeastCellEvidence) &&
+                                 !lie_mostly_in_one_plane(indices_of(next.cell_A, tried));
+      if (next.evidence > given.evidence || is_one_of_two) return made_primitive(next, tried);
     }
   }
-  return best.evidence > before ? made_primitive(best, spots) : best;
+  return given;
 }
 
 }  // namespace
 
 double best_evidence(const Matrix3d& reduced_cell_A, const Spots& spots_per_A) {
-  constexpr int kTolerances = 8;
+  // So many that a smaller cell gains from a lower chance even where the spots are exact.
+  constexpr int kTolerances = 16;
   constexpr double kNarrowing = 0.75;
   const reference::Lattice lattice(reduced_cell_A);
   const double widest = widest_tolerance_per_A(reduced_cell_A);

@@ -14,8 +14,8 @@ struct TileSpot {
   std::size_t crystal;
   std::size_t tile;
   // These three are results.
-  Vector3d first_miss{};
-  Vector3d miss{};
+  Vector3d first_miss = Vector3d::Zero();
+  Vector3d miss = Vector3d::Zero();
   bool is_used = false;
 };
 

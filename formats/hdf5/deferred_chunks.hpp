@@ -1,4 +1,5 @@
-// Writing a chunk's bytes outside the HDF5 library, which lets only one thread in at a time.
+// Reading and writing a chunk's bytes outside the HDF5 library, which lets only one thread in at a
+// time.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 
 namespace braggbench::hdf5 {
 
-// Sets a file's access options to the library's own POSIX driver, but for reserve_chunk.
+// Sets a file's access options to the library's own POSIX driver, but for the two calls below.
 void allow_deferred_chunks(const Handle& access);
 
 struct ReservedChunk {
@@ -23,5 +24,10 @@ struct ReservedChunk {
 // element.
 ReservedChunk reserve_chunk(const Handle& file, const Handle& dataset, const Shape& start,
                             std::span<const std::uint8_t> chunk);
+
+// Does what H5Dread_chunk does, and returns its mask of the filters that were skipped. It lets go
+// of the library's lock before it reads the bytes.
+std::uint32_t read_chunk(const Handle& dataset, const Shape& start, std::span<std::byte> chunk,
+                         std::unique_lock<LibraryMutex> lock);
 
 }  // namespace braggbench::hdf5

@@ -8,6 +8,7 @@
 
 #include <hdf5.h>
 
+#include "formats/hdf5/deferred_chunks.hpp"
 #include "support/file_guard.hpp"
 #include "support/input_error.hpp"
 
@@ -109,7 +110,9 @@ bool is_hdf5_file(const std::filesystem::path& path) {
 Handle open_file(const std::filesystem::path& path) {
   note_input(path);
   const auto lock = hold_library();
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  allow_deferred_chunks(access);
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id());
   if (file >= 0) return Handle(file);
   reject("{} is not a readable HDF5 file{}", path.string(),
          is_hdf5_file(path) ? ": it is cut short, damaged or still being written" : "");

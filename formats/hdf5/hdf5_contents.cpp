@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include "formats/hdf5/hdf5_crash.hpp"
+#include "formats/hdf5/hdf5_links.hpp"
 
 namespace braggbench::hdf5 {
 namespace {
@@ -70,6 +71,7 @@ Contents::Image Contents::image_at(const std::string& path, std::size_t least_ax
 std::vector<double> Contents::numbers(const std::string& path, std::int64_t most) const {
   const std::optional<Handle> found = dataset(path);
   if (!found) return {};
+  require_confined_storage(*found, /*is_read_by_library=*/true);
   const std::int64_t count = element_count(*found);
   std::vector<double> values(count > 0 && count <= most ? count : 0);
   if (values.empty() ||
@@ -95,6 +97,7 @@ std::optional<std::array<double, 3>> Contents::vector_attribute(const std::strin
 std::string Contents::text(const std::string& path) const {
   const std::optional<Handle> found = dataset(path);
   if (!found) return {};
+  require_confined_storage(*found, /*is_read_by_library=*/true);
   return one_text(Handle(H5Dget_type(found->id())), Handle(H5Dget_space(found->id())),
                   [&](hid_t type, void* memory) {
                     return H5Dread(found->id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, memory);
@@ -111,7 +114,10 @@ std::string Contents::text_attribute(const std::string& path, const char* name) 
 
 std::optional<Handle> Contents::dataset(const std::string& path) const {
   const hid_t opened = H5Dopen2(file_.id(), path.c_str(), H5P_DEFAULT);
-  return opened < 0 ? std::nullopt : std::optional(Handle(opened));
+  if (opened < 0) return {};
+  const Handle found(opened);
+  require_confined_storage(found, /*is_read_by_library=*/false);
+  return found;
 }
 
 }  // namespace braggbench::hdf5

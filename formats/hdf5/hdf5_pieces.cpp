@@ -14,8 +14,6 @@
 namespace braggbench::hdf5 {
 namespace {
 
-namespace fs = std::filesystem;
-
 Selection all_of(const Axes& size, std::uint64_t first_frame = 0) {
   return {first_frame, size.frame, 1, 1, {{}, size.pixels}};
 }
@@ -59,16 +57,6 @@ std::optional<Selection> selection_of(const Handle& space, const PixelDataset& d
   return selection;
 }
 
-// Files that were moved together are still found.
-fs::path source_file(const fs::path& virtual_file, const fs::path& name) {
-  if (name == ".") return virtual_file;
-  std::error_code ignored;
-  fs::path as_named = virtual_file.parent_path() / name;
-  fs::path beside = fs::canonical(virtual_file, ignored).parent_path() / name.filename();
-  if (!fs::exists(as_named, ignored) && fs::exists(beside, ignored)) return beside;
-  return as_named;
-}
-
 std::vector<Piece> virtual_pieces(const PixelDataset& dataset) {
   const auto lock = hold_library();
   const Handle creation(H5Dget_create_plist(dataset.handle().id()));
@@ -81,7 +69,7 @@ std::vector<Piece> virtual_pieces(const PixelDataset& dataset) {
     pieces.push_back(
         {selection_of(Handle(H5Pget_virtual_vspace(creation.id(), n)), dataset)
              .value_or(all_of(dataset.size())),
-         {source_file(dataset.address().file, virtual_source_file(creation, n)), source},
+         {file_meant(dataset.address().file, virtual_source_file(creation, n)), source},
          selection_of(Handle(H5Pget_virtual_srcspace(creation.id(), n)), dataset)});
     if (!pieces.back().place.box.lies_within(dataset.size().pixels)) throw Failure();
   }
@@ -151,17 +139,34 @@ void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
   if (is_first) reject("frame {} of its virtual dataset has no source", frame + 1);
 }
 
+std::size_t PiecedFrames::read_stored(std::uint64_t frame, std::span<std::byte> room) const {
+  const auto has_frame = [&](const Piece& piece) {
+    return ordinal_in(piece.place, frame).has_value();
+  };
+  if (std::ranges::count_if(pieces_, has_frame) != 1) return 0;
+  const Piece& piece = *std::ranges::find_if(pieces_, has_frame);
+  const FileBeingRead reading(piece.source.file);
+  const auto [source, taken] = open_source(piece);
+  if (source.size().pixels != size_.pixels || taken.box.size != size_.pixels) return 0;
+  return source.read_stored(frame_at(taken, ordinal_in(piece.place, frame).value()), room);
+}
+
+std::pair<PixelDataset, Selection> PiecedFrames::open_source(const Piece& piece) const {
+  const PixelDataset source(piece.source);
+  if (source.is_virtual()) reject("{} is virtual, and a source must not be", source.name());
+  const Selection taken = piece.in_source.value_or(all_of(source.size()));
+  if (source.type() != type_ || taken.box.size != piece.place.box.size ||
+      !taken.box.lies_within(source.size().pixels)) {
+    reject("{} does not fit the other frames in its size or type", source.name());
+  }
+  return {source, taken};
+}
+
 void PiecedFrames::read_piece(const Piece& piece, std::uint64_t ordinal,
                               std::span<std::int32_t> pixels) const {
   const FileBeingRead reading(piece.source.file);
-  const PixelDataset source(piece.source);
-  if (source.is_virtual()) reject("{} is virtual, and a source must not be", source.name());
+  const auto [source, taken] = open_source(piece);
   const Extent& extent = source.size().pixels;
-  const Selection taken = piece.in_source.value_or(all_of(source.size()));
-  if (source.type() != type_ || taken.box.size != piece.place.box.size ||
-      !taken.box.lies_within(extent)) {
-    reject("{} does not fit the other frames in its size or type", source.name());
-  }
   if (extent == size_.pixels && extent == taken.box.size) {
     return source.read(frame_at(taken, ordinal), pixels);
   }

@@ -41,8 +41,12 @@ class PiecedFrames {
   [[nodiscard]] std::int32_t masked_value() const;
 
   void read(std::uint64_t frame, std::span<std::int32_t> pixels) const;
+  // As PixelDataset's. It also gives 0 for a frame that is not the whole of one piece's.
+  [[nodiscard]] std::size_t read_stored(std::uint64_t frame, std::span<std::byte> room) const;
 
  private:
+  // It refuses one that does not fit. Returns also what is taken from it.
+  [[nodiscard]] std::pair<PixelDataset, Selection> open_source(const Piece& piece) const;
   void read_piece(const Piece& piece, std::uint64_t ordinal, std::span<std::int32_t> pixels) const;
 
   Axes size_;

@@ -7,6 +7,7 @@
 
 #include <hdf5.h>
 
+#include "formats/hdf5/deferred_chunks.hpp"
 #include "formats/hdf5/hdf5_links.hpp"
 #include "support/input_error.hpp"
 
@@ -77,6 +78,7 @@ std::optional<Lz4Filter> lz4_filter_of(const Handle& creation, const std::string
 PixelDataset::PixelDataset(const Address& address)
     : dataset_(open_dataset(address)), stored_type_(stored_type_of(dataset_)), address_(address) {
   const auto lock = hold_library();
+  require_confined_storage(dataset_, /*is_read_by_library=*/false);
   std::string file(checked(H5Fget_name(dataset_.id(), nullptr, 0)), '\0');
   checked(H5Fget_name(dataset_.id(), file.data(), file.size() + 1));
   if (file != address.file) {
@@ -141,6 +143,24 @@ void PixelDataset::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
   }
 }
 
+std::size_t PixelDataset::read_stored(std::uint64_t frame, std::span<std::byte> room) const {
+  if (frame >= size_.frame || lz4_filter_ != Lz4Filter::bitshuffle || chunk_->frame != 1 ||
+      chunk_->pixels != size_.pixels || !is_little_endian_ || type_.is_real || type_.bytes > 4) {
+    return 0;
+  }
+  auto lock = hold_library();
+  const std::size_t size_bytes = stored_bytes({frame, {}});
+  if (size_bytes > room.size()) return 0;
+  const std::uint32_t skipped_filters =
+      read_chunk(dataset_, first_element({frame, {}}), room.first(size_bytes), std::move(lock));
+  return skipped_filters == 0 ? size_bytes : 0;
+}
+
+Shape PixelDataset::first_element(const Axes& chunk_start) const {
+  const std::vector<hsize_t> numbers = for_rank(rank_, chunk_start);
+  return {numbers.begin(), numbers.end()};
+}
+
 // The library would give zeros for a chunk that a detector dropped.
 std::uint64_t PixelDataset::stored_bytes(const Axes& chunk_start) const {
   hsize_t bytes = 0;
@@ -187,28 +207,31 @@ void PixelDataset::read_lz4(std::uint64_t frame, std::span<std::int32_t> pixels)
 
 void PixelDataset::read_lz4_chunk(const Axes& start, std::span<std::int32_t> values) const {
   auto lock = hold_library();
-  std::vector<std::byte> chunk(stored_bytes(start));
-  std::uint32_t skipped_filters = 0;
-  checked(H5Dread_chunk(dataset_.id(), H5P_DEFAULT, for_rank(rank_, start).data(), &skipped_filters,
-                        chunk.data()));
-  lock.unlock();
+  const std::size_t size_bytes = stored_bytes(start);
+  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(size_bytes);
+  const std::span chunk(bytes.get(), size_bytes);
+  const std::uint32_t skipped_filters =
+      read_chunk(dataset_, first_element(start), chunk, std::move(lock));
 
-  const auto decode_into = [&](std::span<std::byte> elements) {
+  const auto naming_frame = [&](const auto& decode) {
     try {
-      if (skipped_filters == 0) return decode_lz4_chunk(*lz4_filter_, chunk, type_.bytes, elements);
-      if (chunk.size() != elements.size()) reject("an uncompressed chunk has the wrong size");
-      std::copy(chunk.begin(), chunk.end(), elements.begin());
+      decode();
     } catch (const InputError& error) {
       reject("frame {} of {} is corrupt: {}", start.frame + 1, name(), error.what());
     }
   };
+  const auto decode_into = [&](std::span<std::byte> elements) {
+    naming_frame([&] {
+      if (skipped_filters == 0) return decode_lz4_chunk(*lz4_filter_, chunk, type_.bytes, elements);
+      if (chunk.size() != elements.size()) reject("an uncompressed chunk has the wrong size");
+      std::copy(chunk.begin(), chunk.end(), elements.begin());
+    });
+  };
   // Detectors write one of the first two.
   if (is_little_endian_ && type_.bytes == 4) {
     decode_into(std::as_writable_bytes(values));
-  } else if (is_little_endian_ && type_ == PixelType{2, true}) {
-    std::vector<std::uint16_t> narrow(values.size());
-    decode_into(std::as_writable_bytes(std::span(narrow)));
-    std::copy(narrow.begin(), narrow.end(), values.begin());
+  } else if (is_little_endian_ && type_ == PixelType{2, true} && skipped_filters == 0) {
+    naming_frame([&] { decode_and_widen_lz4_chunk(*lz4_filter_, chunk, values); });
   } else {
     std::vector<std::byte> elements(values.size() * std::max(type_.bytes, sizeof values[0]));
     decode_into(std::span(elements).first(values.size() * type_.bytes));

@@ -40,7 +40,8 @@ struct PixelType {
   bool operator==(const PixelType&) const = default;
 };
 
-// It holds the library only to fetch bytes, so that several threads can decode LZ4 at once.
+// It holds the library only to find a chunk, so that several threads can read and decode LZ4 at
+// once.
 class PixelDataset {
  public:
   explicit PixelDataset(const Address& address);
@@ -55,10 +56,14 @@ class PixelDataset {
   // Not of a virtual dataset. Unsigned values keep 32 bits, wider ones are clipped, and reals
   // become the bits of a float.
   void read(std::uint64_t frame, std::span<std::int32_t> pixels) const;
+  // As it is stored, if the frame is one chunk of bitshuffle and LZ4, of little-endian integers of
+  // up to 32 bits. Returns its size, or 0 if it is not or the room is too small.
+  [[nodiscard]] std::size_t read_stored(std::uint64_t frame, std::span<std::byte> room) const;
 
  private:
   void inspect_storage();
   [[nodiscard]] std::uint64_t stored_bytes(const Axes& chunk_start) const;
+  [[nodiscard]] Shape first_element(const Axes& chunk_start) const;
   void read_through_library(std::uint64_t frame, std::span<std::int32_t> pixels) const;
   void read_lz4(std::uint64_t frame, std::span<std::int32_t> pixels) const;
   void read_lz4_chunk(const Axes& start, std::span<std::int32_t> values) const;

@@ -71,24 +71,29 @@ void join_bits(std::byte* bit_rows, std::size_t count, std::byte* bytes) {
   transpose_bytes<8>(bit_rows, count / 8, bytes);
 }
 
-// A block holds a multiple of 8 elements, and those left over follow as they are.
-template <std::size_t kElementBytes>
-void decode_shuffled(Bytes& rest, std::size_t block_bytes, std::span<std::byte> elements) {
-  constexpr std::size_t kEightElements = 8 * kElementBytes;
-  if (block_bytes % kEightElements != 0) reject("a block does not hold a multiple of 8 elements");
-  std::vector<std::byte> bit_rows(std::min(block_bytes, elements.size()));
-  std::vector<std::byte> byte_rows(bit_rows.size());
-  while (elements.size() >= kEightElements) {
-    const std::size_t count = std::min(block_bytes, elements.size()) / kEightElements * 8;
+// A block holds a multiple of 8 elements, and those left over follow as they are. Each element is
+// written as kWrittenBytes, of which any further ones are 0.
+template <std::size_t kElementBytes, std::size_t kWrittenBytes = kElementBytes>
+void decode_shuffled(Bytes& rest, std::size_t block_bytes, std::span<std::byte> written) {
+  if (block_bytes % (8 * kElementBytes) != 0)
+    reject("a block does not hold a multiple of 8 elements");
+  const std::size_t most = std::min(block_bytes / kElementBytes, written.size() / kWrittenBytes);
+  std::vector<std::byte> bit_rows(most * kElementBytes);
+  std::vector<std::byte> byte_rows(most * kWrittenBytes);
+  while (written.size() >= 8 * kWrittenBytes) {
+    const std::size_t count = std::min(most, written.size() / kWrittenBytes) / 8 * 8;
     const std::size_t length = take_big_endian(rest, 4);
     decompress(take(rest, length), std::span(bit_rows).first(count * kElementBytes));
+    if (count < most) std::ranges::fill(byte_rows, std::byte{0});
     for (std::size_t n = 0; n < kElementBytes; ++n) {
       join_bits(&bit_rows[n * count], count, &byte_rows[n * count]);
     }
-    transpose_bytes<kElementBytes>(byte_rows.data(), count, elements.data());
-    elements = elements.subspan(count * kElementBytes);
+    transpose_bytes<kWrittenBytes>(byte_rows.data(), count, written.data());
+    written = written.subspan(count * kWrittenBytes);
   }
-  std::copy_n(take(rest, elements.size()).begin(), elements.size(), elements.begin());
+  std::ranges::fill(written, std::byte{0});
+  for (std::size_t start = 0; start < written.size(); start += kWrittenBytes)
+    std::ranges::copy(take(rest, kElementBytes), &written[start]);
 }
 
 // A block that would not shrink is stored as it is.
@@ -106,16 +111,35 @@ void decode_plain(Bytes& rest, std::size_t block_bytes, std::span<std::byte> ele
   }
 }
 
+// Returns the size of a block.
+std::size_t take_header(Bytes& chunk, std::size_t decoded_bytes) {
+  const std::uint64_t stated_bytes = take_big_endian(chunk, 8);
+  const std::size_t block_bytes = take_big_endian(chunk, 4);
+  if (stated_bytes != decoded_bytes) {
+    reject("a chunk claims {} bytes in place of {}", stated_bytes, decoded_bytes);
+  }
+  if (block_bytes == 0) reject("a chunk has a block size of 0");
+  return block_bytes;
+}
+
 }  // namespace
+
+std::size_t lz4_block_bytes(Bytes chunk, std::size_t decoded_bytes) {
+  return take_header(chunk, decoded_bytes);
+}
+
+void decode_and_widen_lz4_chunk(Lz4Filter filter, Bytes chunk, std::span<std::int32_t> values) {
+  const std::size_t block_bytes = take_header(chunk, 2 * values.size());
+  if (filter == Lz4Filter::bitshuffle)
+    return decode_shuffled<2, 4>(chunk, block_bytes, std::as_writable_bytes(values));
+  std::vector<std::uint16_t> narrow(values.size());
+  decode_plain(chunk, block_bytes, std::as_writable_bytes(std::span(narrow)));
+  std::ranges::copy(narrow, values.begin());
+}
 
 void decode_lz4_chunk(Lz4Filter filter, Bytes chunk, std::size_t element_bytes,
                       std::span<std::byte> elements) {
-  const std::uint64_t stated_bytes = take_big_endian(chunk, 8);
-  const std::size_t block_bytes = take_big_endian(chunk, 4);
-  if (stated_bytes != elements.size()) {
-    reject("a chunk claims {} bytes in place of {}", stated_bytes, elements.size());
-  }
-  if (block_bytes == 0) reject("a chunk has a block size of 0");
+  const std::size_t block_bytes = take_header(chunk, elements.size());
   if (filter == Lz4Filter::plain) return decode_plain(chunk, block_bytes, elements);
   switch (element_bytes) {
     case 1: return decode_shuffled<1>(chunk, block_bytes, elements);

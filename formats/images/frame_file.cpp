@@ -1,12 +1,14 @@
 #include "formats/images/frame_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <stdexcept>
 #include <utility>
 
 #include "formats/decompression.hpp"
 #include "formats/hdf5/hdf5.hpp"
+#include "formats/hdf5/lz4_chunks.hpp"
 #include "formats/images/frame_source.hpp"
 #include "formats/images/smv.hpp"
 #include "model/frames.h"
@@ -67,6 +69,27 @@ FrameSource open_source(const std::filesystem::path& path) {
   return naming(path, [&] { return open_cbf(std::move(file.content)); });
 }
 
+// Repeated until they are four. There must be one.
+std::array<std::int32_t, bb_chunks::kMarks> marks_of(const FrameSource& source) {
+  std::array<std::int32_t, bb_chunks::kMarks> marks{};
+  for (std::size_t n = 0; n < marks.size(); ++n)
+    marks.at(n) = source.masked_values[n % source.masked_values.size()];
+  return marks;
+}
+
+// 0 unless the frame has a chunk with a sound header.
+std::size_t block_bytes_of(const FrameSource& source, std::uint32_t frame) {
+  const std::size_t decoded_bytes = source.shape.pixel_count() * source.element_bytes;
+  const std::size_t room_bytes = 2 * decoded_bytes + 64;
+  const auto room = std::make_unique_for_overwrite<std::byte[]>(room_bytes);
+  try {
+    const std::size_t size_bytes = source.read_stored(frame, {room.get(), room_bytes});
+    return size_bytes == 0 ? 0 : lz4_block_bytes({room.get(), size_bytes}, decoded_bytes);
+  } catch (const std::runtime_error&) {
+    return 0;  // `read` says what is wrong
+  }
+}
+
 }  // namespace
 
 FrameFile::FrameFile(const std::filesystem::path& path)
@@ -97,18 +120,40 @@ void FrameFile::read(std::uint32_t frame, std::span<std::int32_t> pixels) const 
 void FrameFile::mask_invalid(std::span<std::int32_t> pixels) const {
   if (pixels.size() != shape().pixel_count()) throw std::logic_error("not one frame");
   const std::int32_t masked = holds_reals() ? kMaskedReal : BB_MASKED_PIXEL;
-  if (source_->is_unsigned) {
-    // 2^31 has the bits of a masked pixel.
-    for (std::int32_t& pixel : pixels) pixel += pixel == masked ? 1 : 0;
-  }
-  for (const std::int32_t mark : source_->masked_values) {
-    if (mark == masked) continue;
-    for (std::int32_t& pixel : pixels) pixel = pixel == mark ? masked : pixel;
-  }
-  if (source_->is_unsigned) {
-    for (std::int32_t& pixel : pixels) pixel = pixel < 0 && pixel != masked ? INT32_MAX : pixel;
+  if (!source_->masked_values.empty() || source_->is_unsigned) {
+    const bool has_marks = !source_->masked_values.empty();
+    const auto marks =
+        has_marks ? marks_of(*source_) : std::array<std::int32_t, bb_chunks::kMarks>{};
+    const std::int32_t least = source_->is_unsigned ? 0 : INT32_MIN;
+    for (std::int32_t& pixel : pixels) {
+      int matches = 0;
+      for (const std::int32_t mark : marks) matches |= static_cast<int>(pixel == mark);
+      pixel = (matches & static_cast<int>(has_marks)) != 0 ? masked
+              : pixel < least                              ? INT32_MAX
+                                                           : pixel;
+    }
   }
   for (const std::uint32_t element : source_->masked_elements) pixels[element] = masked;
+}
+
+std::optional<FrameChunks> FrameFile::chunks(std::uint32_t sample) const {
+  if (!source_->read_stored) return {};
+  const std::size_t block_bytes = block_bytes_of(*source_, sample);
+  if (block_bytes == 0 || block_bytes > bb_chunks::kMostBlockBytes ||
+      block_bytes % (8 * source_->element_bytes) != 0) {
+    return {};
+  }
+  bb_chunks format{};
+  format.element_bytes = static_cast<std::uint32_t>(source_->element_bytes);
+  format.block_bytes = static_cast<std::uint32_t>(block_bytes);
+  format.is_unsigned = source_->is_unsigned;
+  std::ranges::copy(marks_of(*source_), format.marks);
+  auto mask = std::make_shared<std::vector<std::uint64_t>>((shape().pixel_count() + 63) / 64);
+  for (const std::uint32_t element : source_->masked_elements)
+    (*mask)[element / 64] |= std::uint64_t{1} << element % 64;
+  return {{format, mask, [source = source_](std::uint32_t frame, std::span<std::uint8_t> room) {
+             return source->read_stored(frame, std::as_writable_bytes(room));
+           }}};
 }
 
 }  // namespace braggbench

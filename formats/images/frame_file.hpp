@@ -11,6 +11,7 @@
 
 #include "formats/images/smv.hpp"
 #include "formats/pixel_boxes.hpp"
+#include "model/frames.hpp"
 
 namespace braggbench {
 
@@ -57,6 +58,10 @@ class FrameFile {
   // Prepares what `read` gave. A pixel that the file masks or marks as bad becomes BB_MASKED_PIXEL,
   // or kMaskedReal; any other integer above INT32_MAX, INT32_MAX.
   void mask_invalid(std::span<std::int32_t> pixels) const;
+
+  // For a GPU to do the work of `read` and `mask_invalid`. Nothing unless the file has such a chunk
+  // for the frame `sample`.
+  [[nodiscard]] std::optional<FrameChunks> chunks(std::uint32_t sample) const;
 
   // The greatest value that is no overload, if the file says: Count_cutoff - 1, saturation_value.
   [[nodiscard]] std::optional<std::int32_t> most_trusted() const;

@@ -20,11 +20,14 @@ struct FrameSource {
   std::uint32_t frame_count = 1;
   // Several threads may call it at once.
   std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)> read;
+  // Of HDF5 only: PiecedFrames::read_stored, and the size of a stored pixel.
+  std::function<std::size_t(std::uint32_t frame, std::span<std::byte> room)> read_stored;
+  std::size_t element_bytes = 0;
 
   bool is_unsigned = false;
   bool is_real = false;
   std::vector<DetectorModule> modules;
-  std::vector<std::int32_t> masked_values;  // as `read` gives them
+  std::vector<std::int32_t> masked_values;  // as `read` gives them; at most 4
   std::vector<std::uint32_t> masked_elements;
   std::optional<std::int32_t> most_trusted;
   std::string cif_header;

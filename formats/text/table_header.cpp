@@ -262,6 +262,7 @@ class ColumnSelector {
       return std::find(places_.begin(), places_.end(), place) != places_.end();
     };
     const TableColumn& wanted = columns_[column];
+    if (wanted.is_only_named) return kNoPlace;
     if (column < named.size() && named.size() <= columns_.size() && !is_taken(named[column]) &&
         may_mean(header_.names[named[column]], wanted)) {
       return named[column];

@@ -16,6 +16,7 @@ struct TableColumn {
   std::vector<std::string_view> other_quantities{};
   // Set if the column may be absent: the value that keeps its place when a later one is there.
   std::optional<std::string_view> filling{};
+  bool is_only_named = false;  // then no column of another name is taken for it
 };
 
 inline std::vector<TableColumn> index_columns() {

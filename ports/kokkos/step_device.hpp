@@ -31,6 +31,7 @@ class StepDevice {
   using FrameStream = kokkos::FrameStream;
   static constexpr int kBandRows = kOnGpu ? ThresholdTiles::kRows : 96;
   static constexpr bool kQueuesWork = true;
+  static constexpr bool kDecodesChunks = kTuned && kOnGpu;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
 

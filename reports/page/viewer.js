@@ -3,19 +3,17 @@
 // The image viewer. reports/viewer/picture.hpp describes the data that it draws.
 
 const FOCUS_PIXELS = 64;
-const MOST_ZOOM = 200;
-const OUTLINE_COLOUR = "#8894a0";
 const WINDOW_COLOUR = "#2f9bf0";
 
-function newCanvas(width, height) {
-  return Object.assign(document.createElement("canvas"), { width, height });
+function loadImage(base64) {
+  return new Promise((resolve, onerror) => {
+    const image = new Image();
+    Object.assign(image, { onload: () => resolve(image), onerror, src: `data:image/png;base64,${base64}` });
+  });
 }
 
 // The bytes of a grey PNG.
-async function decodeDots(base64) {
-  const image = new Image();
-  image.src = `data:image/png;base64,${base64}`;
-  await image.decode();
+function dotsOf(image) {
   const context = newCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
   context.drawImage(image, 0, 0);
   const rgba = context.getImageData(0, 0, image.width, image.height).data;
@@ -52,11 +50,14 @@ class Tile {
 }
 
 // From the bottom: the whole detector's layers, then the window's.
+// All images start at once, so the page counts as loaded only when they are.
 async function tilesOf(data) {
+  const images = await Promise.all(data.layers.map(({ pngs }) => Promise.all(pngs.map((png) => png && loadImage(png)))));
   const tiles = [];
   for (const [number, sheet] of data.sheets.entries()) {
-    for (const layer of data.layers.filter(({ pngs }) => pngs[number])) {
-      let dots = await decodeDots(layer.pngs[number]);
+    for (const [place, layer] of data.layers.entries()) {
+      if (!layer.pngs[number]) continue;
+      let dots = dotsOf(images[place][number]);
       for (const patch of sheet.patches) {
         tiles.push(new Tile(layer.panes, sheet.bin, patch, dots));
         dots = dots.subarray(tiles.at(-1).dots.length);
@@ -66,12 +67,11 @@ async function tilesOf(data) {
   return tiles;
 }
 
-class Viewer {
+class Viewer extends DetectorMap {
   constructor(article) {
-    this.article = article;
+    super(article);
     this.data = JSON.parse(article.querySelector("script").textContent);
-    this.panels = this.data.panels.map(([width, height, ...matrix]) => ({ width, height, matrix: new DOMMatrix(matrix) }));
-    this.canvases = [...article.querySelectorAll("canvas")];
+    this.setPanels(this.data.panels);
     this.inks = new Map([...article.querySelectorAll("[data-level]")].map((label) => [Number(label.dataset.level), {
       name: label.textContent.trim(),
       colour: getComputedStyle(label.querySelector("i")).color,
@@ -84,32 +84,8 @@ class Viewer {
   async start() {
     this.tiles = await tilesOf(this.data);
     this.paint();
-    this.canvases.forEach((canvas) => this.listenTo(canvas));
     this.article.querySelector(".legend").addEventListener("change", () => this.paint());
-    const actions = {
-      whole: () => this.show(this.whole),
-      focus: () => this.show(this.focusView()),
-      in: () => this.zoom(2),
-      out: () => this.zoom(1 / 2),
-    };
-    for (const button of this.article.querySelectorAll("[data-action]")) {
-      button.addEventListener("click", actions[button.dataset.action]);
-    }
-    new ResizeObserver(() => this.draw()).observe(this.canvases[0]);
-  }
-
-  // A view is the point at the middle of each pane, and the span of a pane, in the first panel's pixels.
-  viewAround(patches) {
-    const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-    for (const [panel, x, y, width, height] of patches) {
-      for (const [across, down] of [[0, 0], [width, 0], [0, height], [width, height]]) {
-        const corner = this.panels[panel].matrix.transformPoint({ x: x + across, y: y + down });
-        [box.left, box.right] = [Math.min(box.left, corner.x), Math.max(box.right, corner.x)];
-        [box.top, box.bottom] = [Math.min(box.top, corner.y), Math.max(box.bottom, corner.y)];
-      }
-    }
-    const span = 1.04 * Math.max(box.right - box.left, box.bottom - box.top);
-    return { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2, span };
+    this.listen({ focus: () => this.show(this.focusView()) });
   }
 
   focusView() {
@@ -117,62 +93,6 @@ class Viewer {
     const [panel, x, y] = this.data.focus;
     const centre = this.panels[panel].matrix.transformPoint({ x, y });
     return { x: centre.x, y: centre.y, span: Math.min(FOCUS_PIXELS, this.whole.span) };
-  }
-
-  show(view) {
-    this.view = view;
-    this.draw();
-  }
-
-  // Offsets are shares of a pane, from its middle.
-  pan(right, down) {
-    const { x, y, span } = this.view;
-    this.show({ x: x + right * span, y: y + down * span, span });
-  }
-
-  // The point at the offset stays where it is.
-  zoom(factor, [right, down] = [0, 0]) {
-    const { x, y, span } = this.view;
-    const leastSpan = Math.min(this.canvases[0].clientWidth / MOST_ZOOM, this.whole.span);
-    const next = Math.min(Math.max(span / factor, leastSpan), 4 * this.whole.span);
-    this.show({ x: x + right * (span - next), y: y + down * (span - next), span: next });
-  }
-
-  listenTo(canvas) {
-    const offsetOf = (event) => {
-      const box = canvas.getBoundingClientRect();
-      return [(event.clientX - box.left) / box.width - 0.5, (event.clientY - box.top) / box.height - 0.5];
-    };
-    let held = null;
-    canvas.addEventListener("pointerdown", (event) => {
-      held = offsetOf(event);
-      canvas.setPointerCapture(event.pointerId);
-    });
-    canvas.addEventListener("lostpointercapture", () => (held = null));
-    canvas.addEventListener("pointermove", (event) => {
-      const offset = offsetOf(event);
-      if (held) this.pan(held[0] - offset[0], held[1] - offset[1]);
-      held &&= offset;
-      this.describe(offset);
-    });
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-      this.zoom(2 ** (-pixels / 200), offsetOf(event));
-    }, { passive: false });
-    const keys = {
-      ArrowLeft: () => this.pan(-0.1, 0),
-      ArrowRight: () => this.pan(0.1, 0),
-      ArrowUp: () => this.pan(0, -0.1),
-      ArrowDown: () => this.pan(0, 0.1),
-      "+": () => this.zoom(2),
-      "-": () => this.zoom(1 / 2),
-    };
-    canvas.addEventListener("keydown", (event) => {
-      if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      keys[event.key]();
-    });
   }
 
   paint() {
@@ -183,49 +103,30 @@ class Viewer {
       palette.set([grey, grey, grey, 255], 4 * level);
     }
     for (const [level, ink] of this.inks) {
-      const [red, green, blue, alpha = 1] = ink.colour.match(/[\d.]+/g).map(Number);
-      if (ink.box.checked) palette.set([red, green, blue, 255 * alpha], 4 * level);
+      if (ink.box.checked) palette.set(colourBytes(ink.colour), 4 * level);
     }
     for (const tile of this.tiles) tile.paint(new Uint32Array(palette.buffer));
     this.draw();
   }
 
   draw() {
-    const width = this.canvases[0].clientWidth;
-    if (width === 0) return;
-    const size = Math.round(width * devicePixelRatio);
-    const zoom = size / this.view.span;
-    const toScreen = new DOMMatrix().translate(size / 2, size / 2).scale(zoom).translate(-this.view.x, -this.view.y);
-    const placed = this.panels.map(({ matrix }) => toScreen.multiply(matrix));
+    if (this.canvases[0].clientWidth === 0) return;
+    const { zoom, placed } = this.startDrawing();
     this.canvases.forEach((canvas, pane) => {
-      canvas.width = canvas.height = size;
       const context = canvas.getContext("2d");
       context.imageSmoothingQuality = "high";
-      this.outline(context, placed, this.data.sheets[0], OUTLINE_COLOUR);
+      this.outline(context, placed, this.data.sheets[0].patches, OUTLINE_COLOUR);
       for (const tile of this.tiles.filter(({ panes }) => panes & (1 << pane))) {
         context.imageSmoothingEnabled = zoom * tile.bin < 1;
         context.setTransform(placed[tile.panel]);
         tile.draw(context);
       }
       context.resetTransform();
-      if (this.data.sheets[1]) this.outline(context, placed, this.data.sheets[1], WINDOW_COLOUR);
+      if (this.data.sheets[1]) this.outline(context, placed, this.data.sheets[1].patches, WINDOW_COLOUR);
       for (const marks of this.data.marks.filter(({ panes }) => panes & (1 << pane))) {
         this.drawMarks(context, placed, marks, zoom);
       }
     });
-    this.article.querySelector(".zoom").value = `zoom ${Number((width / this.view.span).toPrecision(3))}\u00D7`;
-  }
-
-  outline(context, placed, sheet, colour) {
-    const path = new Path2D();
-    for (const [panel, ...box] of sheet.patches) {
-      const edge = new Path2D();
-      edge.rect(...box);
-      path.addPath(edge, placed[panel]);
-    }
-    context.strokeStyle = colour;
-    context.lineWidth = devicePixelRatio;
-    context.stroke(path);
   }
 
   // A ring about the size of a spot, and close up a cross at its centre. An alarm's is never small.
@@ -234,28 +135,10 @@ class Viewer {
     if (!ink.box.checked) return;
     const radius = isAlarm ? Math.max(8 * devicePixelRatio, 2 * zoom) : 7 * zoom;
     const arm = !isAlarm && zoom > 3 ? 3 * devicePixelRatio : 0;
-    const reach = context.canvas.width / 2 + radius;
-    context.beginPath();
-    for (const [panel, across, down] of places) {
-      const { x, y } = placed[panel].transformPoint({ x: across, y: down });
-      if (Math.max(Math.abs(x + radius - reach), Math.abs(y + radius - reach)) > reach) continue;
-      context.moveTo(x + radius, y);
-      context.arc(x, y, radius, 0, 2 * Math.PI);
-      if (arm === 0) continue;
-      context.rect(x - arm, y, 2 * arm, 0);
-      context.rect(x, y - arm, 0, 2 * arm);
-    }
+    this.traceMarks(context, placed, places, radius, arm);
     context.strokeStyle = ink.colour;
     context.lineWidth = devicePixelRatio * (isAlarm ? 2 : Math.min(1.5, 0.5 + zoom / 2));
     context.stroke();
-  }
-
-  pixelAt([right, down]) {
-    const point = { x: this.view.x + right * this.view.span, y: this.view.y + down * this.view.span };
-    return this.panels.map(({ matrix, width, height }, panel) => {
-      const { x, y } = matrix.inverse().transformPoint(point);
-      return x >= 0 && y >= 0 && x < width && y < height && { panel, x: Math.floor(x), y: Math.floor(y) };
-    }).findLast(Boolean);
   }
 
   // The page holds a pixel's grey, not its value, so that is known to about two figures.
@@ -269,8 +152,7 @@ class Viewer {
 
   describe(offset) {
     const pixel = this.pixelAt(offset);
-    const panel = pixel && this.panels.length > 1 ? ` of panel ${pixel.panel}` : "";
-    this.article.querySelector(".place").value = pixel ? `pixel (${pixel.x}, ${pixel.y})${panel}` : "";
+    this.describePlace(pixel);
     this.article.querySelectorAll("figcaption output").forEach((output, pane) => {
       const tiles = pixel ? this.tiles.filter(({ panes }) => panes & (1 << pane)) : [];
       const levels = tiles.map((tile) => tile.levelAt(pixel)).filter(Boolean);

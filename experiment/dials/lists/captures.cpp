@@ -6,7 +6,6 @@
 #include "support/file_guard.hpp"
 
 namespace braggbench::expt {
-namespace {
 
 // An SMV file starts with a brace too, but no quote follows that.
 bool is_list(const std::filesystem::path& file) {
@@ -16,7 +15,27 @@ bool is_list(const std::filesystem::path& file) {
   return start == std::array{'{', '"'};
 }
 
-}  // namespace
+std::vector<std::optional<std::size_t>> holders_of(const ReflTable& table,
+                                                   std::span<const refl::Triple> points,
+                                                   const Captures& captures) {
+  const auto ids = table.values<std::int32_t>("id");
+  const auto imagesets =
+      table.columns.contains("imageset_id") ? table.values<std::int32_t>("imageset_id") : ids;
+  // An unindexed spot has no id, but its imageset is that of others which have one.
+  std::map<std::int32_t, std::int32_t> id_of_imageset;
+  for (std::uint64_t row = 0; row < ids.size(); ++row) {
+    if (ids[row] >= 0) id_of_imageset.emplace(imagesets[row], ids[row]);
+  }
+  std::vector<std::optional<std::size_t>> holders;
+  for (std::uint64_t row = 0; row < ids.size(); ++row) {
+    const std::int32_t id = ids[row] < 0 && id_of_imageset.contains(imagesets[row])
+                                ? id_of_imageset[imagesets[row]]
+                                : ids[row];
+    const std::string identifier = table.identifiers.contains(id) ? table.identifiers.at(id) : "";
+    holders.push_back(captures.holder_of(id, identifier, points[row][2]));
+  }
+  return holders;
+}
 
 std::unique_ptr<Captures> Captures::open(const std::vector<std::filesystem::path>& files,
                                          std::optional<double> gain, InputContext& context) {

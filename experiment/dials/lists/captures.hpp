@@ -6,6 +6,7 @@
 
 #include "experiment/dials/lists/entries.hpp"
 #include "experiment/dials/recorded_frames.hpp"
+#include "formats/refl_table.hpp"
 
 namespace braggbench::expt {
 
@@ -39,6 +40,13 @@ class Captures {
                                                              const std::string& identifier,
                                                              double z) const = 0;
 };
+
+// For each row of a table, which has these points, its capture if it has one.
+std::vector<std::optional<std::size_t>> holders_of(const ReflTable& table,
+                                                   std::span<const refl::Triple> points,
+                                                   const Captures& captures);
+
+bool is_list(const std::filesystem::path& file);
 
 // The two kinds of input.
 std::unique_ptr<Captures> captures_in_list(const InputFile& list, std::optional<double> gain,

@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 struct Numbered {
   std::string pattern;
   std::int64_t number = 1;
+  std::string unnumbered{};  // with one # for all the digits
 };
 
 // The number is the last run of digits, but for those of an ending such as .bz2.
@@ -26,8 +27,33 @@ Numbered numbered_name(const fs::path& file) {
   const std::size_t end = stem.find_last_of("0123456789") + 1;
   const std::size_t start = end == 0 ? 0 : stem.find_last_not_of("0123456789", end - 1) + 1;
   if (end == 0 || end - start > 9 || name.find('#') != std::string::npos) return {};
-  return {file.parent_path() / std::string(name).replace(start, end - start, end - start, '#'),
-          std::stoll(name.substr(start, end - start))};
+  const auto with_marks = [&](std::size_t count) {
+    return file.parent_path() / std::string(name).replace(start, end - start, count, '#');
+  };
+  return {with_marks(end - start), std::stoll(name.substr(start, end - start)), with_marks(1)};
+}
+
+// Without leading zeros, a later number may need more digits than the first.
+bool is_in_series(const Numbered& first, const Numbered& next) {
+  const std::size_t digits = next.pattern.size() - next.unnumbered.size() + 1;
+  return next.pattern == first.pattern ||
+         (next.unnumbered == first.unnumbered && next.pattern.size() > first.pattern.size() &&
+          std::to_string(next.number).size() == digits);
+}
+
+// By name, but 9 comes before 10 where only that number differs.
+void sort_by_number(std::vector<std::string>& names) {
+  constexpr std::size_t kMostDigits = 9;
+  std::vector<std::pair<std::string, std::string>> keyed;
+  for (std::string& name : names) {
+    const Numbered numbered = numbered_name(name);
+    std::string key = numbered.pattern.empty() ? name : numbered.unnumbered;
+    if (!numbered.pattern.empty())
+      key.replace(key.rfind('#'), 1, fmt::format("{:0{}}", numbered.number, kMostDigits));
+    keyed.emplace_back(std::move(key), std::move(name));
+  }
+  std::ranges::sort(keyed);
+  for (std::size_t n = 0; n < names.size(); ++n) names[n] = std::move(keyed[n].second);
 }
 
 bool continues(const FrameHeader& sweep, std::int64_t frames, const FrameHeader& next) {
@@ -54,7 +80,7 @@ class CapturesInFiles final : public Captures {
  public:
   CapturesInFiles(const std::vector<fs::path>& files, std::optional<double> gain) : gain_(gain) {
     for (const fs::path& file : files) names_.push_back(absolute_image_name(file));
-    std::ranges::sort(names_);
+    sort_by_number(names_);
     names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
     for (std::size_t file = 0; file < names_.size();) file = add_series_from(file);
   }
@@ -134,7 +160,7 @@ class CapturesInFiles final : public Captures {
     std::size_t end = first + 1;
     for (; end < names_.size() && !name.pattern.empty(); ++end) {
       const Numbered next = numbered_name(names_[end]);
-      if (next.pattern != name.pattern) break;
+      if (!is_in_series(name, next)) break;
       if (turns && next.number != name.number + static_cast<std::int64_t>(end - first)) break;
     }
     if (!turns) {

@@ -15,6 +15,7 @@ struct SpotSearch {
   FrameReader read;
   SpotCriteria criteria;
   std::function<FoundSpots(const SpotFinding&)> find;
+  std::optional<FrameChunks> chunks{};  // of the same frames
 
   // Each frame is searched on its own, and is numbered from the first of `frames`.
   [[nodiscard]] FoundSpots spots_on(FrameRange frames) const {
@@ -22,7 +23,13 @@ struct SpotSearch {
       read(frames.first + frame, pixels);
     };
     const FrameLayout part{layout.panels, frames.end - frames.first, false};
-    return find({{.layout = part, .reader = shifted}, criteria});
+    std::optional<FrameChunks> stored = chunks;
+    if (chunks) {
+      stored->reader = [&](std::uint32_t frame, std::span<std::uint8_t> room) {
+        return chunks->reader(frames.first + frame, room);
+      };
+    }
+    return find({{.layout = part, .reader = shifted, .chunks = stored}, criteria});
   }
 };
 

@@ -8,6 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include "ports/common/gpu/memory_pool.hpp"
 #include "ports/common/gpu/vendor_fft.hpp"
 #include "ports/common/interface/device.hpp"
 
@@ -63,6 +64,8 @@ class Context : public bb_context {
 
   // The host threads that read streamed frames.
   [[nodiscard]] std::uint32_t readers() const { return readers_; }
+  // Pinning a frame takes longer than searching a hundred, so this memory is kept for the next job.
+  std::shared_ptr<void> take_pinned(std::size_t size_bytes) { return pinned_.take(size_bytes); }
   RecentFftPlans& fft_plans() { return fft_plans_; }
 
   template <auto kKernel, class... Arguments>
@@ -109,6 +112,7 @@ class Context : public bb_context {
   std::uint32_t readers_;
   std::vector<Launched> launched_;
   std::shared_ptr<void> pinned_mailbox_;
+  MemoryPool pinned_{[this](std::size_t size_bytes) { return allocate_pinned(size_bytes); }};
   RecentFftPlans fft_plans_;
 };
 

@@ -1,30 +1,31 @@
 #include "ports/common/gpu/frame_stream.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace braggbench::ports::gpu {
 
-PinnedFrameStream::PinnedFrameStream(bb_context& context, const bb_frames& frames,
+PinnedFrameStream::PinnedFrameStream(bb_context& context, Parcels parcels,
                                      std::uint32_t batch_frames)
     : context_(static_cast<Context&>(context)),
-      frames_(frames),
-      ring_{frames.frame_count, batch_frames, std::min(context_.readers(), frames.frame_count)},
-      slots_(context.allocate(ring_.slots() * frame_bytes())),
+      parcels_(std::move(parcels)),
+      ring_{parcels_.count, batch_frames, std::min(context_.readers(), parcels_.count)},
+      slots_(context.allocate(ring_.slots() * slot_bytes())),
       readers_(ring_.readers) {
   for (Reader& reader : readers_) {
-    reader = {context_.allocate_pinned(frame_bytes()), context_.make_stream()};
+    reader = {context_.take_pinned(slot_bytes()), context_.make_stream()};
   }
 }
 
 void PinnedFrameStream::for_each_batch(
     const std::function<void(std::uint32_t, const std::int32_t*)>& visit) {
   const auto pixels_in = [&](std::uint32_t slot) {
-    return reinterpret_cast<std::int32_t*>(slots_->data() + slot * frame_bytes());
+    return reinterpret_cast<std::int32_t*>(slots_->data() + slot * slot_bytes());
   };
   const auto deliver = [&](std::uint32_t number, std::uint32_t frame, std::uint32_t slot) {
     const Reader& reader = readers_[number];
-    read_frame(frames_, frame, static_cast<std::int32_t*>(reader.pinned.get()));
-    reader.stream->start_upload(pixels_in(slot), reader.pinned.get(), frame_bytes());
+    const std::size_t words = parcels_.fill(frame, static_cast<std::int32_t*>(reader.pinned.get()));
+    reader.stream->start_upload(pixels_in(slot), reader.pinned.get(), words * sizeof(std::int32_t));
     reader.stream->wait("copying a frame");
   };
   context_.synchronize();  // the slots were allocated in the context's stream

@@ -14,7 +14,9 @@ namespace braggbench::ports::gpu {
 
 class PinnedFrameStream {
  public:
-  PinnedFrameStream(bb_context& context, const bb_frames& frames, std::uint32_t batch_frames);
+  PinnedFrameStream(bb_context& context, Parcels parcels, std::uint32_t batch_frames);
+  PinnedFrameStream(bb_context& context, const bb_frames& frames, std::uint32_t batch_frames)
+      : PinnedFrameStream(context, pixel_parcels(frames), batch_frames) {}
 
   void for_each_batch(const std::function<void(std::uint32_t, const std::int32_t*)>& visit);
 
@@ -24,12 +26,12 @@ class PinnedFrameStream {
     std::unique_ptr<Stream> stream;
   };
 
-  [[nodiscard]] std::size_t frame_bytes() const {
-    return frames_.pixel_count * sizeof(std::int32_t);
+  [[nodiscard]] std::size_t slot_bytes() const {
+    return parcels_.most_words * sizeof(std::int32_t);
   }
 
   Context& context_;
-  const bb_frames& frames_;
+  Parcels parcels_;
   FrameRing ring_;
   std::unique_ptr<bb_buffer> slots_;
   std::vector<Reader> readers_;

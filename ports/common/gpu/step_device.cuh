@@ -35,6 +35,7 @@ class StepDevice {
   using FrameStream = PinnedFrameStream;
   static constexpr int kBandRows = ThresholdTiles::kRows;
   static constexpr bool kQueuesWork = true;
+  static constexpr bool kDecodesChunks = kTuned;
 
   explicit StepDevice(bb_context& context) : context_(static_cast<Context&>(context)) {}
 

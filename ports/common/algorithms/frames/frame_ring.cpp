@@ -45,6 +45,14 @@ void read_frame(const bb_frames& frames, std::uint32_t frame, std::int32_t* pixe
     throw std::runtime_error(reason.text);
 }
 
+Parcels pixel_parcels(const bb_frames& frames) {
+  return {frames.frame_count, frames.pixel_count,
+          [&frames](std::uint32_t frame, std::int32_t* pixels) {
+            read_frame(frames, frame, pixels);
+            return frames.pixel_count;
+          }};
+}
+
 std::uint32_t FrameRing::slots() const {
   const auto batches_for = [&](std::uint32_t frames) { return (frames - 1) / batch_frames + 1; };
   return batch_frames * std::min(batches_for(readers) + 2, batches_for(frame_count));

@@ -12,6 +12,16 @@ namespace braggbench::ports {
 // Throws the reader's reason.
 void read_frame(const bb_frames& frames, std::uint32_t frame, std::int32_t* pixels);
 
+// What is sent to the device for each frame.
+struct Parcels {
+  std::uint32_t count;
+  std::size_t most_words;
+  // Returns how many words it has written.
+  std::function<std::size_t(std::uint32_t frame, std::int32_t* words)> fill;
+};
+
+Parcels pixel_parcels(const bb_frames& frames);
+
 struct FrameRing {
   std::uint32_t frame_count;
   std::uint32_t batch_frames;

@@ -1,0 +1,157 @@
+"""Times the kernel `indexing` beside ffbidx, on one GPU and the same spots.
+
+python3 tests/bench/measure_ffbidx.py /path/to/libfast_indexer.so [PORT...]
+
+Both get spots in the host's memory, and give back a refined lattice there.
+"""
+
+import ctypes
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indexer = Callable[[Sequence[Array]], list[Array | None]]
+
+FRAMES = 1024
+SPOTS = 80
+CELL_A = np.diag([79.0, 79.0, 38.0])
+
+
+def plant(random: np.random.Generator, false_share: float) -> tuple[Array, Array]:
+    """A lattice, and its spots to 2 angstrom in a beam of 1 angstrom."""
+    turn = np.linalg.qr(random.normal(size=(3, 3)))[0] * random.choice([-1, 1], 3)
+    axes_A = CELL_A @ (turn * np.linalg.det(turn))
+    beam = np.array([0, 0, -1.0])
+    rays = beam + random.uniform(-0.35, 0.35, (40 * SPOTS, 3)) * [1, 1, 0]
+    on_sphere = rays / np.linalg.norm(rays, axis=1)[:, None] - beam
+    nodes = np.unique(np.rint(on_sphere @ axes_A.T), axis=0) @ np.linalg.inv(axes_A).T
+    is_lit = abs(np.linalg.norm(nodes + beam, axis=1) - 1) < 6e-4
+    false = round(SPOTS * false_share)
+    true = random.permutation(nodes[is_lit & nodes.any(axis=1)])[: SPOTS - false]
+    true += random.normal(0, 2e-4, true.shape)
+    return axes_A, random.permutation(np.vstack([true, on_sphere[:false]]))
+
+
+def is_right(found_A: Array | None, true_A: Array) -> bool:
+    if found_A is None:
+        return False
+    change = found_A @ np.linalg.inv(true_A)
+    whole = np.rint(change)
+    return bool(
+        abs(change - whole).max() < 0.05 and round(abs(np.linalg.det(whole))) == 1
+    )
+
+
+def structure(*kinds: Any) -> Any:
+    fields = [(f"field{n}", kind) for n, kind in enumerate(kinds)]
+    return type("Structure", (ctypes.Structure,), {"_fields_": fields})
+
+
+class Ffbidx:
+    """Through its C interface, with its own defaults but for the number of cells that it refines."""
+
+    def __init__(self, library: ctypes.CDLL, cells: int) -> None:
+        self.library, self.cell_count = library, cells
+        self.lasting, self.search, self.fit = (
+            (ctypes.c_uint * 1024)() for _ in range(3)
+        )
+        library.set_defaults(self.lasting, self.search, self.fit)
+        self.lasting[0], self.lasting[2] = cells, SPOTS
+        self.handle = library.create_indexer(self.lasting, False, None, None)
+        if self.handle < 0:
+            raise RuntimeError("ffbidx cannot use a GPU")
+        # It pins each row, so each has pages of its own.
+        self.rows = np.zeros((10, 4096), np.float32)
+        self.rows[:3, :3] = CELL_A.T
+        places = [row.ctypes.data for row in self.rows]
+        pointer, count, flag = ctypes.c_void_p, ctypes.c_uint, ctypes.c_bool
+        self.given = structure(*[pointer] * 6, count, count, flag, flag)(
+            *places[:6], 1, SPOTS, True, True
+        )
+        self.found = structure(*[pointer] * 4, count)(*places[6:], cells)
+
+    def index(self, spots: Array) -> Array | None:
+        self.rows[3:6, : len(spots)] = spots.T
+        self.given.field7, self.found.field4 = len(spots), self.cell_count
+        best = self.library.indexer_op(
+            self.handle,
+            ctypes.byref(self.given),
+            ctypes.byref(self.found),
+            self.search,
+            self.fit,
+        )
+        self.given.field8 = False
+        return (
+            None
+            if best < 0
+            else self.rows[6:9, 3 * best : 3 * best + 3].T.astype(np.float64)
+        )
+
+    def __call__(self, frames: Sequence[Array]) -> list[Array | None]:
+        return [self.index(spots) for spots in frames]
+
+
+def shared_among(indexers: list[Ffbidx], frames: Sequence[Array]) -> list[Array | None]:
+    size = len(frames) // len(indexers)
+    with ThreadPoolExecutor(len(indexers)) as threads:
+        parts = [
+            threads.submit(one, frames[n * size : (n + 1) * size])
+            for n, one in enumerate(indexers)
+        ]
+    return [found for part in parts for found in part.result()]
+
+
+def ours(engine: Any, frames: Sequence[Array]) -> list[Array | None]:
+    return [
+        found[0] if len(found) else None
+        for found in engine.find_lattices(frames, CELL_A)
+    ]
+
+
+def median_ms(index: Indexer, calls: Sequence[Sequence[Array]]) -> float:
+    times_ms = []
+    for frames in calls:
+        start = time.perf_counter()
+        index(frames)
+        times_ms.append(1000 * (time.perf_counter() - start) / len(frames))
+    return float(np.median(times_ms))
+
+
+def main(library_file: str, *ports: str) -> None:
+    library = ctypes.CDLL(library_file)
+    import braggbench  # after ffbidx, which needs the newer C++ library
+
+    entrants: dict[str, tuple[Indexer, list[Indexer]]] = {}
+    for cells in (1, 32):
+        several = [Ffbidx(library, cells) for _ in range(16)]
+        ways: list[Indexer] = [partial(shared_among, several[:n]) for n in (1, 4, 16)]
+        entrants[f"ffbidx, {cells} cell(s)"] = several[0], ways
+    for port in ports or ["cuda"]:
+        index = partial(ours, braggbench.Engine(port=port))
+        entrants[port] = index, [index]
+    for false_share in (0.2, 0.5):
+        random = np.random.default_rng(1)
+        truths, frames = zip(
+            *(plant(random, false_share) for _ in range(FRAMES)), strict=True
+        )
+        print(f"{FRAMES} stills of {SPOTS} spots, {false_share:.0%} of them false")
+        for name, (alone, in_batches) in entrants.items():
+            right = sum(map(is_right, in_batches[-1](frames), truths))
+            single_ms = median_ms(alone, [[spots] for spots in frames])
+            rates = [f"{1000 / median_ms(way, [frames] * 3):.0f}" for way in in_batches]
+            print(
+                f"  {name}: {right} right; {single_ms:.3f} ms alone; {', '.join(rates)} a second in batches",
+                flush=True,
+            )
+    os._exit(0)  # ffbidx would unpin its rows after Python has freed them
+
+
+main(*sys.argv[1:])
