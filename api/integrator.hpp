@@ -1,6 +1,7 @@
 // Integrates measured frames: widths, predictions, shadows, and then the kernel.
 #pragma once
 
+#include "api/captures/still_series.hpp"
 #include "api/logging.hpp"
 #include "api/solving.hpp"
 #include "experiment/dials/outputs/frame_picture.hpp"
@@ -46,16 +47,7 @@ class Integrator {
         count_of(recording.lattices)};
     std::vector<bb_reflection> sums =
         run_kernel([&] { return braggbench::integrate(port_, problem, pixels.data()); });
-    frames.unit.restore(sums);
-    shadows.relabel(problem.predictions, sums);
-    for (std::size_t n = 0; n < sums.size(); ++n) {
-      const expt::Lattice& lattice = recording.lattices[problem.predictions[n].lattice];
-      if (static_cast<int>(sums[n].status) == BB_SUMMED && recording.is_sweep() &&
-          expt::is_near_axis(predictions.reflections[n]))
-        sums[n].status = kNearAxisStatus;
-      reflections.push_back(
-          {lattice.experiment, predictions.reflections[n], sums[n], frames.unit.gain});
-    }
+    keep(recording, predictions.reflections, problem, shadows, frames.unit, sums);
 
     const std::size_t pictured = options_.pictured_frame - 1 - frames_done_;  // may wrap round
     if (pictured < recording.images.size() && options_.files.contains(IntegrationFile::png))
@@ -68,6 +60,46 @@ class Integrator {
     });
     frames.unit.restore(found.spots);
     spots_tsv += expt::encode_spot_rows(recording, found.spots);
+  }
+
+  // A GPU that can decode the still sums it at once, and gives its bins. Only if those show a
+  // further shadow is it read on the host, and summed again. This serves no picture and no list of
+  // spots.
+  void add_of_series(const expt::Recording& still, const expt::RecordedFrames& frames,
+                     const StillSeries& series, std::vector<std::int32_t>& room, bool is_in_room) {
+    const SpotCriteria criteria = frames.unit.for_kernels(options_.criteria);
+    estimate_widths(still, frames, criteria);
+    expt::Predictions predictions = expt::predict(still, options_.dmin_A);
+    shadows::Shadows shadows = series.shadows().fixed();
+    const FrameReader read = [&](std::uint32_t frame, std::span<std::int32_t> pixels) {
+      frames.reader(frame, pixels);
+      shadows.mask_fixed(pixels);
+    };
+    Integration problem{{{.layout = frames.layout, .reader = read}, criteria},
+                        std::move(predictions.for_kernel),
+                        count_of(still.lattices)};
+    std::optional<FrameChunks>& chunks = problem.spot_finding.frames.chunks;
+    if (decodes_chunks(port_)) chunks = series.chunks_of(still.images[0].frame);
+    std::vector<bb_reflection> sums;
+    std::vector<std::int32_t> bins(series.shadows().bin_count());
+    if (chunks) {
+      chunks->format.bins = bins.data();
+      sums = braggbench::integrate(port_, problem);
+    } else {
+      if (!is_in_room) {
+        room.resize(frames.layout.pixel_count());
+        frames.reader(0, room);
+      }
+      shadows.mask_fixed(room);
+      bins = shadows::in_bins(frames.layout.panels, room);
+    }
+    const bool has_further_shadow = series.shadows().shows_further_shadow(bins);
+    if (has_further_shadow) {
+      if (chunks) room = expt::read_all(frames.layout, read);
+      shadows.mask(0, room);
+    }
+    if (has_further_shadow || !chunks) sums = braggbench::integrate(port_, problem, room.data());
+    keep(still, predictions.reflections, problem, shadows, frames.unit, sums);
   }
 
   // By lattice, and then by z.
@@ -87,6 +119,20 @@ class Integrator {
   std::string png;
 
  private:
+  void keep(const expt::Recording& recording, std::span<const expt::Prediction> predicted,
+            const Integration& problem, const shadows::Shadows& shadows,
+            const expt::PixelUnit& unit, std::span<bb_reflection> sums) {
+    unit.restore(sums);
+    shadows.relabel(problem.predictions, sums);
+    for (std::size_t n = 0; n < sums.size(); ++n) {
+      const expt::Lattice& lattice = recording.lattices[problem.predictions[n].lattice];
+      if (static_cast<int>(sums[n].status) == BB_SUMMED && recording.is_sweep() &&
+          expt::is_near_axis(predicted[n]))
+        sums[n].status = kNearAxisStatus;
+      reflections.push_back({lattice.experiment, predicted[n], sums[n], unit.gain});
+    }
+  }
+
   void estimate_widths(const expt::Recording& recording, const expt::RecordedFrames& frames,
                        const SpotCriteria& criteria) {
     const auto find = [this](const SpotFinding& problem) {

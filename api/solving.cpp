@@ -9,6 +9,8 @@
 #include "experiment/lattices/lattice_problem.hpp"
 #include "model/fft.hpp"
 #include "reference/lattices.hpp"
+#include "runtime/own_ports.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {
@@ -87,6 +89,13 @@ void require_numbers(MappedFrames& mapped) {
 
 }  // namespace
 
+bool decodes_chunks(const WorkingPort& port) {
+  const OwnPort* own = own_port_named(port.session().port().name);
+  const bb_variant* variant = port.variant_for(Integration::kKernel);
+  return own != nullptr && own->is_gpu && variant != nullptr &&
+         std::string_view(variant->name) == "tuned";
+}
+
 FoundSpots find_spots(const WorkingPort& port, const SpotFinding& search,
                       const std::int32_t* pixels) {
   auto view = search.view();
@@ -119,13 +128,18 @@ std::vector<std::vector<CellAxes>> find_lattices(const WorkingPort& port, const 
   job.run();
   const auto found = download<CellAxes>(job, problem.outputs(), 0);
   std::vector<std::vector<CellAxes>> lattices(problem.spot_counts.size());
-  for (std::size_t n = 0; n < found.size(); ++n) {
-    if (found[n] == CellAxes{}) continue;
-    const auto basis_A =
-        reference::matched(matrix_of(found[n]), matrix_of(problem.cell_A), problem.most_strain);
-    if (!basis_A) throw PortError(Status::fail, "it found a lattice that is not that of the cell");
-    lattices[n / problem.max_lattices].push_back(axes_of(*basis_A));
-  }
+  constexpr std::uint64_t kFramesForThread = 256;
+  in_parallel(lattices.size(), kFramesForThread, [&](std::uint64_t frame, std::size_t /*worker*/) {
+    for (const CellAxes& axes_A :
+         std::span(found).subspan(frame * problem.max_lattices, problem.max_lattices)) {
+      if (axes_A == CellAxes{}) continue;
+      const auto basis_A =
+          reference::matched(matrix_of(axes_A), matrix_of(problem.cell_A), problem.most_strain);
+      if (!basis_A)
+        throw PortError(Status::fail, "it found a lattice that is not that of the cell");
+      lattices[frame].push_back(axes_of(*basis_A));
+    }
+  });
   return lattices;
 }
 

@@ -8,9 +8,12 @@
 
 namespace braggbench {
 
-// With their chunks, if the port is a GPU's.
+// Those of our variants that have kDecodesChunks.
+bool decodes_chunks(const WorkingPort& port);
+
+// With their chunks, if the port decodes them.
 inline Frames streamed_for(const WorkingPort& port, const expt::RecordedFrames& frames) {
-  const bool wants_chunks = frames.chunks && port.session().port().processor == BB_GPU;
+  const bool wants_chunks = frames.chunks && decodes_chunks(port);
   return {.layout = frames.layout,
           .reader = frames.reader,
           .chunks = wants_chunks ? frames.chunks() : std::nullopt};

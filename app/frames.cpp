@@ -1,6 +1,7 @@
 // `spots`, `index`, `metrology` and `process`.
 #include <random>
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "app/commands.hpp"
@@ -157,6 +158,9 @@ int process(const FramesArguments& arguments) {
   for (const char* name : kProcessedFiles) outputs.push_back(folder / name);
   if (exists(folder)) claim_outputs(outputs);
   survive_full_disks();
+  // Each still needs the same tens of megabytes, which would go back to the system every time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
 
   Ranks ranks;
   ProcessOptions options = arguments.options;

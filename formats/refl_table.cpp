@@ -111,6 +111,16 @@ void ReflTable::append(const ReflTable& other, std::span<const std::uint64_t> ro
 }
 
 void ReflTable::append(const ReflTable& other) {
+  const auto layout_of = [](const auto& column) {
+    return std::tie(column.first, column.second.type);
+  };
+  if (shoebox_starts.empty() &&
+      std::ranges::equal(columns, other.columns, {}, layout_of, layout_of)) {
+    version = std::max(version, other.version);
+    for (auto& [name, column] : columns) column.bytes += other.columns.at(name).bytes;
+    row_count += other.row_count;
+    return;
+  }
   std::vector<std::uint64_t> rows(other.row_count);
   std::iota(rows.begin(), rows.end(), 0);
   append(other, rows);

@@ -9,6 +9,7 @@
 struct bb_chunks {
   static constexpr std::uint32_t kMostBlockBytes = 8192;
   static constexpr int kMarks = 4;
+  static constexpr std::uint32_t kBinSide = 4;
 
   std::uint32_t element_bytes;  // 1, 2 or 4, little-endian
   std::uint32_t block_bytes;    // before compression; a multiple of 8 elements
@@ -20,4 +21,8 @@ struct bb_chunks {
   std::uint64_t (*read)(void* reader, std::uint32_t frame, std::uint8_t* room,
                         std::uint64_t room_bytes);
   void* reader;
+  // If not null, a port that decodes the chunks writes the first frame here, in bins of 4 x 4
+  // pixels. The panels follow one another, without their last rows and columns if those fill no
+  // bin. A bin is masked if a pixel is not valid, or its sum is INT32_MAX or more.
+  std::int32_t* bins;
 };

@@ -90,7 +90,7 @@ class FrameFeed {
 
 // The bb_chunks of some frames, as a value.
 struct FrameChunks {
-  bb_chunks format;  // without its pointers
+  bb_chunks format;  // of its pointers only `bins` counts
   std::shared_ptr<const std::vector<std::uint64_t>> mask;
   std::function<std::size_t(std::uint32_t frame, std::span<std::uint8_t> room)> reader;
 

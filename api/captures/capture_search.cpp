@@ -5,6 +5,7 @@
 #include "api/solving.hpp"
 #include "experiment/dials/outputs/spot_tables.hpp"
 #include "experiment/rules.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench {
 namespace {
@@ -47,12 +48,12 @@ void search_together(Crew& crew, std::span<BatchedStill> stills, const SpotCrite
   } catch (const InputError&) {
     return;  // it is reported for each still
   }
-  Frames frames = streamed_for(*leader.port, opened);
+  Frames frames = streamed_for(crew.port_for_batches(), opened);
   if (!frames.chunks) return;
   frames.reader = cancellable(frames.reader, crew.log());
   frames.chunks = cancellable(frames.chunks, crew.log());
-  std::vector<FrameSpots> found =
-      spots_by_frame(*leader.port, frames, opened.unit, opened.unit.for_kernels(criteria));
+  std::vector<FrameSpots> found = spots_by_frame(crew.port_for_batches(), frames, opened.unit,
+                                                 opened.unit.for_kernels(criteria));
   for (std::size_t n = 0; n < stills.size(); ++n) {
     stills[n].spots = std::move(found[n]);
     stills[n].frames = {{opened.layout.panels}, {}, opened.unit};
@@ -62,16 +63,17 @@ void search_together(Crew& crew, std::span<BatchedStill> stills, const SpotCrite
 std::vector<BatchedStill> search_in_batches(Crew& crew, std::span<const std::size_t> numbers,
                                             const SpotCriteria& criteria) {
   std::vector<BatchedStill> stills(numbers.size());
-  if (numbers.size() < 2 || crew.leader().port->session().port().processor != BB_GPU ||
-      !starts_in_long_file(crew, numbers))
-    return stills;
-  crew.each(numbers.size(), [&](std::size_t n, Crew::Worker& worker) {
-    try {
-      stills[n].capture = crew.captures().at(numbers[n], *worker.cache);
-    } catch (const InputError& error) {
-      crew.skip(error.what());
-    }
-  });
+  if (numbers.size() < 2 || !starts_in_long_file(crew, numbers)) return stills;
+  in_parallel(
+      numbers.size(), 16,
+      [&](std::uint64_t n, std::size_t /*worker*/) {
+        try {
+          stills[n].capture = crew.captures().at(numbers[n], *crew.leader().cache);
+        } catch (const InputError& error) {
+          crew.skip(error.what());
+        }
+      },
+      crew.threads());
   for (auto first = stills.begin(); first != stills.end();) {
     const auto end = std::find_if(first + 1, stills.end(), [&](const BatchedStill& next) {
       return !first->capture || !next.capture ||
@@ -81,6 +83,19 @@ std::vector<BatchedStill> search_in_batches(Crew& crew, std::span<const std::siz
     first = end;
   }
   return stills;
+}
+
+std::optional<SpottedFrames> finish_search(Crew& crew, std::size_t number, BatchedStill still,
+                                           const SpotCriteria& criteria, Crew::Worker& worker) {
+  if (!still.capture || !still.spots) return search_capture(crew, number, criteria, worker);
+  if (!still.spots->damage.empty()) {
+    crew.skip(still.spots->damage);
+    return {};
+  }
+  crew.note_reading();
+  worker.cache->adopt_file_of(*crew.leader().cache);
+  return with_table(*std::move(still.capture), std::move(still.frames),
+                    std::move(still.spots->found));
 }
 
 }  // namespace
@@ -98,35 +113,37 @@ std::optional<SpottedFrames> search_capture(Crew& crew, std::size_t number,
   }
 }
 
-void search_stills(Crew& crew, std::span<const std::size_t> numbers, const SpotCriteria& criteria,
-                   const TakeStill& take) {
-  std::vector<BatchedStill> batched = search_in_batches(crew, numbers, criteria);
-  crew.each(numbers.size(), [&](std::size_t n, Crew::Worker& worker) {
-    BatchedStill still = std::move(batched[n]);
-    if (!still.capture || !still.spots) {
-      if (auto searched = search_capture(crew, numbers[n], criteria, worker))
-        take(n, *std::move(searched), worker);
-    } else if (still.spots->damage.empty()) {
-      crew.note_reading();
-      take(n,
-           with_table(*std::move(still.capture), std::move(still.frames),
-                      std::move(still.spots->found)),
-           worker);
-    } else {
-      crew.skip(still.spots->damage);
+void for_each_lot_of_stills(Crew& crew, std::size_t first, std::size_t end,
+                            const SpotCriteria* criteria, const VisitLot& visit) {
+  using Lot = std::vector<std::size_t>;
+  const auto next_lot = [&] {
+    constexpr std::size_t kStillsAtOnce = 512;
+    Lot lot;
+    for (; first < end && lot.size() < kStillsAtOnce; ++first) {
+      if (!crew.captures().is_sweep(first)) lot.push_back(first);
     }
-  });
-}
-
-void for_each_lot_of_stills(const expt::Captures& captures, std::size_t first, std::size_t end,
-                            const std::function<void(const std::vector<std::size_t>&)>& visit) {
-  constexpr std::size_t kStillsAtOnce = 512;
-  std::vector<std::size_t> lot;
-  for (std::size_t number = first; number < end; ++number) {
-    if (!captures.is_sweep(number)) lot.push_back(number);
-    if (lot.size() == kStillsAtOnce) visit(std::exchange(lot, {}));
+    return lot;
+  };
+  const bool is_batched = criteria != nullptr && decodes_chunks(*crew.leader().port);
+  const auto start = [&](const Lot& lot) {
+    const bool is_ahead = is_batched && allows_several_contexts(*crew.leader().port);
+    return std::async(is_ahead ? std::launch::async : std::launch::deferred, [&, lot] {
+      return is_batched ? search_in_batches(crew, lot, *criteria)
+                        : std::vector<BatchedStill>(lot.size());
+    });
+  };
+  Lot next = next_lot();
+  for (auto coming = start(next); !next.empty();) {
+    std::vector<BatchedStill> batched = coming.get();
+    const Lot lot = std::exchange(next, next_lot());
+    coming = start(next);
+    visit(lot, [&](const TakeCapture& take) {
+      crew.each(lot.size(), [&](std::size_t n, Crew::Worker& worker) {
+        if (auto still = finish_search(crew, lot[n], std::move(batched[n]), *criteria, worker))
+          take(n, *std::move(still), worker);
+      });
+    });
   }
-  if (!lot.empty()) visit(lot);
 }
 
 void require_valid(const SpotOptions& options) {

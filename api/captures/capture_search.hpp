@@ -16,15 +16,16 @@ struct SpottedFrames {
 std::optional<SpottedFrames> search_capture(Crew& crew, std::size_t number,
                                             const SpotCriteria& criteria, Crew::Worker& worker);
 
-// Calls take(n, still, worker) for each sound one of these stills, where n is its place among them.
-// A GPU searches many at once if it can decode them. Such a still's frames then have no reader.
-using TakeStill = std::function<void(std::size_t, SpottedFrames, Crew::Worker&)>;
-void search_stills(Crew& crew, std::span<const std::size_t> numbers, const SpotCriteria& criteria,
-                   const TakeStill& take);
+// Calls take(n, searched, worker) for each sound capture of a lot, where n is its place in the lot.
+// The frames of a still that a GPU has decoded have no reader.
+using TakeCapture = std::function<void(std::size_t, SpottedFrames, Crew::Worker&)>;
+using SearchLot = std::function<void(const TakeCapture& take)>;
+using VisitLot = std::function<void(const std::vector<std::size_t>& numbers, const SearchLot&)>;
 
-// Calls visit(numbers) for the stills among the captures [first, end), some hundreds at a time.
-void for_each_lot_of_stills(const expt::Captures& captures, std::size_t first, std::size_t end,
-                            const std::function<void(const std::vector<std::size_t>&)>& visit);
+// Visits the stills among the captures [first, end), some hundreds at a time. A GPU that can decode
+// them searches the next lot meanwhile. Without criteria no lot may be searched.
+void for_each_lot_of_stills(Crew& crew, std::size_t first, std::size_t end,
+                            const SpotCriteria* criteria, const VisitLot& visit);
 
 void require_valid(const SpotOptions& options);
 

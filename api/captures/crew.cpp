@@ -14,6 +14,20 @@ Crew::Crew(const EngineOptions& options, const WorkingPort& port, const expt::Ca
   workers_.resize(allows_several_contexts(port) ? threads : 1);
 }
 
+std::unique_ptr<WorkingPort> Crew::open_port(int threads) const {
+  const std::lock_guard lock(mutex_);
+  const std::string name =
+      options_.port.empty() ? leader_.port->session().port().name : options_.port;
+  return std::make_unique<WorkingPort>(name, SpotFinding::kKernel,
+                                       DeviceChoice{options_.device, threads});
+}
+
+const WorkingPort& Crew::port_for_batches() {
+  if (!allows_several_contexts(*leader_.port)) return *leader_.port;
+  if (!batch_port_) batch_port_ = open_port(options_.threads);
+  return *batch_port_;
+}
+
 void Crew::each(std::size_t count, const std::function<void(std::size_t, Worker&)>& work) {
   const bool is_alone = count == 1 || workers_.size() == 1;
   std::atomic<bool> has_failed = false;
@@ -23,11 +37,7 @@ void Crew::each(std::size_t count, const std::function<void(std::size_t, Worker&
       stop_if_cancelled(log());
       Worker& worker = is_alone ? leader_ : workers_[number];
       if (worker.port == nullptr) {
-        const std::lock_guard lock(mutex_);
-        const std::string name =
-            options_.port.empty() ? leader_.port->session().port().name : options_.port;
-        worker.own_port = std::make_unique<WorkingPort>(name, SpotFinding::kKernel,
-                                                        DeviceChoice{options_.device, 1});
+        worker.own_port = open_port(1);
         worker.port = worker.own_port.get();
       }
       work(n, worker);

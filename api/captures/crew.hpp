@@ -31,6 +31,8 @@ class Crew {
   [[nodiscard]] std::size_t threads() const { return workers_.size(); }
   // It has the engine's own port, with all its threads.
   Worker& leader() { return leader_; }
+  // Where the port allows several contexts, this one may work beside the leader's.
+  const WorkingPort& port_for_batches();
 
   // Calls work(n, worker) for each n under `count`, until one throws.
   void each(std::size_t count, const std::function<void(std::size_t, Worker&)>& work);
@@ -53,9 +55,12 @@ class Crew {
   void note_progress(std::size_t total);
 
  private:
+  std::unique_ptr<WorkingPort> open_port(int threads) const;
+
   const EngineOptions& options_;
   const expt::Captures& captures_;
   Worker leader_;
+  std::unique_ptr<WorkingPort> batch_port_;
   std::deque<Worker> workers_;
   mutable std::mutex mutex_;
   std::set<std::string> skipped_;

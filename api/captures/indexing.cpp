@@ -9,29 +9,20 @@
 namespace braggbench {
 namespace {
 
-// Calls visit(numbers) for all sweeps together, and then for the stills, some at a time.
-void for_each_lot(const expt::Captures& captures,
-                  const std::function<void(const std::vector<std::size_t>&)>& visit) {
+// Visits all sweeps together, and then the stills. A sweep has all threads of the port to itself.
+void for_each_lot(Crew& crew, const SpotCriteria* criteria, const VisitLot& visit) {
   std::vector<std::size_t> sweeps;
-  for (std::size_t number = 0; number < captures.size(); ++number) {
-    if (captures.is_sweep(number)) sweeps.push_back(number);
+  for (std::size_t number = 0; number < crew.captures().size(); ++number) {
+    if (crew.captures().is_sweep(number)) sweeps.push_back(number);
   }
-  if (!sweeps.empty()) visit(sweeps);
-  for_each_lot_of_stills(captures, 0, captures.size(), visit);
-}
-
-// A sweep has all threads of the port to itself.
-void search_lot(Crew& crew, const std::vector<std::size_t>& lot, const SpotCriteria& criteria,
-                const std::function<void(std::size_t, SpottedFrames)>& take) {
-  const auto counted = [&](std::size_t n, SpottedFrames searched, Crew::Worker& /*worker*/) {
-    take(n, std::move(searched));
-    crew.note_progress(crew.captures().size());
+  const auto search_sweeps = [&](const TakeCapture& take) {
+    for (std::size_t n = 0; n < sweeps.size(); ++n) {
+      if (auto sweep = search_capture(crew, sweeps[n], *criteria, crew.leader()))
+        take(n, *std::move(sweep), crew.leader());
+    }
   };
-  if (!crew.captures().is_sweep(lot.front())) return search_stills(crew, lot, criteria, counted);
-  for (std::size_t n = 0; n < lot.size(); ++n) {
-    if (auto sweep = search_capture(crew, lot[n], criteria, crew.leader()))
-      counted(n, *std::move(sweep), crew.leader());
-  }
+  if (!sweeps.empty()) visit(sweeps, search_sweeps);
+  for_each_lot_of_stills(crew, 0, crew.captures().size(), criteria, visit);
 }
 
 void count_in(CaptureCounts& counts, const expt::Spotted& spotted) {
@@ -64,27 +55,30 @@ StrongSpots Engine::spots(const FrameFiles& files, const SpotOptions& options, b
   StrongSpots result{{captures->size()}, {{}, {}, std::string(expt::kStrongHeader)}};
   ReflTable table;
   expt::ListBuilder list;
-  for_each_lot(*captures, [&](const std::vector<std::size_t>& lot) {
-    std::vector<std::optional<Found>> found(lot.size());
-    search_lot(crew, lot, options.criteria, [&](std::size_t n, SpottedFrames searched) {
-      std::string rows = expt::strong_rows(searched.spotted.capture, searched.found.spots);
-      found[n] = {std::move(searched.spotted), std::move(searched.found.spots), std::move(rows)};
-    });
-    for (std::optional<Found>& one : found) {
-      if (!one) continue;
-      auto& [spotted, spots, rows] = *one;
-      expt::Capture& capture = spotted.capture;
-      const std::int32_t id = with_list ? list.add(capture.entry).id : capture.id;
-      if (std::exchange(capture.id, id) != id) {
-        for (std::size_t row = 0; row < spots.size(); ++row) spotted.table.set("id", row, id);
-        rows = expt::strong_rows(capture, spots);
-      }
-      if (with_list || capture.is_identified) table.identifiers[id] = capture.entry.identifier;
-      table.append(spotted.table);
-      result.files.tsv += rows;
-      count_in(result.counts, spotted);
-    }
-  });
+  for_each_lot(
+      crew, &options.criteria, [&](const std::vector<std::size_t>& lot, const SearchLot& search) {
+        std::vector<std::optional<Found>> found(lot.size());
+        search([&](std::size_t n, SpottedFrames searched, Crew::Worker& /*worker*/) {
+          crew.note_progress(captures->size());
+          std::string rows = expt::strong_rows(searched.spotted.capture, searched.found.spots);
+          found[n] = {std::move(searched.spotted), std::move(searched.found.spots),
+                      std::move(rows)};
+        });
+        for (std::optional<Found>& one : found) {
+          if (!one) continue;
+          auto& [spotted, spots, rows] = *one;
+          expt::Capture& capture = spotted.capture;
+          const std::int32_t id = with_list ? list.add(capture.entry).id : capture.id;
+          if (std::exchange(capture.id, id) != id) {
+            for (std::size_t row = 0; row < spots.size(); ++row) spotted.table.set("id", row, id);
+            rows = expt::strong_rows(capture, spots);
+          }
+          if (with_list || capture.is_identified) table.identifiers[id] = capture.entry.identifier;
+          table.append(spotted.table);
+          result.files.tsv += rows;
+          count_in(result.counts, spotted);
+        }
+      });
   if (with_list) result.files.expt = list.text();
   result.counts.skipped = crew.skipped();
   result.files.refl = encode_refl(std::move(table));
@@ -119,34 +113,36 @@ IndexedFrames Engine::index(const FrameFiles& files, const IndexOptions& options
 
   IndexedFrames result{{captures->size()}, finder.crystals(), {}};
   expt::IndexedFiles written;
-  for_each_lot(*captures, [&](const std::vector<std::size_t>& lot) {
-    std::vector<std::optional<expt::Spotted>> found(lot.size());
-    if (given) {
-      crew.each(lot.size(), [&](std::size_t n, Crew::Worker& worker) {
-        found[n] = spotted(lot[n], worker);
-        crew.note_progress(captures->size());
-      });
-    } else {
-      search_lot(crew, lot, options.spots.criteria, [&](std::size_t n, SpottedFrames searched) {
-        found[n] = std::move(searched.spotted);
-      });
-    }
-    expt::CaptureGroup sound;
-    for (std::optional<expt::Spotted>& one : found) {
-      if (one) sound.push_back(&*one);
-    }
-    if (captures->is_sweep(lot.front())) {
-      finder.index_sweeps(port, sound, options_.log);
-    } else {
-      finder.index_stills(port, sound, crew.threads());
-    }
-    for (std::size_t n = 0; n < lot.size(); ++n) {
-      if (!found[n]) continue;
-      count_in(result.counts, *found[n]);
-      add_lattices(lot[n], *found[n], result.crystals.lattices);
-      written.add(*found[n]);
-    }
-  });
+  for_each_lot(crew, given ? nullptr : &options.spots.criteria,
+               [&](const std::vector<std::size_t>& lot, const SearchLot& search) {
+                 std::vector<std::optional<expt::Spotted>> found(lot.size());
+                 if (given) {
+                   crew.each(lot.size(), [&](std::size_t n, Crew::Worker& worker) {
+                     found[n] = spotted(lot[n], worker);
+                     crew.note_progress(captures->size());
+                   });
+                 } else {
+                   search([&](std::size_t n, SpottedFrames searched, Crew::Worker& /*worker*/) {
+                     crew.note_progress(captures->size());
+                     found[n] = std::move(searched.spotted);
+                   });
+                 }
+                 expt::CaptureGroup sound;
+                 for (std::optional<expt::Spotted>& one : found) {
+                   if (one) sound.push_back(&*one);
+                 }
+                 if (captures->is_sweep(lot.front())) {
+                   finder.index_sweeps(port, sound, options_.log);
+                 } else {
+                   finder.index_stills(port, sound, crew.threads());
+                 }
+                 for (std::size_t n = 0; n < lot.size(); ++n) {
+                   if (!found[n]) continue;
+                   count_in(result.counts, *found[n]);
+                   add_lattices(lot[n], *found[n], result.crystals.lattices);
+                   written.add(*found[n]);
+                 }
+               });
   result.counts.skipped = crew.skipped();
   result.files = {written.list.text(), encode_refl(std::move(written.table)),
                   std::move(written.text)};

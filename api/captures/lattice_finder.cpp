@@ -120,17 +120,12 @@ void LatticeFinder::check_cell_on(const WorkingPort& port, std::vector<expt::Spo
   if (stills.empty()) return;
   const std::vector<expt::CaptureGroup> groups = groups_of(stills);
   const Matrix3d primitive_A = symmetry_.to_primitive() * cell_A_.value();
-  const CellTrial given = try_cell(port, primitive_A, groups, kUsualLatticesOfStill);
-  if (given.explains_most()) {
-    // A search finds a cell less surely the further off it starts.
-    constexpr double kStrainWorthMending = 0.015;
-    const Matrix3d strained_A = *cell_A_ * median_stretch(reference::reduced(primitive_A), given);
-    if (reference::strain_of(strained_A, *cell_A_) > kStrainWorthMending)
-      cell_A_ = symmetry_.symmetrised(strained_A);
-    return;
-  }
+  const CellTrial given = try_cell(port, primitive_A, groups, 1);
+  // A wrong cell can explain two thirds of a still's spots.
+  const bool is_in_doubt = 10 * given.explained_spots < 9 * given.spots;
   std::vector<expt::Spotted> copies = stills;
-  const std::optional<ChosenCell> chosen = choose_cell(port, copies, options_.max_cell_A, log);
+  const std::optional<ChosenCell> chosen =
+      is_in_doubt ? choose_cell(port, copies, options_.max_cell_A, log) : std::nullopt;
   constexpr double kStrainOfSameCell = 0.03;
   const bool differs =
       chosen &&
@@ -145,7 +140,14 @@ void LatticeFinder::check_cell_on(const WorkingPort& port, std::vector<expt::Spo
          fmt::format("warning: the first stills show another cell than the given one: {} {:.2f}",
                      best.lattice, fmt::join(best.cell, ",")));
   } else {
-    shift_of_stills_mm_ = best_detector_shift_mm(port, primitive_A, groups, log);
+    if (!given.explains_most())
+      shift_of_stills_mm_ = best_detector_shift_mm(port, primitive_A, groups, log);
+    // A search finds a cell less surely the further off it starts.
+    constexpr double kStrainWorthMending = 0.015;
+    const Matrix3d strained_A = *cell_A_ * median_stretch(reference::reduced(primitive_A), given);
+    if (shift_of_stills_mm_.isZero(0) &&
+        reference::strain_of(strained_A, *cell_A_) > kStrainWorthMending)
+      cell_A_ = symmetry_.symmetrised(strained_A);
   }
   tell_of_shift(log, shift_of_stills_mm_);
 }

@@ -1,6 +1,7 @@
 #include "api/captures/processed_parts.hpp"
 
 #include <charconv>
+#include <future>
 
 #include "experiment/dials/lists/entries.hpp"
 #include "experiment/dials/outputs/reflection_table.hpp"
@@ -48,7 +49,6 @@ class PartReader {
     const fs::path path = part_path(folder_, share_, place.process);
     if (std::exchange(open_process_, place.process) != place.process)
       file_ = std::ifstream(path, std::ios::binary);
-    std::array<std::uint64_t, kBlockCount> lengths{};
     file_.seekg(place.offset).read(reinterpret_cast<char*>(lengths.data()), sizeof lengths);
     place.offset += sizeof lengths;
     std::string bytes(lengths.at(wanted), '\0');
@@ -60,6 +60,8 @@ class PartReader {
     return bytes;
   }
 
+  std::array<std::uint64_t, kBlockCount> lengths{};  // of the record that was read last
+
  private:
   fs::path folder_;
   const ProcessShare& share_;
@@ -70,7 +72,14 @@ class PartReader {
 struct StoredCapture {
   PartReader::Place place;
   std::vector<IndexedLattice> lattices;
+  std::array<std::uint64_t, kBlockCount> lengths;
 };
+
+std::uint64_t total_bytes(const std::map<std::uint64_t, StoredCapture>& captures, PartBlock block) {
+  std::uint64_t total = 0;
+  for (const auto& [number, one] : captures) total += one.lengths.at(block);
+  return total;
+}
 
 // By the number of the capture.
 std::map<std::uint64_t, StoredCapture> read_facts(PartReader& reader, int processes,
@@ -95,7 +104,8 @@ std::map<std::uint64_t, StoredCapture> read_facts(PartReader& reader, int proces
       counts.indexed += capture.is_indexed ? 1 : 0;
       counts.spots += capture.spots;
       result.spots_by_capture.at(capture.number) = capture.spots;
-      if (!capture.lattices.empty()) integrated[capture.number] = {place, capture.lattices};
+      if (!capture.lattices.empty())
+        integrated[capture.number] = {place, capture.lattices, reader.lengths};
     }
   }
   if (!has_read && !skipped.empty()) reject("no frame could be read; {}", *skipped.begin());
@@ -174,7 +184,7 @@ void PartWriter::finish(const std::vector<std::string>& skipped) {
   file_.close();
 }
 
-// One file after the other, so that only one is in memory.
+// The table in text is joined on a thread of its own.
 void join_parts(const fs::path& folder, const ProcessShare& share, ProcessedFrames& result) {
   PartReader reader(folder, share);
   const std::map<std::uint64_t, StoredCapture> integrated = read_facts(reader, share.count, result);
@@ -182,14 +192,16 @@ void join_parts(const fs::path& folder, const ProcessShare& share, ProcessedFram
     return InputFile{folder / "part", reader.read(place, block)};
   };
   OutputFiles outputs;
-  {
+  std::future<void> text_joined = std::async(std::launch::async, [&] {
+    PartReader own_reader(folder, share);
     std::string text = expt::encode_reflections_tsv({});
-    for (const auto& [number, one] : integrated) {
-      append_renumbered(read(one.place, kText).content, result.crystals.lattices.size(), text);
+    text.reserve(total_bytes(integrated, kText) * 9 / 8);
+    for (auto [number, one] : integrated) {
+      append_renumbered(own_reader.read(one.place, kText), result.crystals.lattices.size(), text);
       std::ranges::copy(one.lattices, std::back_inserter(result.crystals.lattices));
     }
     outputs.add(folder / kProcessedFiles[2], text);
-  }
+  });
   expt::ListBuilder list;
   ReflTable table;
   for (const auto& [number, one] : integrated) {
@@ -199,17 +211,31 @@ void join_parts(const fs::path& folder, const ProcessShare& share, ProcessedFram
       table.identifiers[places.back().id] = entry.identifier;
     }
     ReflTable own = read_refl(read(one.place, kTable));
-    const auto ids = own.values<std::int32_t>("id");
-    for (std::uint64_t row = 0; row < ids.size(); ++row) {
-      own.set("id", row, places.at(ids[row]).id);
-      own.set("imageset_id", row, places.at(ids[row]).imageset_id);
-      own.set("partial_id", row, table.row_count + row);
+    auto ids = own.values<std::int32_t>("id");
+    std::vector<std::int32_t> imagesets;
+    std::vector<std::uint64_t> numbers;
+    for (std::int32_t& id : ids) {
+      imagesets.push_back(places.at(id).imageset_id);
+      numbers.push_back(table.row_count + numbers.size());
+      id = places.at(id).id;
     }
+    own.column_of<std::int32_t>("id").bytes = bytes_of(ids);
+    own.column_of<std::int32_t>("imageset_id").bytes = bytes_of(imagesets);
+    own.column_of<std::uint64_t>("partial_id").bytes = bytes_of(numbers);
+    const bool is_first = table.row_count == 0;
     table.append(own);
+    // A column that grew as it went would be copied again and again.
+    for (auto& [name, column] : table.columns) {
+      if (is_first)
+        column.bytes.reserve(column.bytes.size() *
+                             (total_bytes(integrated, kTable) / one.lengths[kTable] + 1) * 9 / 8);
+    }
   }
   result.shells = shells_of(table);
+  const std::string refl = encode_refl(std::move(table));
+  text_joined.get();
   outputs.add(folder / kProcessedFiles[0], list.text());
-  outputs.add(folder / kProcessedFiles[1], encode_refl(std::move(table)));
+  outputs.add(folder / kProcessedFiles[1], refl);
   outputs.commit();
 }
 

@@ -17,14 +17,16 @@ class Processor {
             PartWriter& part)
       : options_(options), finder_(finder), crew_(crew), part_(part) {}
 
-  void process_stills(const std::vector<std::size_t>& numbers, std::size_t total) const {
-    search_stills(crew_, numbers, options_.spots.criteria,
-                  [&](std::size_t n, SpottedFrames still, Crew::Worker& worker) {
-                    if (is_hit(still.spotted))
-                      finder_.index_stills(*worker.port, {&still.spotted}, 1);
-                    finish(numbers[n], still, worker);
-                    crew_.note_progress(total);
-                  });
+  void process_stills(std::size_t first, std::size_t end, std::size_t total) const {
+    for_each_lot_of_stills(crew_, first, end, &options_.spots.criteria,
+                           [&](const std::vector<std::size_t>& lot, const SearchLot& search) {
+                             search([&](std::size_t n, SpottedFrames still, Crew::Worker& worker) {
+                               if (is_hit(still.spotted))
+                                 finder_.index_stills(*worker.port, {&still.spotted}, 1);
+                               finish(lot[n], still, worker);
+                               crew_.note_progress(total);
+                             });
+                           });
   }
 
   void process_sweeps(const std::vector<std::size_t>& numbers, std::size_t total) const {
@@ -60,6 +62,22 @@ class Processor {
     part_.add(processed);
   }
 
+  void add_to(Integrator& integrator, const expt::Recording& recording,
+              const SpottedFrames& searched, Crew::Worker& worker) const {
+    if (recording.is_sweep()) return integrator.add(recording, searched.frames);
+    const expt::Capture& capture = searched.spotted.capture;
+    const bool is_read = searched.frames.reader != nullptr;
+    const auto series = series_.series_of(capture.experiment, worker.cache);
+    if (series && series->shadows().suits(searched.frames, capture.experiment.beam)) {
+      return integrator.add_of_series(
+          recording, is_read ? searched.frames : expt::open_frames(recording, {}, worker.cache),
+          *series, worker.pixels, is_read);
+    }
+    const expt::RecordedFrames frames =
+        is_read ? searched.frames : crew_.frames_of(capture, worker, /*is_again=*/true);
+    integrator.add(recording, frames, worker.pixels);
+  }
+
   // It goes by way of a list, and so gives what `integrate` would make of that.
   void integrate_into(ProcessedCapture& processed, const SpottedFrames& searched,
                       Crew::Worker& worker) const {
@@ -76,11 +94,7 @@ class Processor {
     const IntegrationOptions options{options_.dmin_A, {}, options_.widths, options_.spots.criteria};
     const Log log{processed.is_sweep ? crew_.log().on_message : nullptr, crew_.log().is_cancelled};
     Integrator integrator(options, *worker.port, log, experiments, worker.tilings);
-    const expt::RecordedFrames frames =
-        searched.frames.reader ? searched.frames
-                               : crew_.frames_of(spotted.capture, worker, /*is_again=*/true);
-    integrator.add(expt::group_by_images(experiments).front(), frames,
-                   processed.is_sweep ? std::span<std::int32_t>() : worker.pixels);
+    add_to(integrator, expt::group_by_images(experiments).front(), searched, worker);
     integrator.sort_reflections();
     std::vector<expt::Integrated>& rows = integrator.reflections;
     if (std::ranges::none_of(rows, &expt::Integrated::is_summed)) return;
@@ -104,6 +118,7 @@ class Processor {
   const LatticeFinder& finder_;
   Crew& crew_;
   PartWriter& part_;
+  mutable StillSeriesCache series_;
 };
 
 }  // namespace
@@ -152,9 +167,7 @@ ProcessedFrames Engine::process(const FrameFiles& files, const std::filesystem::
   PartWriter part(folder, share);
   const Processor processor(options, finder, crew, part);
   processor.process_sweeps(sweeps, total);
-  for_each_lot_of_stills(*captures, first, first + count, [&](const std::vector<std::size_t>& lot) {
-    processor.process_stills(lot, total);
-  });
+  processor.process_stills(first, first + count, total);
   part.finish(crew.skipped(/*must_have_read=*/share.count == 1));
 
   ProcessedFrames result{{captures->size()}, finder.crystals(), {}, {}};

@@ -207,6 +207,12 @@ FrameFile FrameCache::open(const std::filesystem::path& path) {
   return file;
 }
 
+void FrameCache::adopt_file_of(FrameCache& other) {
+  if (&other == this) return;
+  const std::scoped_lock lock(file_mutex_, other.file_mutex_);
+  if (other.file_ && (!file_ || file_->first != other.file_->first)) file_ = other.file_;
+}
+
 // Stills may each have their own files. The latest are kept.
 std::shared_ptr<const PixelCorrections> FrameCache::corrections(
     const std::shared_ptr<const Detector>& detector, const std::vector<Panel>& panels,

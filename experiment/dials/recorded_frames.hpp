@@ -48,6 +48,8 @@ struct RecordedFrames {
 class FrameCache {
  public:
   FrameFile open(const std::filesystem::path& path);
+  // To open a file is to read its mask, which for a large detector takes long.
+  void adopt_file_of(FrameCache& other);
   // `panels` are those of the detector, but perhaps for a gain that is the same in every call.
   std::shared_ptr<const PixelCorrections> corrections(
       const std::shared_ptr<const Detector>& detector, const std::vector<Panel>& panels,

@@ -60,10 +60,15 @@ void require_valid(const Indexing& problem) {
   insist(std::accumulate(problem.spot_counts.begin(), problem.spot_counts.end(), std::size_t{0}) ==
              problem.spots_per_A.size(),
          "the spot_counts must add up to the number of spots");
+  double most_square = 0;
+  double squares = 0;
   for (const std::array<double, 3>& spot : problem.spots_per_A) {
-    limits::require(to_vector(spot).norm() * lengths_A.maxCoeff(), limits::kSpotIndex,
-                    "the largest index of a spot");
+    most_square = std::max(most_square, to_vector(spot).squaredNorm());
+    squares += to_vector(spot).squaredNorm();
   }
+  insist(std::isfinite(squares), "the spots of the frames hold NaN or infinity");
+  limits::require(std::sqrt(most_square) * lengths_A.maxCoeff(), limits::kSpotIndex,
+                  "the largest index of a spot");
 }
 
 }  // namespace braggbench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include <lz4.h>
@@ -65,6 +66,11 @@ void transpose_bytes(const std::byte* __restrict rows, std::size_t columns,
 
 // Eight rows, one for each bit, become one byte of each of `count` elements.
 void join_bits(std::byte* bit_rows, std::size_t count, std::byte* bytes) {
+  // The higher bytes of most counts are 0.
+  if (bit_rows[0] == std::byte{0} && std::memcmp(bit_rows, bit_rows + 1, count - 1) == 0) {
+    std::memset(bytes, 0, count);
+    return;
+  }
   swap_squares<1>(bit_rows, count / 8, std::byte{0x55});
   swap_squares<2>(bit_rows, count / 8, std::byte{0x33});
   swap_squares<4>(bit_rows, count / 8, std::byte{0x0f});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -77,6 +78,19 @@ std::array<std::int32_t, bb_chunks::kMarks> marks_of(const FrameSource& source) 
   return marks;
 }
 
+void replace_special_values(const FrameSource& source, std::int32_t masked,
+                            std::span<std::int32_t> pixels) {
+  const int has_marks = source.masked_values.empty() ? 0 : 1;
+  const auto marks =
+      has_marks != 0 ? marks_of(source) : std::array<std::int32_t, bb_chunks::kMarks>{};
+  const std::int32_t least = source.is_unsigned ? 0 : INT32_MIN;
+  for (std::int32_t& pixel : pixels) {
+    int matches = 0;
+    for (const std::int32_t mark : marks) matches |= static_cast<int>(pixel == mark);
+    pixel = (matches & has_marks) != 0 ? masked : pixel < least ? INT32_MAX : pixel;
+  }
+}
+
 // 0 unless the frame has a chunk with a sound header.
 std::size_t block_bytes_of(const FrameSource& source, std::uint32_t frame) {
   const std::size_t decoded_bytes = source.shape.pixel_count() * source.element_bytes;
@@ -121,16 +135,16 @@ void FrameFile::mask_invalid(std::span<std::int32_t> pixels) const {
   if (pixels.size() != shape().pixel_count()) throw std::logic_error("not one frame");
   const std::int32_t masked = holds_reals() ? kMaskedReal : BB_MASKED_PIXEL;
   if (!source_->masked_values.empty() || source_->is_unsigned) {
-    const bool has_marks = !source_->masked_values.empty();
-    const auto marks =
-        has_marks ? marks_of(*source_) : std::array<std::int32_t, bb_chunks::kMarks>{};
-    const std::int32_t least = source_->is_unsigned ? 0 : INT32_MIN;
-    for (std::int32_t& pixel : pixels) {
-      int matches = 0;
-      for (const std::int32_t mark : marks) matches |= static_cast<int>(pixel == mark);
-      pixel = (matches & static_cast<int>(has_marks)) != 0 ? masked
-              : pixel < least                              ? INT32_MAX
-                                                           : pixel;
+    std::uint32_t least_special = 1U << 31U;
+    for (const std::int32_t mark : source_->masked_values)
+      least_special = std::min(least_special, static_cast<std::uint32_t>(mark));
+    constexpr std::size_t kRun = 256;
+    for (std::size_t first = 0; first < pixels.size(); first += kRun) {
+      const std::span run = pixels.subspan(first, std::min(kRun, pixels.size() - first));
+      // No value is above the union of their bits, so most runs need no closer look.
+      if (std::accumulate(run.begin(), run.end(), 0U, std::bit_or<std::uint32_t>()) >=
+          least_special)
+        replace_special_values(*source_, masked, run);
     }
   }
   for (const std::uint32_t element : source_->masked_elements) pixels[element] = masked;
@@ -151,9 +165,11 @@ std::optional<FrameChunks> FrameFile::chunks(std::uint32_t sample) const {
   auto mask = std::make_shared<std::vector<std::uint64_t>>((shape().pixel_count() + 63) / 64);
   for (const std::uint32_t element : source_->masked_elements)
     (*mask)[element / 64] |= std::uint64_t{1} << element % 64;
-  return {{format, mask, [source = source_](std::uint32_t frame, std::span<std::uint8_t> room) {
-             return source->read_stored(frame, std::as_writable_bytes(room));
-           }}};
+  return {{format, mask, std::bind_front(&FrameFile::read_chunk, *this)}};
+}
+
+std::size_t FrameFile::read_chunk(std::uint32_t frame, std::span<std::uint8_t> room) const {
+  return source_->read_stored(frame, std::as_writable_bytes(room));
 }
 
 }  // namespace braggbench

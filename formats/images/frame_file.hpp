@@ -62,6 +62,8 @@ class FrameFile {
   // For a GPU to do the work of `read` and `mask_invalid`. Nothing unless the file has such a chunk
   // for the frame `sample`.
   [[nodiscard]] std::optional<FrameChunks> chunks(std::uint32_t sample) const;
+  // As FrameChunks::reader, for a file that has them.
+  [[nodiscard]] std::size_t read_chunk(std::uint32_t frame, std::span<std::uint8_t> room) const;
 
   // The greatest value that is no overload, if the file says: Count_cutoff - 1, saturation_value.
   [[nodiscard]] std::optional<std::int32_t> most_trusted() const;

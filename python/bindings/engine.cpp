@@ -6,6 +6,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -128,8 +129,9 @@ Array find_spots(WatchedEngine& self, const InputArray<std::int32_t, nb::ndim<4>
   }));
 }
 
-// Each lattice has the setting of the cell that is given.
-std::vector<std::vector<CellAxes>> find_lattices(
+// A row for each lattice, in the setting of the cell that is given, and the end of each frame's
+// rows.
+std::pair<Array, std::vector<std::size_t>> find_lattices(
     WatchedEngine& self, const InputArray<double, nb::shape<-1, 3>>& spots_per_A,
     const std::vector<std::uint32_t>& counts, const InputArray<double, nb::shape<3, 3>>& axes_A,
     std::uint32_t most) {
@@ -140,10 +142,14 @@ std::vector<std::vector<CellAxes>> find_lattices(
   problem.spot_counts = counts;
   auto found = without_gil([&] { return self.engine.find_lattices(problem); });
   const Matrix3d from_reduced = (cell_A * matrix_of(problem.cell_A).inverse()).array().rint();
-  for (std::vector<CellAxes>& of_frame : found) {
-    for (CellAxes& lattice_A : of_frame) lattice_A = axes_of(from_reduced * matrix_of(lattice_A));
+  std::vector<CellAxes> rows;
+  std::vector<std::size_t> ends;
+  for (const std::vector<CellAxes>& of_frame : found) {
+    for (const CellAxes& lattice_A : of_frame)
+      rows.push_back(axes_of(from_reduced * matrix_of(lattice_A)));
+    ends.push_back(rows.size());
   }
-  return found;
+  return {table_of<double>(std::move(rows)), ends};
 }
 
 // Its columns are those of REFLECTION in results.py, with a status as its number.

@@ -81,13 +81,19 @@ def host_array(name: str, value: Any, kinds: str) -> NDArray[Any]:
     return array
 
 
-def triples(name: str, value: Any, rows: int | None = None) -> NDArray[np.float64]:
-    """Rows of three finite numbers."""
-    array = host_array(name, value, "iuf")
+def rows_of_three(name: str, value: Any, rows: int | None = None) -> NDArray[Any]:
+    is_plain = type(value) is np.ndarray and value.dtype.kind == "f"
+    array: NDArray[Any] = value if is_plain else host_array(name, value, "iuf")
     if array.ndim != 2 or array.shape[1] != 3 or rows not in (None, len(array)):
         raise InputError(
             f"{name} must have the shape ({rows or 'n'}, 3), not {array.shape}"
         )
+    return array
+
+
+def triples(name: str, value: Any, rows: int | None = None) -> NDArray[np.float64]:
+    """Rows of three finite numbers."""
+    array = rows_of_three(name, value, rows)
     if not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity")
     return np.ascontiguousarray(array, np.float64)

@@ -29,11 +29,15 @@ class Supervisor:
         # Always the same thread, since OpenMP keeps a team for each.
         self._worker = ThreadPoolExecutor(1, "braggbench")
 
+    def run_briefly(self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        """On the caller's thread, for work that is over before Ctrl-C could matter."""
+        self._refuse_fork()
+        with self._turn:
+            self._core.begin()
+            return work(*arguments)
+
     def run(self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        if os.getpid() != self._process:
-            raise PortError(
-                "an Engine does not survive a fork; make one in the new process"
-            )
+        self._refuse_fork()
         with self._turn:
             self._core.begin()
             future = self._worker.submit(work, *arguments)
@@ -45,6 +49,12 @@ class Supervisor:
                 raise
             finally:
                 self._pass_on_messages()
+
+    def _refuse_fork(self) -> None:
+        if os.getpid() != self._process:
+            raise PortError(
+                "an Engine does not survive a fork; make one in the new process"
+            )
 
     def _watch(self, future: "Future[Outcome]") -> Outcome:
         with Progress() as line:

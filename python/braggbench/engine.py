@@ -47,7 +47,8 @@ class Engine:
             whole("device", device, 0, 1023),
             0 if threads is None else whole("threads", threads, 1, 4096),
         )
-        self._run = Supervisor(self._core, progress).run
+        supervisor = Supervisor(self._core, progress)
+        self._run, self._run_briefly = supervisor.run, supervisor.run_briefly
 
     def variant_for(self, kernel: str) -> str:
         """The `PORT:VARIANT` that runs a kernel, such as "simulation"."""
@@ -240,16 +241,17 @@ class Engine:
         Returns:
             For each frame, an array of the shape (lattices, 3, 3), with the axes of each.
         """
-        spots = [_arguments.triples("each of frames", frame) for frame in frames]
         axes_A = _arguments.triples("cell_A", cell_A, 3)
         most = whole("max_lattices", max_lattices, 1, 8)
+        spots = [_arguments.rows_of_three("each of frames", frame) for frame in frames]
         if not spots:
             return []
-        counts = [len(frame) for frame in spots]
-        found = self._run(
-            self._core.find_lattices, np.concatenate(spots), counts, axes_A, most
+        # The library refuses a spot that is not finite.
+        rows, ends = (self._run if len(spots) > 1 else self._run_briefly)(
+            self._core.find_lattices, np.concatenate(spots, dtype=np.float64), list(map(len, spots)), axes_A, most
         )
-        return [np.reshape(lattices, (-1, 3, 3)) for lattices in found]
+        lattices = rows.reshape(-1, 3, 3)
+        return [lattices[first:end] for first, end in zip([0, *ends], ends)]
 
     def integrate(
         self,

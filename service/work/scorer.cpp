@@ -7,6 +7,7 @@
 #include "api/captures/lattice_finder.hpp"
 #include "api/solving.hpp"
 #include "experiment/quality/frame_quality.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench::service {
 namespace {
@@ -169,26 +170,35 @@ void Scorer::add_lattices(std::span<const Scored> parts, Json& figures) const {
   figures["fraction_indexed"] = static_cast<double>(indexed) / all;
 }
 
+Json Scorer::score_of(const std::variant<Scored, std::string>& found, std::uint64_t frame,
+                      bool with_spots) const {
+  if (const auto* damage = std::get_if<std::string>(&found)) {
+    Json failure{{"frame", frame}, {"error", *damage}};
+    failure["text"] = text_of(failure);
+    return failure;
+  }
+  const auto& scored = std::get<Scored>(found);
+  Json figures = figures_of({&scored, 1});
+  figures["frame"] = frame;
+  std::string text = text_of(figures);
+  if (with_spots)
+    text.insert(text.size() - 1, R"(,"spots":)" + spot_columns(scored.spots, scored.radii_per_A));
+  return score_with(figures, frame, std::move(text));
+}
+
 Json Scorer::each_frame(std::uint64_t first, std::uint64_t count, bool with_spots) {
-  Json scores = Json::array();
+  std::vector<Json> scores;
   while (scores.size() < count) {
-    for (const auto& found : search_each(first + scores.size(), count - scores.size())) {
-      const std::uint64_t frame = first + scores.size() + 1;
-      if (const auto* damage = std::get_if<std::string>(&found)) {
-        Json failure{{"frame", frame}, {"error", *damage}};
-        failure["text"] = text_of(failure);
-        scores.push_back(failure);
-        continue;
-      }
-      const auto& scored = std::get<Scored>(found);
-      Json figures = figures_of({&scored, 1});
-      figures["frame"] = frame;
-      std::string text = text_of(figures);
-      if (with_spots)
-        text.insert(text.size() - 1,
-                    R"(,"spots":)" + spot_columns(scored.spots, scored.radii_per_A));
-      scores.push_back(score_with(figures, frame, std::move(text)));
-    }
+    const std::size_t done = scores.size();
+    const auto found = search_each(first + done, count - done);
+    scores.resize(done + found.size());
+    // Indexing needs the port, which takes one thread at a time.
+    in_parallel(
+        found.size(), 16,
+        [&](std::uint64_t n, std::size_t /*thread*/) {
+          scores[done + n] = score_of(found[n], first + done + n + 1, with_spots);
+        },
+        scoring_.wants_index ? 1 : worker_count());
   }
   return scores;
 }

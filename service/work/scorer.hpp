@@ -38,6 +38,8 @@ class Scorer {
   // For each frame of the next stretch, its spots or why it has none.
   std::vector<std::variant<Scored, std::string>> search_each(std::uint64_t first,
                                                              std::uint64_t most);
+  [[nodiscard]] Json score_of(const std::variant<Scored, std::string>& found, std::uint64_t frame,
+                              bool with_spots) const;
   [[nodiscard]] Json figures_of(std::span<const Scored> parts) const;
   void add_lattices(std::span<const Scored> parts, Json& figures) const;
 

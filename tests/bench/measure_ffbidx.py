@@ -41,12 +41,13 @@ def plant(random: np.random.Generator, false_share: float) -> tuple[Array, Array
 
 
 def is_right(found_A: Array | None, true_A: Array) -> bool:
+    """An unconstrained fit to one still leaves the cell a few percent off along the beam."""
     if found_A is None:
         return False
     change = found_A @ np.linalg.inv(true_A)
     whole = np.rint(change)
     return bool(
-        abs(change - whole).max() < 0.05 and round(abs(np.linalg.det(whole))) == 1
+        abs(change - whole).max() < 0.1 and round(abs(np.linalg.det(whole))) == 1
     )
 
 
@@ -56,15 +57,18 @@ def structure(*kinds: Any) -> Any:
 
 
 class Ffbidx:
-    """Through its C interface, with its own defaults but for the number of cells that it refines."""
+    """Through its C interface, with its defaults. Its Python package has others, which search more."""
 
-    def __init__(self, library: ctypes.CDLL, cells: int) -> None:
+    def __init__(self, library: ctypes.CDLL, cells: int, is_as_in_python: bool) -> None:
         self.library, self.cell_count = library, cells
         self.lasting, self.search, self.fit = (
             (ctypes.c_uint * 1024)() for _ in range(3)
         )
         library.set_defaults(self.lasting, self.search, self.fit)
         self.lasting[0], self.lasting[2] = cells, SPOTS
+        if is_as_in_python:
+            self.lasting[4] = True  # redundant_computations
+            self.search[4] = int(np.float32(0.1).view(np.uint32))  # dist1
         self.handle = library.create_indexer(self.lasting, False, None, None)
         if self.handle < 0:
             raise RuntimeError("ffbidx cannot use a GPU")
@@ -130,10 +134,10 @@ def main(library_file: str, *ports: str) -> None:
     import braggbench  # after ffbidx, which needs the newer C++ library
 
     entrants: dict[str, tuple[Indexer, list[Indexer]]] = {}
-    for cells in (1, 32):
-        several = [Ffbidx(library, cells) for _ in range(16)]
-        ways: list[Indexer] = [partial(shared_among, several[:n]) for n in (1, 4, 16)]
-        entrants[f"ffbidx, {cells} cell(s)"] = several[0], ways
+    for cells, defaults in [(1, "C"), (1, "Python"), (32, "Python")]:
+        several = [Ffbidx(library, cells, defaults == "Python") for _ in range(16)]
+        ways: list[Indexer] = [partial(shared_among, several[:n]) for n in (4, 16)]
+        entrants[f"ffbidx, {defaults}'s defaults, {cells} cell(s)"] = several[0], ways
     for port in ports or ["cuda"]:
         index = partial(ours, braggbench.Engine(port=port))
         entrants[port] = index, [index]

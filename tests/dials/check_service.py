@@ -16,6 +16,8 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
+from dials.command_line import find_spots_client
+
 PROGRAM = os.path.abspath(sys.argv[1])
 FRAMES = [
     "thaumatin/thau_3_2_0002.cbf.bz2",
@@ -54,21 +56,14 @@ def start(command: list[str], port_option: str) -> tuple[subprocess.Popen[bytes]
     raise RuntimeError(f"{command[0]} did not start")
 
 
-def ask_client(
-    port: int, frames: list[Path], parameters: list[str]
-) -> list[dict[str, Any]]:
-    words = [
-        "dials.find_spots_client",
-        "host=127.0.0.1",
-        f"port={port}",
-        "nproc=1",
-        "json=answers.json",
-        ALGORITHM,
-    ]
-    subprocess.run(
-        [*words, *parameters, *frames], check=True, stdout=subprocess.DEVNULL
-    )
-    return list(json.loads(Path("answers.json").read_text()))
+def ask_client(port: int, frames: list[Path], parameters: list[str]) -> list[dict[str, Any]]:
+    """Through the client's own function, since its option json= fails in DIALS 3.26."""
+    return [json.loads(find_spots_client.work("127.0.0.1", port, str(frame), [ALGORITHM, *parameters])) for frame in frames]
+
+
+def printed_by_client(port: int, *words: str | Path) -> str:
+    command = ["dials.find_spots_client", "host=127.0.0.1", f"port={port}", "nproc=1", *words]
+    return subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout
 
 
 def seconds_for(port: int, frame: Path) -> float:
@@ -100,8 +95,12 @@ def compare(ours: int, theirs: int, frames: list[Path]) -> None:
             worst_A = max(worst_A, *(abs(own[key] - other[key]) for key in ESTIMATES))
             assert worst_A < 0.1, (own, other)
     print(f"Equal counts, and resolutions within {worst_A:.2g} angstrom")
-    (indexed,) = ask_client(ours, frames[:1], ["index=True"])
-    assert indexed["lattices"] and indexed["fraction_indexed"] > 0.3, indexed
+    printed = [printed_by_client(port, ALGORITHM, *frames) for port in (ours, theirs)]
+    assert printed[0].count("<spot_count>") == len(frames), printed
+    assert [line for line in printed[0].splitlines() if "count" in line] == [line for line in printed[1].splitlines() if "count" in line], printed
+    assert "Success" in printed_by_client(ours, "ping")
+    indexed = printed_by_client(ours, frames[0], "index=True")
+    assert "<unit_cell>57." in indexed or "<unit_cell>58." in indexed, indexed
     # In turn, so that neither still holds the frame.
     rounds = [
         [(seconds_for(ours, frame), seconds_for(theirs, frame)) for frame in frames]

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <lz4.h>
 
+#include "experiment/dials/shadows/series_shadows.hpp"
 #include "formats/hdf5/lz4_chunks.hpp"
 #include "model/frames.hpp"
 #include "ports/common/algorithms/frames/chunk_stream.hpp"
@@ -65,6 +66,11 @@ struct Device {
   };
 
   explicit Device(bb_context& /*context*/) {}
+
+  template <class Step>
+  void each(std::uint64_t count, const Step& step) const {
+    for (std::uint64_t number = 0; number < count; ++number) step(number);
+  }
 
   template <class Step>
   void each_team(std::uint64_t count, const Step& step) const {
@@ -128,7 +134,7 @@ std::vector<std::uint32_t> values_of(std::size_t count) {
 }
 
 bb_chunks format_of(std::uint32_t element_bytes, std::uint32_t block_bytes, bool is_unsigned) {
-  return {element_bytes, block_bytes, is_unsigned, {}, nullptr, nullptr, nullptr};
+  return {element_bytes, block_bytes, is_unsigned, {}, nullptr, nullptr, nullptr, nullptr};
 }
 
 TEST(ChunkDecoding, GivesThePixelsOfEveryTypeAndSize) {
@@ -168,6 +174,22 @@ TEST(ChunkDecoding, LeavesToTheHostAllDamageThatTheHostRefuses) {
   }
   EXPECT_GT(refused, 100);
   EXPECT_GT(accepted, 100);
+}
+
+TEST(ChunkDecoding, BinsAsTheHostDoes) {
+  bb_frame_panel panel{};
+  panel.fast_count = 67;
+  panel.slow_count = 45;
+  panel.most_trusted = 1 << 30;
+  const std::vector<std::int32_t> pixels =
+      expected_of(values_of(67 * 45), format_of(4, 8192, false));
+  std::vector<std::int32_t> bins(std::size_t{16} * 11);
+  const ports::BinPixels step{panel, pixels.data(), bins.data()};
+  ASSERT_EQ(step.count(), bins.size());
+  for (std::size_t bin = 0; bin < bins.size(); ++bin) step(bin);
+  EXPECT_EQ(bins, shadows::in_bins({&panel, 1}, pixels));
+  EXPECT_THAT(
+      bins, testing::AllOf(testing::Contains(BB_MASKED_PIXEL), testing::Contains(testing::Gt(0))));
 }
 
 }  // namespace

@@ -136,3 +136,14 @@ def test_hdf5_without_geometry_asks_for_a_list():
         file["entry/data/data"] = np.ones((1, 9, 9), "i4")
     with pytest.raises(braggbench.InputError, match="not NXmx.*Give an .expt"):
         braggbench.spots("a.h5")
+
+
+def test_numbers_without_leading_zeros_form_one_sweep():
+    names = [
+        write_frame(f"a_{n}.cbf", Start_angle=f"{n} deg.", Angle_increment="1 deg.")
+        for n in range(8, 13)
+    ]
+    found = braggbench.spots(sorted(names))
+    assert [scan["image_range"] for scan in found.experiments["scan"]] == [[8, 12]]
+    assert found.experiments["imageset"][0]["template"].endswith("a_#.cbf")
+    assert not found.skipped

@@ -129,7 +129,8 @@ def test_noise_and_blank_frames_give_no_lattice(workspace, crystal):
 
 
 def test_another_cell_is_not_forced_on_the_spots():
-    assert not braggbench.index(*stills_of("hP").write(), cell=LYSOZYME).lattices
+    with pytest.warns(match="another cell than the given one: hP 62.0"):
+        assert not braggbench.index(*stills_of("hP").write(), cell=LYSOZYME).lattices
 
 
 @pytest.mark.parametrize(
@@ -257,3 +258,34 @@ def test_metrology_names_what_it_cannot_use(displaced):
         braggbench.metrology("a.expt", "given.refl")
     with pytest.raises(braggbench.InputError, match="index it first"):
         braggbench.metrology("given.expt", "a.refl")
+
+
+def test_a_cell_that_is_further_off_fits_no_part_of_the_true_lattices():
+    stills = Stills()
+    for _ in range(12):
+        stills.add([axes_of((70, 55, 40, 90, 90, 90))], spots=50, false_share=0)
+    with pytest.warns(match="another cell than the given one: oP"):
+        found = braggbench.index(*stills.write(), cell=(74, 55, 40, 90, 90, 90))
+    assert not found.lattices
+
+
+@pytest.mark.parametrize("cell", [LYSOZYME, None])
+def test_a_wrong_beam_centre_is_mended_and_gives_no_larger_cell(cell):
+    stills = stills_of("tP", count=4)
+    wrong = {"panels": [panel_at([-98.9, 100.5, -200], 2000)]}
+    with pytest.warns(match="moved by"):
+        found = braggbench.index(*stills.write(detector=wrong), cell=cell)
+    for one, (true,) in zip(found.lattices, stills.truths, strict=True):
+        assert is_same_lattice(one.cell_A, true)
+    origin_mm = found.experiments["detector"][0]["panels"][0]["origin"]
+    assert origin_mm == pytest.approx([-100, 100, -200], abs=0.1)
+
+
+def test_metrology_takes_back_the_spots_that_the_old_geometry_rejected():
+    stills = Stills()
+    for _ in range(20):
+        stills.add([axes_of(LYSOZYME)], false_share=0)
+    near = {"panels": [panel_at([-100.15, 100, -200], 2000)]}
+    found = braggbench.index(*stills.write(detector=near), cell=LYSOZYME, out=["a.expt", "a.refl"])
+    refined = braggbench.metrology("a.expt", "a.refl")
+    assert refined.table["spots"][0] > len(found.table)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import eiger
 import h5py
 import numpy as np
 import pytest
@@ -139,7 +140,7 @@ def test_frames_that_cannot_be_read_at_all_leave_earlier_results(workspace, cbf_
 
 
 def test_a_blank_run_says_so(workspace, cbf_files):
-    workspace.run("process --out out", cbf_files[5])
+    workspace.run("process --out out", cbf_files[5], status=3)
     assert "No lattice was found" in workspace.out
     assert "0 of 1, 0.0%" in Path("out/report.html").read_text()
 
@@ -169,3 +170,38 @@ def test_a_sweep_is_indexed_and_integrated_round_a_damaged_frame(workspace, step
     summed = rest.table[rest.table["status"] == "ok"]
     assert len(rest.lattices) == 1 and len(summed) > 100
     assert not np.any((summed["z0"] <= 5) & (summed["z1"] > 5))
+
+
+def test_a_table_of_other_frames_is_refused(workspace, cbf_files):
+    workspace.run("spots --out a.refl", *cbf_files[:4])
+    workspace.run("index --out a.expt a.refl", *cbf_files[:4])
+    workspace.run("index --out a.expt a.refl", *cbf_files[1:5], status=2)
+    assert "does not show the spots" in workspace.err
+
+
+@pytest.mark.parametrize("port", os.environ.get("BRAGGBENCH_GPU_PORTS", "openmp").split())
+def test_a_long_file_has_its_fixed_and_its_passing_shadows_masked(workspace, port):
+    case = workspace.write("a.toml", CASE.replace("0.005", "0.05"))
+    workspace.run("campaign --port openmp --images 1 --out one --case", case)
+    (lit,) = braggbench.read_frames("one/master.h5").astype("<u4")
+    fixed = lit.copy()
+    fixed[:, 380:] = 0
+    passing = fixed.copy()
+    passing[:140] = 0
+    chunks = [eiger.chunk_of(fixed)] * 64
+    chunks[7], chunks[9] = eiger.chunk_of(passing), None
+    with h5py.File("one/master.h5") as given, h5py.File("long.h5", "w") as file:
+        given.copy("entry", file)
+        del file["entry/data"], file["entry/instrument/beam/incident_wavelength"]
+        file["entry/instrument/beam/incident_wavelength"] = 1.3
+        file["entry/instrument/beam/incident_wavelength"].attrs["units"] = "angstrom"
+        eiger.write_chunks(file.create_group("entry/data"), "data", chunks, lit.shape, "<u4")
+    workspace.run(f"process long.h5 --port {port} --out out {CRYSTAL}", status=2)
+    assert "frame 10 of" in workspace.err
+    table = np.genfromtxt("out/reflections.tsv", None, names=True, encoding="utf-8")
+    summed = table[table["status"] == "ok"]
+    assert len(set(summed["lattice"])) == 63 and summed["x"].max() < 380
+    usual, shaded = (summed[summed["lattice"] == n] for n in (6, 7))
+    assert usual["y"].min() < 100 and shaded["y"].min() > 140
+    assert np.any(table["status"][table["lattice"] == 6] == "shadow")
+    assert len(shaded) > 0.9 * np.count_nonzero(usual["y"] > 165)

@@ -26,9 +26,11 @@ class Strip {
         reach_(reach),
         half_(squares_in_half(table.square(middle, reach))) {}
 
-  // As many as bring it to 1,000 photons, within reason.
+  static constexpr double kPhotonsInHalf = 500;
+
+  // As many as bring it to those photons, within reason.
   static int squares_in_half(const Photons& square) {
-    return static_cast<int>(std::clamp(500 / std::max(square.expected, 1.0), 1.0, 16.0));
+    return static_cast<int>(std::clamp(kPhotonsInHalf / std::max(square.expected, 1.0), 1.0, 16.0));
   }
 
   [[nodiscard]] bool is_arm(const ArmRule& rule, double darker) const {
@@ -63,7 +65,11 @@ class Strip {
   [[nodiscard]] int tiles_in_half() const { return half_ * (2 * reach_ + 1) + reach_; }
 
   [[nodiscard]] Place at(int along, int aside) const {
-    const auto nearest = [](double value) { return static_cast<int>(std::floor(value + 0.5)); };
+    // No strip is so long, and a cast costs far less than floor().
+    constexpr int kBeyond = 4096;
+    const auto nearest = [](double value) {
+      return static_cast<int>(value + (kBeyond + 0.5)) - kBeyond;
+    };
     return {middle_.x + nearest(along * direction_[0] - aside * direction_[1]),
             middle_.y + nearest(along * direction_[1] + aside * direction_[0])};
   }
@@ -101,15 +107,21 @@ std::vector<Place> find_arms_of_reach(const Tiling& tiling, const TiledPanel& pa
   };
 
   const int step = std::max(1, reach / 2);
+  std::vector<int> dim_columns(panel.columns + 1);
   for (int row = 0; row * step < panel.rows; ++row) {
-    for (int column = 0; column * step < panel.columns; ++column) {
-      const Place middle{column * step, row * step};
-      const Photons square = table.square(middle, reach);
-      if (square.expected < 0.5 || !square.is_below(kToFind.share)) continue;
-      // Long strips overlap so much that one in seven will do.
-      if (Strip::squares_in_half(square) < 8 || (column + 3 * row) % 7 == 0)
-        add_if_arm(middle, kToFind);
-    }
+    // Noise makes this test hard to foresee, so it lists the columns without a branch.
+    std::size_t count = 0;
+    int seventh = 3 * row % 7;
+    table.for_each_square(
+        {0, row * step}, panel.columns, step, reach, [&](Place middle, const Photons& square) {
+          // Long strips overlap so much that one in seven will do.
+          const double least_expected = seventh == 0 ? 0.5 : Strip::kPhotonsInHalf / 8;
+          seventh = seventh == 6 ? 0 : seventh + 1;
+          dim_columns[count] = middle.x;
+          count += static_cast<int>(square.expected >= least_expected) &
+                   static_cast<int>(square.seen < kToFind.share * square.expected);
+        });
+    for (const int x : std::span(dim_columns).first(count)) add_if_arm({x, row * step}, kToFind);
   }
   // The list grows meanwhile.
   for (std::size_t followed = 0; followed < arms.size();) add_if_arm(arms[followed++], kToFollow);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string_view>
 #include <utility>
 
 #include "experiment/dials/shadows/arms.hpp"
@@ -68,11 +69,12 @@ class PanelSearch {
     for (const int reach : kReaches) {
       const int half_step = reach / 2;
       for (int y = 0; y < panel_.rows + half_step; y += 2 * half_step + 1) {
-        for (int x = 0; x < panel_.columns + half_step; x += 2 * half_step + 1) {
-          const Photons square = table_.square({x, y}, reach);
-          if (square.is_below(kDim) && square.is_surely_below(kPenumbra, 3))
-            mark_middle({x, y}, reach, state_of({x, y}, reach, square, darker));
-        }
+        table_.for_each_square({0, y}, panel_.columns + half_step, 2 * half_step + 1, reach,
+                               [&](Place middle, const Photons& square) {
+                                 if (square.is_surely_below(kPenumbra, 3) && square.is_below(kDim))
+                                   mark_middle(middle, reach,
+                                               state_of(middle, reach, square, darker));
+                               });
       }
     }
     grow(INT32_MAX, [&](Place place) { return states_[panel_.tile(place)] == dim; });
@@ -150,13 +152,12 @@ class PanelSearch {
   // The tiles in shadow that have an open neighbour.
   [[nodiscard]] std::vector<Place> rim() const {
     std::vector<Place> places;
-    for (int y = 0; y < panel_.rows; ++y) {
-      for (int x = 0; x < panel_.columns; ++x) {
-        if (states_[panel_.tile({x, y})] != shadow) continue;
-        const std::array<Place, 4> near = four_round({x, y}, 1);
-        if (std::any_of(near.begin(), near.end(), [&](Place place) { return is_open(place); }))
-          places.push_back({x, y});
-      }
+    const auto own = states_.subspan(panel_.first_tile, panel_.columns * panel_.rows);
+    const std::string_view marks(reinterpret_cast<const char*>(own.data()), own.size());
+    for (std::size_t n = marks.find(shadow); n < marks.size(); n = marks.find(shadow, n + 1)) {
+      const Place dark{static_cast<int>(n % panel_.columns), static_cast<int>(n / panel_.columns)};
+      if (std::ranges::any_of(four_round(dark, 1), [&](Place place) { return is_open(place); }))
+        places.push_back(dark);
     }
     return places;
   }

@@ -31,8 +31,10 @@ struct Photons {
   // By the Poisson deviance 2 (n ln(n / m) - n + m), which is sigmas^2.
   [[nodiscard]] bool is_surely_below(double share, double sigmas = 5.5) const {
     const double mean = share * expected;
-    if (seen >= mean || 2 * mean < sigmas * sigmas) return false;
     const double n = std::max(seen, 1e-9);
+    // Since ln x <= x - 1, this spares most of the logarithms.
+    const double lack = mean - n;
+    if (2 * lack * std::abs(lack) <= sigmas * sigmas * mean) return false;
     return 2 * (n * std::log(n / mean) - n + mean) > sigmas * sigmas;
   }
 };
@@ -57,17 +59,25 @@ class PhotonTable {
   }
 
   // The photons in the part of the square that lies on the panel.
-  [[nodiscard]] Photons square(Place middle, int reach) const {
+  [[nodiscard, gnu::always_inline]] Photons square(Place middle, int reach) const {
     const int left = std::clamp(middle.x - reach, 0, columns_);
     const int right = std::clamp(middle.x + reach + 1, 0, columns_);
     const int top = std::clamp(middle.y - reach, 0, rows_);
     const int bottom = std::clamp(middle.y + reach + 1, 0, rows_);
-    const Photons& a = corners_[corner(left, top)];
-    const Photons& b = corners_[corner(right, top)];
-    const Photons& c = corners_[corner(left, bottom)];
-    const Photons& d = corners_[corner(right, bottom)];
-    return {(d.seen - c.seen) - (b.seen - a.seen),
-            (d.expected - c.expected) - (b.expected - a.expected)};
+    return between(&corners_[corner(0, top)], &corners_[corner(0, bottom)], left, right);
+  }
+
+  // Calls visit(middle, square) for every `step`th tile of the row of `first`, from there to the
+  // column `end`.
+  template <class Visit>
+  void for_each_square(Place first, int end, int step, int reach, const Visit& visit) const {
+    const Photons* above = &corners_[corner(0, std::clamp(first.y - reach, 0, rows_))];
+    const Photons* below = &corners_[corner(0, std::clamp(first.y + reach + 1, 0, rows_))];
+    for (int x = first.x, columns = columns_; x < end; x += step) {
+      const int left = std::clamp(x - reach, 0, columns);
+      const int right = std::min(x + reach + 1, columns);
+      visit(Place{x, first.y}, between(above, below, left, right));
+    }
   }
 
   // That of the least square in which so many photons are expected, or else of the largest.
@@ -79,6 +89,12 @@ class PhotonTable {
   }
 
  private:
+  static Photons between(const Photons* above, const Photons* below, int left, int right) {
+    return {(below[right].seen - below[left].seen) - (above[right].seen - above[left].seen),
+            (below[right].expected - below[left].expected) -
+                (above[right].expected - above[left].expected)};
+  }
+
   [[nodiscard]] std::size_t corner(int x, int y) const {
     return static_cast<std::size_t>(y) * (columns_ + 1) + x;
   }

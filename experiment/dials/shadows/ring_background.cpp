@@ -21,9 +21,10 @@ constexpr double kInsideWaterRing_A = 7;
 struct Response {
   double pedestal = 0;  // that which has not been subtracted
   double gain = 1;
+  double per_gain = 1;
 
   [[nodiscard]] double photons(const TileSums& tile) const {
-    return (tile.counts - pedestal * tile.pixels) / gain;
+    return (tile.counts - pedestal * tile.pixels) * per_gain;
   }
 };
 
@@ -70,6 +71,7 @@ Response response_of(const FrameSums& sums, double least_gain) {
     if (mean > 0 && tile.variance > 0) dispersions.push_back(tile.variance / mean);
   }
   if (!dispersions.empty()) response.gain = std::max(least_gain, quantile_of(dispersions, 0.5));
+  response.per_gain = 1 / response.gain;
   return response;
 }
 
@@ -81,10 +83,9 @@ double most_on(double background) {
 // How a background may vary round a ring: not at all, as it is often simulated; with the solid
 // angle, as fluorescence; with the polarisation too, as scattering; or as a mixture of those.
 constexpr int kShapeCount = 4;
-std::array<float, kShapeCount> shapes_at(const Tile& tile) {
-  return {1, tile.solid_angle, tile.solid_angle * tile.polarization,
-          tile.solid_angle * (1 + tile.polarization)};
-}
+// Each is a sum of the first three, with these weights.
+constexpr std::array<std::array<double, 3>, kShapeCount> kShapes{
+    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}}};
 
 // A piece of a ring, without its spots.
 struct Arc {
@@ -108,17 +109,25 @@ std::optional<Arc> measure_arc(std::span<const std::uint32_t> tiles, const Tilin
 
   Arc arc;
   double spots = 0;
+  float even = 0;
+  float by_angle = 0;
+  float polarised = 0;
   for (const std::uint32_t number : tiles) {
-    const double share = sums.tiles[number].pixels / kTilePixels;
+    const float share = sums.tiles[number].pixels / kTilePixels;
     const double photons = response.photons(sums.tiles[number]);
     if (photons > most * share) {
       spots += share;
       continue;
     }
     arc.photons += photons;
-    const std::array<float, kShapeCount> shapes = shapes_at(tiling.tiles()[number]);
-    for (int shape = 0; shape < kShapeCount; ++shape) arc.shapes[shape] += share * shapes[shape];
+    const Tile& tile = tiling.tiles()[number];
+    even += share;
+    by_angle += share * tile.solid_angle;
+    polarised += share * tile.solid_angle * tile.polarization;
   }
+  for (int shape = 0; shape < kShapeCount; ++shape)
+    arc.shapes[shape] =
+        kShapes[shape][0] * even + kShapes[shape][1] * by_angle + kShapes[shape][2] * polarised;
   arc.photons = std::max(arc.photons, 0.0);
   if (!(arc.shapes[1] > 0) || spots > 0.3 * std::min(arc.shapes[0], arc.photons))
     return std::nullopt;
@@ -267,19 +276,27 @@ std::vector<TileBackground> compare_with_rings(const Tiling& tiling, const Frame
   levels = without_peaks(levels);
   relight_covered_rings(levels, tiling.rings_above(kInsideWaterRing_A));
 
+  // In photons a pixel, for each of the first three shapes.
+  std::vector<std::array<double, 3>> weights(levels.size());
+  for (std::size_t ring = 0; ring < levels.size(); ++ring) {
+    const RingLevel& level = levels[ring];
+    for (int n = 0; n < 3 && level.photons >= kLeastBackground; ++n)
+      weights[ring][n] = kShapes[level.shape][n] * level.photons / (level.mean_shape * kTilePixels);
+  }
   std::vector<TileBackground> backgrounds(sums.tiles.size());
   for (std::size_t n = 0; n < backgrounds.size(); ++n) {
     const Tile& tile = tiling.tiles()[n];
-    const RingLevel& level = levels[tile.ring];
-    if (level.photons < kLeastBackground) continue;
+    const auto [even, by_angle, polarised] = weights[tile.ring];
+    const double per_pixel = even + tile.solid_angle * (by_angle + polarised * tile.polarization);
+    if (per_pixel == 0) continue;
     const double pixels = sums.tiles[n].pixels;
-    const double per_pixel =
-        level.photons * shapes_at(tile)[level.shape] / (level.mean_shape * kTilePixels);
     const double expected = per_pixel * pixels;
-    const double photons = response.photons(sums.tiles[n]);
-    if (photons > most_on(2 * expected)) continue;
-    const double seen = photons > most_on(expected) ? kBrightBackground * expected : photons;
-    const double weight = per_pixel / std::max(per_pixel, noise * noise);
+    double seen = response.photons(sums.tiles[n]);
+    if (seen > most_on(expected)) {
+      if (seen > most_on(2 * expected)) continue;
+      seen = kBrightBackground * expected;
+    }
+    const double weight = per_pixel < noise * noise ? per_pixel / (noise * noise) : 1;
     backgrounds[n] = {static_cast<float>(weight * (seen + doubt * pixels)),
                       static_cast<float>(weight * expected)};
   }

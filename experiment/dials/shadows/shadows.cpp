@@ -52,8 +52,23 @@ void mask_outline(std::span<const std::uint32_t> outline, const TiledPanel& tile
 
 Shadows::Shadows(const FrameLayout& layout, const Tiling& tiling, double gain,
                  const FrameReader& read)
-    : tiling_(tiling), gain_(gain), moving_(layout.frame_count), found_(layout.frame_count) {
-  if (layout.frame_count > 1) find_fixed(layout, read);
+    : tiling_(tiling),
+      gain_(gain),
+      knows_fixed_(layout.frame_count > 1),
+      moving_(layout.frame_count),
+      found_(layout.frame_count) {
+  if (knows_fixed_) find_fixed(layout, read);
+}
+
+Shadows Shadows::with_fixed_only() const {
+  Shadows one({}, tiling_, gain_, {});
+  one.knows_fixed_ = knows_fixed_;
+  one.fixed_ = fixed_;
+  return one;
+}
+
+void Shadows::mask_fixed(std::span<std::int32_t> pixels) const {
+  for (const TiledPanel& panel : tiling_.panels()) mask_outline(fixed_, panel, pixels);
 }
 
 std::vector<TileBackground> Shadows::backgrounds_of(std::span<const std::int32_t> pixels) const {
@@ -108,13 +123,11 @@ void Shadows::find_fixed(const FrameLayout& layout, const FrameReader& read) {
 
 void Shadows::mask(std::uint32_t frame, std::span<std::int32_t> pixels) {
   std::call_once(found_.at(frame), [&] {
-    const Search search = moving_.size() == 1 ? Search::arms_too : Search::without_arms;
+    const Search search = knows_fixed_ ? Search::without_arms : Search::arms_too;
     moving_[frame] = outline_of(find_dark_tiles(tiling_, backgrounds_of(pixels), search));
   });
-  for (const TiledPanel& panel : tiling_.panels()) {
-    mask_outline(fixed_, panel, pixels);
-    mask_outline(moving_[frame], panel, pixels);
-  }
+  mask_fixed(pixels);
+  for (const TiledPanel& panel : tiling_.panels()) mask_outline(moving_[frame], panel, pixels);
 }
 
 bool Shadows::found_any() const {

@@ -23,6 +23,10 @@ class Shadows {
   // may call it at once.
   void mask(std::uint32_t frame, std::span<std::int32_t> pixels);
 
+  // For one further frame like these.
+  [[nodiscard]] Shadows with_fixed_only() const;
+  void mask_fixed(std::span<std::int32_t> pixels) const;
+
   // On the frames that have been masked so far.
   [[nodiscard]] bool found_any() const;
 
@@ -43,6 +47,7 @@ class Shadows {
 
   const Tiling& tiling_;
   double gain_;
+  bool knows_fixed_;
   Outline fixed_;
   std::vector<Outline> moving_;        // by frame
   std::vector<std::once_flag> found_;  // by frame

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace braggbench::shadows {
 namespace {
@@ -59,30 +58,35 @@ int azimuth_step(double x, double y) {
 struct ColumnSums {
   explicit ColumnSums(std::size_t width) : pixels(width), counts(width), squares(width) {}
 
-  void add(const std::int32_t* row, const bb_frame_panel& panel) {
+  // The rows that a panel lacks are given as masked ones.
+  void set(std::array<const std::int32_t*, kTileSide> rows, const bb_frame_panel& panel) {
     const std::size_t width = panel.fast_count;
     const std::int32_t least = panel.least_trusted;
     const std::int32_t most = panel.most_trusted;
     for (std::size_t x = 0; x < width; ++x) {
-      const int is_valid = static_cast<int>(row[x] >= least) & static_cast<int>(row[x] <= most);
-      const auto value = static_cast<float>(row[x] & -is_valid);
-      pixels[x] += static_cast<float>(is_valid);
-      counts[x] += value;
-      squares[x] += value * value;
+      int valid = 0;
+      float sum = 0;
+      float square_sum = 0;
+      for (const std::int32_t* row : rows) {
+        const int is_valid = static_cast<int>(row[x] >= least) & static_cast<int>(row[x] <= most);
+        const auto value = static_cast<float>(row[x] & -is_valid);
+        valid += is_valid;
+        sum += value;
+        square_sum += value * value;
+      }
+      pixels[x] = static_cast<float>(valid);
+      counts[x] = sum;
+      squares[x] = square_sum;
     }
   }
 
-  // Clears the columns that it sums.
-  TileSums take_tile(std::size_t column) {
-    float n = 0;
-    float sum = 0;
-    float square_sum = 0;
-    for (std::size_t x = column * kTileSide; x < (column + 1) * kTileSide; ++x) {
-      n += std::exchange(pixels[x], 0);
-      sum += std::exchange(counts[x], 0);
-      square_sum += std::exchange(squares[x], 0);
-    }
-    return {n, sum, n > 1 ? std::max(0.0F, (n * square_sum - sum * sum) / (n * (n - 1))) : 0};
+  [[nodiscard]] TileSums of_tile(std::size_t column) const {
+    const auto total = [first = column * kTileSide](const std::vector<float>& of) {
+      return of[first] + of[first + 1] + of[first + 2] + of[first + 3];
+    };
+    const float n = total(pixels);
+    const float sum = total(counts);
+    return {n, sum, std::max(0.0F, n * total(squares) - sum * sum) / std::max(1.0F, n * (n - 1))};
   }
 
   std::vector<float> pixels;
@@ -175,8 +179,10 @@ std::ptrdiff_t Tiling::rings_above(double d_A) const {
 
 std::array<double, 2> Tiling::across_rings(const TiledPanel& panel, Place place) const {
   const Vector3d place_mm = middle_of_tile_mm(panel.pixels, place.x, place.y);
-  const Eigen::Vector2d steps =
-      slope_rad(panel.pixels, place_mm, s0_per_A_.normalized()).normalized();
+  const Vector3d outwards = place_mm * place_mm.dot(s0_per_A_) - s0_per_A_ * place_mm.squaredNorm();
+  const Eigen::Vector2d steps = Eigen::Vector2d(outwards.dot(Vector3d(panel.pixels.fast_step_mm)),
+                                                outwards.dot(Vector3d(panel.pixels.slow_step_mm)))
+                                    .normalized();
   return {steps.x(), steps.y()};
 }
 
@@ -185,11 +191,15 @@ FrameSums Tiling::sum(std::span<const std::int32_t> frame) const {
   for (const TiledPanel& tiled : panels_) {
     const bb_frame_panel& panel = tiled.pixels;
     ColumnSums columns(static_cast<std::size_t>(tiled.columns) * kTileSide);
+    const std::vector<std::int32_t> masked(panel.fast_count, BB_MASKED_PIXEL);
     for (int y = 0; y < tiled.rows; ++y) {
-      const std::size_t end = std::min<std::size_t>((y + 1) * kTileSide, panel.slow_count);
-      for (std::size_t row = y * kTileSide; row < end; ++row)
-        columns.add(&frame[panel.first_pixel + row * panel.fast_count], panel);
-      for (int x = 0; x < tiled.columns; ++x) sums.tiles[tiled.tile({x, y})] = columns.take_tile(x);
+      std::array<const std::int32_t*, kTileSide> rows{};
+      for (std::size_t n = 0, row = std::size_t{kTileSide} * y; n < rows.size(); ++n, ++row)
+        rows.at(n) = row < panel.slow_count ? &frame[panel.first_pixel + row * panel.fast_count]
+                                            : masked.data();
+      columns.set(rows, panel);
+      TileSums* tiles = &sums.tiles[tiled.tile({0, y})];
+      for (int x = 0, end = tiled.columns; x < end; ++x) tiles[x] = columns.of_tile(x);
     }
   }
   return sums;

@@ -27,6 +27,7 @@ class ChunkStream {
   void for_each_batch(const Visit& visit) {
     stream_.for_each_batch([&](std::uint32_t first, const std::int32_t* parcels) {
       decode(first, std::min(batch_frames_, frames_.frame_count - first), parcels);
+      if (first == 0 && frames_.chunks->bins != nullptr) send_bins();
       visit(first, pixels_.data());
     });
   }
@@ -53,6 +54,18 @@ class ChunkStream {
       const std::size_t frame_bytes = pixel_count * sizeof pixels[0];
       pixels_.range().buffer->write(n * frame_bytes, pixels.data(), frame_bytes);
     }
+  }
+
+  void send_bins() {
+    DeviceVector<std::int32_t> bins(context_);
+    std::int32_t* next =
+        bins.resize(frames_.pixel_count / (BinPixels::kSide * BinPixels::kSide) + 1);
+    std::for_each_n(frames_.panels, frames_.panel_count, [&](const bb_frame_panel& panel) {
+      const BinPixels step{panel, pixels_.data(), next};
+      device_.each(step.count(), step);
+      next += step.count();
+    });
+    bins.range().buffer->read(0, frames_.chunks->bins, (next - bins.data()) * sizeof *next);
   }
 
   bb_context& context_;
