@@ -1,7 +1,6 @@
 #include "service/channel.hpp"
 
 #include <cerrno>
-#include <cstring>
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -21,26 +20,41 @@ bool transfer_all(char* bytes, std::size_t count, const Transfer& transfer) {
   return true;
 }
 
+// After their number.
+bool send_bytes(int socket, std::string bytes) {
+  const auto give = [&](const char* from, std::size_t count) {
+    return send(socket, from, count, MSG_NOSIGNAL);
+  };
+  std::uint64_t length = bytes.size();
+  return transfer_all(reinterpret_cast<char*>(&length), sizeof length, give) &&
+         transfer_all(bytes.data(), length, give);
+}
+
+bool receive_bytes(int socket, std::string& bytes) {
+  const auto take = [&](char* to, std::size_t count) { return recv(socket, to, count, 0); };
+  std::uint64_t length = 0;
+  if (!transfer_all(reinterpret_cast<char*>(&length), sizeof length, take)) return false;
+  bytes.resize(length);
+  return transfer_all(bytes.data(), length, take);
+}
+
 }  // namespace
 
-bool send_message(int socket, const Json& message) {
-  std::uint64_t length = 0;
-  std::string bytes(sizeof length, '\0');
-  Json::to_msgpack(message, bytes);
-  length = bytes.size() - sizeof length;
-  std::memcpy(bytes.data(), &length, sizeof length);
-  return transfer_all(bytes.data(), bytes.size(), [&](const char* from, std::size_t count) {
-    return send(socket, from, count, MSG_NOSIGNAL);
-  });
+bool send_message(int socket, Json message) {
+  std::string body;
+  if (message.contains("body")) body.swap(message["body"].get_ref<std::string&>());
+  std::string packed;
+  Json::to_msgpack(message, packed);
+  return send_bytes(socket, std::move(packed)) && send_bytes(socket, std::move(body));
 }
 
 std::optional<Json> receive_message(int socket) {
-  const auto take = [&](char* to, std::size_t count) { return recv(socket, to, count, 0); };
-  std::uint64_t length = 0;
-  if (!transfer_all(reinterpret_cast<char*>(&length), sizeof length, take)) return {};
-  std::string bytes(length, '\0');
-  if (!transfer_all(bytes.data(), length, take)) return {};
-  return Json::from_msgpack(bytes);
+  std::string packed;
+  std::string body;
+  if (!receive_bytes(socket, packed) || !receive_bytes(socket, body)) return {};
+  Json message = Json::from_msgpack(packed);
+  if (message.contains("body")) message["body"] = std::move(body);
+  return message;
 }
 
 bool stirs_within(int socket, double seconds) {

@@ -1,4 +1,5 @@
-// Messages between the service and a worker: a length, and then MessagePack.
+// Messages between the service and a worker, in MessagePack. Their member "body", a text that may
+// be long, follows as it is.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@ namespace braggbench::service {
 using Json = nlohmann::json;
 
 // False if the other end has gone.
-bool send_message(int socket, const Json& message);
+bool send_message(int socket, Json message);
 // Nothing if it has gone.
 std::optional<Json> receive_message(int socket);
 // Whether a message, or the end, comes in time.

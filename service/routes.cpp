@@ -76,10 +76,10 @@ Routes::PortFacts Routes::probe_port() const {
   }
 }
 
-// Processes take turns on a GPU, so a second one only keeps it fed.
+// Processes take turns on a GPU, so further ones only keep it fed.
 std::size_t Routes::scorer_count() const {
   if (options_.workers > 0) return options_.workers;
-  if (port_.prefers_batches) return 2;
+  if (port_.prefers_batches) return 3;
   return options_.engine.threads > 0 ? options_.engine.threads : worker_count();
 }
 
@@ -121,7 +121,7 @@ Answer Routes::score_for_dials(const std::string& name, const Parameters& parame
   try {
     const Json score = scorers_.ask(request, deadline_in(options_.timeout_s));
     note_score(logged(name, parameters), score);
-    return {score["text"]};
+    return {score["body"]};
   } catch (const Refusal&) {
     metrics.add_frames(0, 1);
     throw;
@@ -162,8 +162,8 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
   const std::size_t piece_frames =
       std::min<std::size_t>((count - 1) / scorers_.size() + 1, port_.prefers_batches ? 512 : 8);
   const auto request = logged(name, parameters);
-  std::vector<std::string> texts(count);
   std::vector<std::optional<Refusal>> refusals((count - 1) / piece_frames + 1);
+  std::vector<std::string> texts(refusals.size());
   std::atomic<std::size_t> answer_bytes = 0;
   std::atomic<bool> has_any_score = false;
   const auto score_piece = [&](std::uint64_t piece, std::size_t /*thread*/) {
@@ -179,21 +179,20 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
                                  {"with_spots", with_spots},
                                  {"parameters", parameters}},
                                 deadline);
-      for (std::size_t n = 0; n < frames; ++n) {
-        Json& score = reply["scores"][n];
+      for (const Json& score : reply["scores"]) {
         if (note_score(request, score)) {
           has_any_score = true;
         } else if (!refusals[piece]) {
           refusals[piece].emplace(kUnreadable, score["error"]);
         }
-        texts[start + n] = std::move(score["text"].get_ref<std::string&>());
-        answer_bytes += texts[start + n].size();
       }
+      texts[piece].swap(reply["body"].get_ref<std::string&>());
+      answer_bytes += texts[piece].size();
     } catch (const Refusal& refusal) {
       refusals[piece] = refusal;
       metrics.add_frames(0, frames);
       for (std::size_t n = start; n < start + frames; ++n)
-        texts[n] = text_of({{"frame", first + n}, {"error", refusal.what()}});
+        texts[piece] += text_of({{"frame", first + n}, {"error", refusal.what()}}) + ',';
     }
   };
   in_parallel(refusals.size(), 1, score_piece, scorers_.size());
@@ -201,7 +200,7 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
 
   std::string body = R"({"frames":[)";
   body.reserve(answer_bytes + count + body.size() + 2);
-  for (std::string& text : texts) (body += std::exchange(text, {})) += ',';
+  for (std::string& text : texts) body += std::exchange(text, {});
   body.back() = ']';
   return {std::move(body += '}')};
 }
@@ -216,8 +215,7 @@ Answer Routes::view(const std::string& part, Parameters parameters) {
       (is_slow ? analyst_ : painter_)
           .ask({{"task", "view"}, {"part", part}, {"files", files}, {"parameters", parameters}},
                deadline_in(options_.timeout_s));
-  if (reply.contains("text")) return {reply["text"]};
-  return {reply["dots"], "application/octet-stream"};
+  return {reply["body"], reply.value("type", Answer().type)};
 }
 
 Answer Routes::scores(Parameters parameters) const {

@@ -48,12 +48,14 @@ void search_together(Crew& crew, std::span<BatchedStill> stills, const SpotCrite
   } catch (const InputError&) {
     return;  // it is reported for each still
   }
-  Frames frames = streamed_for(crew.port_for_batches(), opened);
+  Frames frames = streamed_for(*leader.port, opened);
   if (!frames.chunks) return;
   frames.reader = cancellable(frames.reader, crew.log());
   frames.chunks = cancellable(frames.chunks, crew.log());
-  std::vector<FrameSpots> found = spots_by_frame(crew.port_for_batches(), frames, opened.unit,
-                                                 opened.unit.for_kernels(criteria));
+  std::vector<FrameSpots> found;
+  crew.with_port_for_batches([&](const WorkingPort& port) {
+    found = spots_by_frame(port, frames, opened.unit, opened.unit.for_kernels(criteria));
+  });
   for (std::size_t n = 0; n < stills.size(); ++n) {
     stills[n].spots = std::move(found[n]);
     stills[n].frames = {{opened.layout.panels}, {}, opened.unit};
@@ -65,7 +67,7 @@ std::vector<BatchedStill> search_in_batches(Crew& crew, std::span<const std::siz
   std::vector<BatchedStill> stills(numbers.size());
   if (numbers.size() < 2 || !starts_in_long_file(crew, numbers)) return stills;
   in_parallel(
-      numbers.size(), 16,
+      numbers.size(), 64,
       [&](std::uint64_t n, std::size_t /*worker*/) {
         try {
           stills[n].capture = crew.captures().at(numbers[n], *crew.leader().cache);
@@ -117,7 +119,7 @@ void for_each_lot_of_stills(Crew& crew, std::size_t first, std::size_t end,
                             const SpotCriteria* criteria, const VisitLot& visit) {
   using Lot = std::vector<std::size_t>;
   const auto next_lot = [&] {
-    constexpr std::size_t kStillsAtOnce = 512;
+    constexpr std::size_t kStillsAtOnce = 256;
     Lot lot;
     for (; first < end && lot.size() < kStillsAtOnce; ++first) {
       if (!crew.captures().is_sweep(first)) lot.push_back(first);
@@ -132,11 +134,17 @@ void for_each_lot_of_stills(Crew& crew, std::size_t first, std::size_t end,
                         : std::vector<BatchedStill>(lot.size());
     });
   };
-  Lot next = next_lot();
-  for (auto coming = start(next); !next.empty();) {
-    std::vector<BatchedStill> batched = coming.get();
-    const Lot lot = std::exchange(next, next_lot());
-    coming = start(next);
+  // While the GPU has one lot, the headers of the next are read.
+  constexpr std::size_t kLotsAhead = 2;
+  std::deque<std::pair<Lot, std::future<std::vector<BatchedStill>>>> coming;
+  for (;;) {
+    while (coming.size() <= kLotsAhead && first < end) {
+      if (const Lot lot = next_lot(); !lot.empty()) coming.emplace_back(lot, start(lot));
+    }
+    if (coming.empty()) return;
+    const Lot lot = std::move(coming.front().first);
+    std::vector<BatchedStill> batched = coming.front().second.get();
+    coming.pop_front();
     visit(lot, [&](const TakeCapture& take) {
       crew.each(lot.size(), [&](std::size_t n, Crew::Worker& worker) {
         if (auto still = finish_search(crew, lot[n], std::move(batched[n]), *criteria, worker))

@@ -22,10 +22,11 @@ std::unique_ptr<WorkingPort> Crew::open_port(int threads) const {
                                        DeviceChoice{options_.device, threads});
 }
 
-const WorkingPort& Crew::port_for_batches() {
-  if (!allows_several_contexts(*leader_.port)) return *leader_.port;
-  if (!batch_port_) batch_port_ = open_port(options_.threads);
-  return *batch_port_;
+void Crew::with_port_for_batches(const std::function<void(const WorkingPort&)>& work) {
+  const std::lock_guard lock(batch_mutex_);
+  if (!batch_port_ && allows_several_contexts(*leader_.port))
+    batch_port_ = open_port(options_.threads);
+  work(batch_port_ ? *batch_port_ : *leader_.port);
 }
 
 void Crew::each(std::size_t count, const std::function<void(std::size_t, Worker&)>& work) {

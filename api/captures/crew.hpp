@@ -31,8 +31,9 @@ class Crew {
   [[nodiscard]] std::size_t threads() const { return workers_.size(); }
   // It has the engine's own port, with all its threads.
   Worker& leader() { return leader_; }
-  // Where the port allows several contexts, this one may work beside the leader's.
-  const WorkingPort& port_for_batches();
+  // Where the port allows several contexts, this one may work beside the leader's. Threads take
+  // turns.
+  void with_port_for_batches(const std::function<void(const WorkingPort&)>& work);
 
   // Calls work(n, worker) for each n under `count`, until one throws.
   void each(std::size_t count, const std::function<void(std::size_t, Worker&)>& work);
@@ -60,6 +61,7 @@ class Crew {
   const EngineOptions& options_;
   const expt::Captures& captures_;
   Worker leader_;
+  std::mutex batch_mutex_;
   std::unique_ptr<WorkingPort> batch_port_;
   std::deque<Worker> workers_;
   mutable std::mutex mutex_;

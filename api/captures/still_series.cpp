@@ -15,9 +15,13 @@ StillSeries::StillSeries(const expt::Experiment& still, const expt::RecordedFram
   for (std::size_t n = 0; n < pixels.size(); ++n)
     (*mask)[n / 64] |= std::uint64_t{pixels[n] != 0} << n % 64;
   chunks_->mask = mask;
-  chunks_->reader = [file](std::uint32_t frame, std::span<std::uint8_t> room) {
-    return file.read_chunk(frame, room);
-  };
+  // The sample's own reader numbers only its frames.
+  const std::optional<FrameChunks> of_file = file.chunks(still.images[0].frame);
+  if (of_file) {
+    chunks_->reader = of_file->reader;
+  } else {
+    chunks_.reset();
+  }
 }
 
 std::optional<FrameChunks> StillSeries::chunks_of(std::uint32_t frame) const {

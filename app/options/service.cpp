@@ -37,7 +37,7 @@ void add_serve(CommandLine& line) {
   add_listening(command, to);
   command
       .add_option("--workers", to.workers,
-                  "Processes that score (default: one a core, or 2 on a GPU)")
+                  "Processes that score (default: one a core, or 3 on a GPU)")
       ->transform(whole_number(1, 256))
       ->type_name("N");
   command.add_option("--queue", to.queue, "The most requests that wait (default: 128)")

@@ -18,7 +18,7 @@ class Browser:
         options.add_argument("--window-size=1400,1000")
         options.add_argument(f"--user-data-dir={profile}")
         options.add_argument("--disable-background-networking")
-        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+        options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         options.set_capability(
             "goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"}
         )
@@ -29,10 +29,13 @@ class Browser:
         self.address = ""
 
     def open(self, page: Path) -> None:
+        self.open_url(page.as_uri())
+
+    def open_url(self, address: str) -> None:
         self.driver.get("about:blank")
         for log in ["browser", "performance"]:
             self.driver.get_log(log)  # reading empties it
-        self.address = page.as_uri()
+        self.address = address
         self.driver.get(self.address)
 
     def find(self, selector: str) -> WebElement:
@@ -51,6 +54,12 @@ class Browser:
 
     def expect_quiet_and_offline(self) -> None:
         """Since the page was opened, it has logged nothing and asked only for itself."""
+        assert self._requests_if_quiet() == {self.address}
+
+    def expect_quiet_and_only_from(self, server: str) -> None:
+        assert all(url.startswith(server) for url in self._requests_if_quiet())
+
+    def _requests_if_quiet(self) -> set[str]:
         messages = self.driver.get_log("browser")
         assert not messages, messages
         events = [
@@ -63,6 +72,4 @@ class Browser:
             if event["method"] == "Network.requestWillBeSent"
         ]
         addresses = {request["request"]["url"] for request in sent}
-        assert {url for url in addresses if not url.startswith("data:")} == {
-            self.address
-        }
+        return {url for url in addresses if not url.startswith("data:")}

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+import numpy as np
 from browser import Browser
+from PIL import Image
 from samples import AWKWARD, HISTORY_RUNS, STEP_AT_RUN
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
@@ -22,6 +24,18 @@ return [...article.querySelectorAll("canvas")].map((canvas) => {
   return rgba.filter((_, n) => n % 4 === 0 && colour.every((part, k) => rgba[n + k] === part)).length;
 });
 """
+
+
+def check_panes_are_drawn(screenshot: Path) -> None:
+    """Blank panes would fill their rows with the colour that lies behind a picture."""
+    with Image.open(screenshot) as image:
+        dots = np.asarray(image.convert("RGB"))
+    is_empty = (dots == [0x39, 0x42, 0x4C]).all(axis=2)
+    rows = np.flatnonzero(is_empty.sum(axis=1) > 15)
+    assert 300 < len(rows) and is_empty[rows].mean() < 0.75, (
+        len(rows),
+        is_empty[rows].mean(),
+    )
 
 
 def check_passing_run(browser: Browser, page: Path) -> None:

@@ -42,7 +42,9 @@ class ImageReader {
     for (std::size_t frame = first_frame_;
          frame < std::min(images_.size(), first_frame_ + kMostTries); ++frame) {
       try {
-        starts_with_reals_ = cache_->open(images_[frame].file).holds_reals();
+        const FrameFile file = cache_->open(images_[frame].file);
+        starts_with_reals_ = file.holds_reals();
+        is_unsigned_ = file.holds_unsigned() && images_.front().file == images_.back().file;
         return;
       } catch (const InputError&) {
         if (images_.size() == 1) throw;
@@ -57,6 +59,8 @@ class ImageReader {
   }
 
   [[nodiscard]] double gain() const { return has_one_gain() ? panels_[0].gain : 1; }
+
+  [[nodiscard]] double least_stored() const { return is_unsigned_ ? 0 : INT32_MIN; }
 
   // Whether the corrected values are integers in the detector's unit.
   [[nodiscard]] bool is_whole() const {
@@ -162,10 +166,13 @@ class ImageReader {
   std::vector<Panel> panels_;
   std::size_t first_frame_ = 0;  // that is not excluded
   bool starts_with_reals_ = false;
+  bool is_unsigned_ = false;
 };
 
-// Pixels in steps have been judged on reading, so their range is all that a kernel takes.
-FrameLayout layout_of(const Recording& recording, bool is_whole) {
+// Pixels in steps have been judged on reading, so their range is all that a kernel takes. NXmx
+// trusts all negative values, but a GPU's threshold is faster if it knows that there are none.
+FrameLayout layout_of(const Recording& recording, const ImageReader& images) {
+  const bool is_whole = images.is_whole();
   FrameLayout layout{{}, static_cast<std::uint32_t>(recording.images.size()), recording.is_sweep()};
   for (const Panel& panel : recording.detector().panels()) {
     const auto trusted = [&](double stored) {
@@ -179,7 +186,8 @@ FrameLayout layout_of(const Recording& recording, bool is_whole) {
     placed.fast_count = panel.fast_count;
     placed.slow_count = panel.slow_count;
     placed.least_trusted =
-        is_whole ? trusted(std::ceil(panel.trusted_range[0])) : limits::kLeastTrusted;
+        is_whole ? trusted(std::max(std::ceil(panel.trusted_range[0]), images.least_stored()))
+                 : limits::kLeastTrusted;
     placed.most_trusted = is_whole ? trusted(std::floor(panel.trusted_range[1])) : kMostTrusted;
     layout.panels.push_back(placed);
   }
@@ -205,6 +213,11 @@ FrameFile FrameCache::open(const std::filesystem::path& path) {
   const std::lock_guard lock(file_mutex_);
   file_.emplace(path, file);
   return file;
+}
+
+void FrameCache::adopt(const std::filesystem::path& path, const FrameFile& file) {
+  const std::lock_guard lock(file_mutex_);
+  if (!file_ || file_->first != path) file_.emplace(path, file);
 }
 
 void FrameCache::adopt_file_of(FrameCache& other) {
@@ -260,7 +273,7 @@ RecordedFrames RecordedFrames::part(std::uint32_t first, std::uint32_t count) co
 RecordedFrames open_frames(const Recording& recording, std::optional<double> gain,
                            std::shared_ptr<FrameCache> cache) {
   const auto images = std::make_shared<ImageReader>(recording, gain, std::move(cache));
-  RecordedFrames frames{layout_of(recording, images->is_whole()), {}, {images->gain(), 1}};
+  RecordedFrames frames{layout_of(recording, *images), {}, {images->gain(), 1}};
   if (images->is_whole()) {
     frames.reader = [images](std::uint32_t frame, std::span<std::int32_t> pixels) {
       images->read_whole(frame, pixels);

@@ -49,6 +49,7 @@ class FrameCache {
  public:
   FrameFile open(const std::filesystem::path& path);
   // To open a file is to read its mask, which for a large detector takes long.
+  void adopt(const std::filesystem::path& path, const FrameFile& file);
   void adopt_file_of(FrameCache& other);
   // `panels` are those of the detector, but perhaps for a gain that is the same in every call.
   std::shared_ptr<const PixelCorrections> corrections(

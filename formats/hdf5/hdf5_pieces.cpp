@@ -139,16 +139,34 @@ void PiecedFrames::read(std::uint64_t frame, std::span<std::int32_t> pixels) con
   if (is_first) reject("frame {} of its virtual dataset has no source", frame + 1);
 }
 
-std::size_t PiecedFrames::read_stored(std::uint64_t frame, std::span<std::byte> room) const {
-  const auto has_frame = [&](const Piece& piece) {
-    return ordinal_in(piece.place, frame).has_value();
+PiecedFrames::StoredReader PiecedFrames::stored_reader() const {
+  using Source = std::pair<PixelDataset, Selection>;
+  struct Kept {
+    const PiecedFrames frames;
+    const Piece* piece = nullptr;
+    std::shared_ptr<const Source> source{};
   };
-  if (std::ranges::count_if(pieces_, has_frame) != 1) return 0;
-  const Piece& piece = *std::ranges::find_if(pieces_, has_frame);
-  const FileBeingRead reading(piece.source.file);
-  const auto [source, taken] = open_source(piece);
-  if (source.size().pixels != size_.pixels || taken.box.size != size_.pixels) return 0;
-  return source.read_stored(frame_at(taken, ordinal_in(piece.place, frame).value()), room);
+  return [kept = std::make_shared<Kept>(Kept{*this})](std::uint64_t frame,
+                                                      std::span<std::byte> room) -> std::size_t {
+    const PiecedFrames& frames = kept->frames;
+    const auto has_frame = [&](const Piece& piece) {
+      return ordinal_in(piece.place, frame).has_value();
+    };
+    if (std::ranges::count_if(frames.pieces_, has_frame) != 1) return 0;
+    const Piece& piece = *std::ranges::find_if(frames.pieces_, has_frame);
+    const FileBeingRead reading(piece.source.file);
+    auto lock = hold_library();
+    if (kept->piece != &piece) {
+      kept->source = std::make_shared<Source>(frames.open_source(piece));
+      kept->piece = &piece;
+    }
+    const std::shared_ptr<const Source> source = kept->source;
+    lock.unlock();
+    const auto& [dataset, taken] = *source;
+    if (dataset.size().pixels != frames.size_.pixels || taken.box.size != frames.size_.pixels)
+      return 0;
+    return dataset.read_stored(frame_at(taken, ordinal_in(piece.place, frame).value()), room);
+  };
 }
 
 std::pair<PixelDataset, Selection> PiecedFrames::open_source(const Piece& piece) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,8 +42,11 @@ class PiecedFrames {
   [[nodiscard]] std::int32_t masked_value() const;
 
   void read(std::uint64_t frame, std::span<std::int32_t> pixels) const;
-  // As PixelDataset's. It also gives 0 for a frame that is not the whole of one piece's.
-  [[nodiscard]] std::size_t read_stored(std::uint64_t frame, std::span<std::byte> room) const;
+  // Like PixelDataset::read_stored, which also gives 0 for a frame that is not the whole of one
+  // piece's. To open a file takes longer than a GPU needs for a frame, so the reader keeps its last
+  // one open.
+  using StoredReader = std::function<std::size_t(std::uint64_t frame, std::span<std::byte> room)>;
+  [[nodiscard]] StoredReader stored_reader() const;
 
  private:
   // It refuses one that does not fit. Returns also what is taken from it.

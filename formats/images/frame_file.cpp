@@ -97,7 +97,7 @@ std::size_t block_bytes_of(const FrameSource& source, std::uint32_t frame) {
   const std::size_t room_bytes = 2 * decoded_bytes + 64;
   const auto room = std::make_unique_for_overwrite<std::byte[]>(room_bytes);
   try {
-    const std::size_t size_bytes = source.read_stored(frame, {room.get(), room_bytes});
+    const std::size_t size_bytes = source.stored_reader()(frame, {room.get(), room_bytes});
     return size_bytes == 0 ? 0 : lz4_block_bytes({room.get(), size_bytes}, decoded_bytes);
   } catch (const std::runtime_error&) {
     return 0;  // `read` says what is wrong
@@ -114,6 +114,8 @@ FrameShape FrameFile::shape() const { return source_->shape; }
 std::uint32_t FrameFile::frame_count() const { return source_->frame_count; }
 
 bool FrameFile::holds_reals() const { return source_->is_real; }
+
+bool FrameFile::holds_unsigned() const { return source_->is_unsigned; }
 
 const std::vector<DetectorModule>& FrameFile::modules() const { return source_->modules; }
 
@@ -151,7 +153,7 @@ void FrameFile::mask_invalid(std::span<std::int32_t> pixels) const {
 }
 
 std::optional<FrameChunks> FrameFile::chunks(std::uint32_t sample) const {
-  if (!source_->read_stored) return {};
+  if (!source_->stored_reader) return {};
   const std::size_t block_bytes = block_bytes_of(*source_, sample);
   if (block_bytes == 0 || block_bytes > bb_chunks::kMostBlockBytes ||
       block_bytes % (8 * source_->element_bytes) != 0) {
@@ -165,11 +167,10 @@ std::optional<FrameChunks> FrameFile::chunks(std::uint32_t sample) const {
   auto mask = std::make_shared<std::vector<std::uint64_t>>((shape().pixel_count() + 63) / 64);
   for (const std::uint32_t element : source_->masked_elements)
     (*mask)[element / 64] |= std::uint64_t{1} << element % 64;
-  return {{format, mask, std::bind_front(&FrameFile::read_chunk, *this)}};
-}
-
-std::size_t FrameFile::read_chunk(std::uint32_t frame, std::span<std::uint8_t> room) const {
-  return source_->read_stored(frame, std::as_writable_bytes(room));
+  return {{format, mask,
+           [read = source_->stored_reader()](std::uint32_t frame, std::span<std::uint8_t> room) {
+             return read(frame, std::as_writable_bytes(room));
+           }}};
 }
 
 }  // namespace braggbench

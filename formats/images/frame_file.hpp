@@ -49,6 +49,7 @@ class FrameFile {
   [[nodiscard]] std::uint32_t frame_count() const;
   // If so, each pixel has the bits of a float. Doubles are rounded to that.
   [[nodiscard]] bool holds_reals() const;
+  [[nodiscard]] bool holds_unsigned() const;
   // In the order in which DIALS meets them.
   [[nodiscard]] const std::vector<DetectorModule>& modules() const;
 
@@ -62,8 +63,6 @@ class FrameFile {
   // For a GPU to do the work of `read` and `mask_invalid`. Nothing unless the file has such a chunk
   // for the frame `sample`.
   [[nodiscard]] std::optional<FrameChunks> chunks(std::uint32_t sample) const;
-  // As FrameChunks::reader, for a file that has them.
-  [[nodiscard]] std::size_t read_chunk(std::uint32_t frame, std::span<std::uint8_t> room) const;
 
   // The greatest value that is no overload, if the file says: Count_cutoff - 1, saturation_value.
   [[nodiscard]] std::optional<std::int32_t> most_trusted() const;

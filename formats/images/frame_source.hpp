@@ -20,8 +20,9 @@ struct FrameSource {
   std::uint32_t frame_count = 1;
   // Several threads may call it at once.
   std::function<void(std::uint32_t frame, std::span<std::int32_t> pixels)> read;
-  // Of HDF5 only: PiecedFrames::read_stored, and the size of a stored pixel.
-  std::function<std::size_t(std::uint32_t frame, std::span<std::byte> room)> read_stored;
+  // Of HDF5 only: PiecedFrames::stored_reader, and the size of a stored pixel.
+  using StoredReader = std::function<std::size_t(std::uint64_t frame, std::span<std::byte> room)>;
+  std::function<StoredReader()> stored_reader;
   std::size_t element_bytes = 0;
 
   bool is_unsigned = false;

@@ -157,9 +157,7 @@ FrameSource open_nexus_frames(const std::filesystem::path& path) {
   source.read = [frames](std::uint32_t frame, std::span<std::int32_t> pixels) {
     frames.read(frame, pixels);
   };
-  source.read_stored = [frames](std::uint32_t frame, std::span<std::byte> room) {
-    return frames.read_stored(frame, room);
-  };
+  source.stored_reader = [frames] { return frames.stored_reader(); };
   source.element_bytes = frames.type().bytes;
   source.is_unsigned = frames.type().is_unsigned;
   source.is_real = frames.type().is_real;

@@ -248,7 +248,11 @@ class Engine:
             return []
         # The library refuses a spot that is not finite.
         rows, ends = (self._run if len(spots) > 1 else self._run_briefly)(
-            self._core.find_lattices, np.concatenate(spots, dtype=np.float64), list(map(len, spots)), axes_A, most
+            self._core.find_lattices,
+            np.concatenate(spots, dtype=np.float64),
+            list(map(len, spots)),
+            axes_A,
+            most,
         )
         lattices = rows.reshape(-1, 3, 3)
         return [lattices[first:end] for first, end in zip([0, *ends], ends)]

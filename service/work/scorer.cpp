@@ -43,7 +43,7 @@ Json score_with(const Json& figures, std::uint64_t frame, std::string text) {
   return {{"frame", frame},
           {"spots", figures["n_spots_total"]},
           {"d_min", figures.value("estimated_d_min", -1.0)},
-          {"text", std::move(text)}};
+          {"body", std::move(text)}};
 }
 
 }  // namespace
@@ -174,7 +174,7 @@ Json Scorer::score_of(const std::variant<Scored, std::string>& found, std::uint6
                       bool with_spots) const {
   if (const auto* damage = std::get_if<std::string>(&found)) {
     Json failure{{"frame", frame}, {"error", *damage}};
-    failure["text"] = text_of(failure);
+    failure["body"] = text_of(failure);
     return failure;
   }
   const auto& scored = std::get<Scored>(found);
@@ -200,7 +200,12 @@ Json Scorer::each_frame(std::uint64_t first, std::uint64_t count, bool with_spot
         },
         scoring_.wants_index ? 1 : worker_count());
   }
-  return scores;
+  std::string body;
+  for (Json& score : scores) {
+    (body += score["body"].get_ref<std::string&>()) += ',';
+    score.erase("body");
+  }
+  return {{"scores", std::move(scores)}, {"body", std::move(body)}};
 }
 
 Json Scorer::together(const std::string& name) {

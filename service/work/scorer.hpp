@@ -11,7 +11,7 @@
 
 namespace braggbench::service {
 
-// A score has the `text` of its answer. For the service's log it also has the `frame`, from 1, and
+// A score has the `body` of its answer. For the service's log it also has the `frame`, from 1, and
 // either its `spots` and `d_min` or an `error`.
 class Scorer {
  public:
@@ -19,7 +19,8 @@ class Scorer {
   Scorer(const WorkingPort& port, FrameSeries& series, Scoring scoring,
          std::vector<std::int32_t>& pixels);
 
-  // A score for each, from the frame `first` on, which counts from 0.
+  // The `scores` of each from the frame `first` on, which counts from 0. Their bodies are joined to
+  // one `body`, with a comma after each.
   Json each_frame(std::uint64_t first, std::uint64_t count, bool with_spots);
   // One score for all of the scan range, as DIALS's server gives it.
   Json together(const std::string& name);

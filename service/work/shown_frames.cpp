@@ -40,7 +40,7 @@ Json tile_of(const FrameLayout& layout, Parameters& parameters, const ValueAt& v
       dot = value > dot || std::isnan(dot) ? value : dot;
     }
   }
-  return {{"dots", bytes_of(dots)}};
+  return {{"body", bytes_of(dots)}, {"type", "application/octet-stream"}};
 }
 
 // Each ring is some lines, and each of those a panel and then x and y in turn.
@@ -71,7 +71,7 @@ Json rings_of(const expt::Experiment& experiment) {
   return rings;
 }
 
-Json as_text(const Json& value) { return {{"text", text_of(value)}}; }
+Json as_text(const Json& value) { return {{"body", text_of(value)}}; }
 
 }  // namespace
 
@@ -153,10 +153,11 @@ Json ShownFrames::part(const std::string& name, Parameters parameters,
   const std::uint64_t frame = take_whole(parameters, "frame", 1, series_.size()) - 1;
   if (name == "spots") {
     std::vector<std::int32_t> pixels;
-    const Json score =
-        Scorer(port(), series_, scoring_from(parameters), pixels).each_frame(frame, 1, true)[0];
-    if (score.contains("error")) throw InputError(score["error"]);
-    return score;
+    Json reply =
+        Scorer(port(), series_, scoring_from(parameters), pixels).each_frame(frame, 1, true);
+    if (reply["scores"][0].contains("error")) throw InputError(reply["scores"][0]["error"]);
+    reply["body"].get_ref<std::string&>().pop_back();
+    return reply;
   }
   Loaded& loaded = load(frame);
   const FrameLayout& layout = loaded.stretch.frames.layout;

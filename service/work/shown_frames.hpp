@@ -12,7 +12,8 @@ class ShownFrames {
   ShownFrames(FrameSeries& series, std::optional<double> gain,
               const std::vector<std::string>& tables);
 
-  // The reply has the `text` of JSON, or `dots`. The port is asked for only where it is needed.
+  // The reply has a `body`, and its `type` unless that is JSON. The port is asked for only where it
+  // is needed.
   Json part(const std::string& name, Parameters parameters,
             const std::function<const WorkingPort&()>& port);
 

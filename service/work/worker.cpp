@@ -116,8 +116,8 @@ class Worker {
     }
     Scorer scorer(port(), open.series, scoring_from(request["parameters"]), pixels_);
     if (task == "score together") return scorer.together(request["name"]);
-    return {{"scores", scorer.each_frame(request["first"].get<std::uint64_t>() - 1,
-                                         request["count"], request["with_spots"])}};
+    return scorer.each_frame(request["first"].get<std::uint64_t>() - 1, request["count"],
+                             request["with_spots"]);
   }
 
   Json setup_;

@@ -1,11 +1,13 @@
 """Prints the rates from an EIGER 16M's file in the page cache to lists of spots.
 
-python3 tests/bench/measure_spot_rate.py cuda=6000 openmp=1000
+python3 tests/bench/measure_spot_rate.py cuda=12000 openmp=1000
 
-Each argument is a port and its number of frames. A frame takes 8 MB in the temporary folder.
+Each argument is a port and its number of frames. The temporary folder gets 8 GB: two
+data files of 500 frames, to which the master file links in turn.
 """
 
-import json
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,7 +28,7 @@ SPOTS = 500
 
 
 def write_frames(folder: Path, counts: list[int]) -> None:
-    """A master file for each count. The shorter ones link to the data files of the longest."""
+    """A master file for each count."""
     rows, columns = np.ogrid[: SHAPE[0], : SHAPE[1]]
     gaps = (rows % 550 >= 512) | (columns % 1040 >= 1028)
     random = np.random.default_rng(1)
@@ -36,15 +38,22 @@ def write_frames(folder: Path, counts: list[int]) -> None:
         pixels[gaps] = 65535
         chunks.append(eiger.chunk_of(pixels))
     print(f"{len(chunks[0]) / 1e6:.1f} MB a frame", flush=True)
-    longest = folder / f"{max(counts)}.h5"
     eiger.write_master(
-        longest, chunks * (max(counts) // UNLIKE_FRAMES), SHAPE, mask=gaps, per_file=500
+        folder / "a.h5",
+        chunks * (1000 // UNLIKE_FRAMES),
+        SHAPE,
+        mask=gaps,
+        per_file=500,
     )
-    for count in set(counts) - {max(counts)}:
-        (folder / f"{count}.h5").write_bytes(longest.read_bytes())
-        with h5py.File(folder / f"{count}.h5", "r+") as file:
-            for name in sorted(file["entry/data"])[count // 500 :]:
-                del file["entry/data"][name]
+    for count in counts:
+        with h5py.File(
+            shutil.copy(folder / "a.h5", folder / f"{count}.h5"), "r+"
+        ) as file:
+            file["entry/data"].clear()
+            for part in range(count // 500):
+                file[f"entry/data/data_{part + 1:06}"] = h5py.ExternalLink(
+                    f"a_data_{part % 2 + 1:06}.h5", "/data"
+                )
 
 
 def rate_text(frames: int, seconds: float) -> str:
@@ -97,7 +106,9 @@ def time_service(port: str, master: Path, frames: int) -> int:
                 )
         finally:
             service.terminate()
-    return sum(len(frame["spots"]["x"]) for frame in json.loads(answer)["frames"])
+    return sum(
+        places.count(b",") + 1 for places in re.findall(rb'"x":\[([^]]+)', answer)
+    )
 
 
 def main(arguments: list[str]) -> None:

@@ -56,14 +56,31 @@ def start(command: list[str], port_option: str) -> tuple[subprocess.Popen[bytes]
     raise RuntimeError(f"{command[0]} did not start")
 
 
-def ask_client(port: int, frames: list[Path], parameters: list[str]) -> list[dict[str, Any]]:
+def ask_client(
+    port: int, frames: list[Path], parameters: list[str]
+) -> list[dict[str, Any]]:
     """Through the client's own function, since its option json= fails in DIALS 3.26."""
-    return [json.loads(find_spots_client.work("127.0.0.1", port, str(frame), [ALGORITHM, *parameters])) for frame in frames]
+    return [
+        json.loads(
+            find_spots_client.work(
+                "127.0.0.1", port, str(frame), [ALGORITHM, *parameters]
+            )
+        )
+        for frame in frames
+    ]
 
 
 def printed_by_client(port: int, *words: str | Path) -> str:
-    command = ["dials.find_spots_client", "host=127.0.0.1", f"port={port}", "nproc=1", *words]
-    return subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout
+    command = [
+        "dials.find_spots_client",
+        "host=127.0.0.1",
+        f"port={port}",
+        "nproc=1",
+        *words,
+    ]
+    return subprocess.run(
+        command, check=True, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    ).stdout
 
 
 def seconds_for(port: int, frame: Path) -> float:
@@ -97,7 +114,9 @@ def compare(ours: int, theirs: int, frames: list[Path]) -> None:
     print(f"Equal counts, and resolutions within {worst_A:.2g} angstrom")
     printed = [printed_by_client(port, ALGORITHM, *frames) for port in (ours, theirs)]
     assert printed[0].count("<spot_count>") == len(frames), printed
-    assert [line for line in printed[0].splitlines() if "count" in line] == [line for line in printed[1].splitlines() if "count" in line], printed
+    assert [line for line in printed[0].splitlines() if "count" in line] == [
+        line for line in printed[1].splitlines() if "count" in line
+    ], printed
     assert "Success" in printed_by_client(ours, "ping")
     indexed = printed_by_client(ours, frames[0], "index=True")
     assert "<unit_cell>57." in indexed or "<unit_cell>58." in indexed, indexed

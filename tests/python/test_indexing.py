@@ -286,6 +286,8 @@ def test_metrology_takes_back_the_spots_that_the_old_geometry_rejected():
     for _ in range(20):
         stills.add([axes_of(LYSOZYME)], false_share=0)
     near = {"panels": [panel_at([-100.15, 100, -200], 2000)]}
-    found = braggbench.index(*stills.write(detector=near), cell=LYSOZYME, out=["a.expt", "a.refl"])
+    found = braggbench.index(
+        *stills.write(detector=near), cell=LYSOZYME, out=["a.expt", "a.refl"]
+    )
     refined = braggbench.metrology("a.expt", "a.refl")
     assert refined.table["spots"][0] > len(found.table)

@@ -179,7 +179,9 @@ def test_a_table_of_other_frames_is_refused(workspace, cbf_files):
     assert "does not show the spots" in workspace.err
 
 
-@pytest.mark.parametrize("port", os.environ.get("BRAGGBENCH_GPU_PORTS", "openmp").split())
+@pytest.mark.parametrize(
+    "port", os.environ.get("BRAGGBENCH_GPU_PORTS", "openmp").split()
+)
 def test_a_long_file_has_its_fixed_and_its_passing_shadows_masked(workspace, port):
     case = workspace.write("a.toml", CASE.replace("0.005", "0.05"))
     workspace.run("campaign --port openmp --images 1 --out one --case", case)
@@ -195,7 +197,9 @@ def test_a_long_file_has_its_fixed_and_its_passing_shadows_masked(workspace, por
         del file["entry/data"], file["entry/instrument/beam/incident_wavelength"]
         file["entry/instrument/beam/incident_wavelength"] = 1.3
         file["entry/instrument/beam/incident_wavelength"].attrs["units"] = "angstrom"
-        eiger.write_chunks(file.create_group("entry/data"), "data", chunks, lit.shape, "<u4")
+        eiger.write_chunks(
+            file.create_group("entry/data"), "data", chunks, lit.shape, "<u4"
+        )
     workspace.run(f"process long.h5 --port {port} --out out {CRYSTAL}", status=2)
     assert "frame 10 of" in workspace.err
     table = np.genfromtxt("out/reflections.tsv", None, names=True, encoding="utf-8")

@@ -66,9 +66,9 @@ bool continues(const FrameHeader& sweep, std::int64_t frames, const FrameHeader&
 }
 
 // Nothing if the file is damaged, which shows again when its turn comes.
-std::shared_ptr<const FrameHeader> header_if_sound(const fs::path& file) {
+std::shared_ptr<const FrameHeader> header_if_sound(const fs::path& file, FrameCache& cache) {
   try {
-    return std::make_shared<FrameHeader>(read_frame_header(file, FrameFile(file)));
+    return std::make_shared<FrameHeader>(read_frame_header(file, cache.open(file)));
   } catch (const UntrustedHeader&) {
     throw;
   } catch (const InputError&) {
@@ -94,6 +94,7 @@ class CapturesInFiles final : public Captures {
     const Series& series = series_of(number);
     const std::size_t place = number - series.first_capture;
     const fs::path file = names_[series.first_file + (series.header ? 0 : place)];
+    if (only_file_) cache.adopt(file, *only_file_);
     const auto header =
         series.header ? series.header
                       : std::make_shared<FrameHeader>(read_frame_header(file, cache.open(file)));
@@ -144,7 +145,9 @@ class CapturesInFiles final : public Captures {
 
   // Returns the first file that it has not taken.
   std::size_t add_series_from(std::size_t first) {
-    const std::shared_ptr<const FrameHeader> header = header_if_sound(names_[first]);
+    FrameCache cache;
+    const std::shared_ptr<const FrameHeader> header = header_if_sound(names_[first], cache);
+    if (header && names_.size() == 1) only_file_ = cache.open(names_[first]);
     if (!header) {
       add(first, nullptr, 0, 1);
       return first + 1;
@@ -179,7 +182,8 @@ class CapturesInFiles final : public Captures {
     in_parallel(end - first - 1, 1, [&](std::uint64_t before, std::size_t /*worker*/) {
       const std::size_t frame = before + 1;
       if (frame >= length) return;
-      const auto next = header_if_sound(names_[first + frame]);
+      FrameCache cache;
+      const auto next = header_if_sound(names_[first + frame], cache);
       if (!next || continues(header, static_cast<std::int64_t>(frame), *next)) return;
       for (std::size_t known = length;
            frame < known && !length.compare_exchange_weak(known, frame);) {
@@ -198,7 +202,7 @@ class CapturesInFiles final : public Captures {
   // As in DIALS, a still has a scan and a goniometer if its file is numbered and states an angle.
   static void add_images(Capture& capture, const fs::path& file, const FrameHeader& header,
                          std::uint32_t frame, std::int64_t sweep_frames) {
-    const bool is_nexus = hdf5::is_hdf5_file(file);
+    const bool is_nexus = header.frame_count > 1 || hdf5::is_hdf5_file(file);
     const Numbered name = is_nexus ? Numbered() : numbered_name(file);
     Json imageset{{"mask", nullptr}, {"gain", nullptr}, {"pedestal", nullptr},
                   {"dx", nullptr},   {"dy", nullptr},   {"params", Json::object()}};
@@ -222,6 +226,7 @@ class CapturesInFiles final : public Captures {
 
   std::optional<double> gain_;
   std::vector<std::string> names_;
+  std::optional<FrameFile> only_file_;  // so that it is opened once
   std::vector<Series> series_;
   std::size_t size_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "formats/text/number_text.hpp"
 #include "support/units.hpp"
 
 namespace braggbench::expt {
@@ -64,7 +65,7 @@ std::string encode_reflections_tsv(std::span<const Integrated> reflections) {
   for (const Integrated& row : reflections) {
     for_each_column(row, [&]<class Value>(std::string_view, Value value) {
       if constexpr (std::is_floating_point_v<Value>) {
-        fmt::format_to(std::back_inserter(text), "{:.10g}\t", value);
+        append_cells(text, std::array<double, 1>{value});
       } else {
         fmt::format_to(std::back_inserter(text), "{}\t", value);
       }

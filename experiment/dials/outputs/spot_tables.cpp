@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "experiment/dials/outputs/refl_file.hpp"
+#include "formats/text/number_text.hpp"
 #include "support/units.hpp"
 
 namespace braggbench::expt {
@@ -144,7 +145,8 @@ std::string strong_rows(const Capture& capture, std::span<const bb_spot> spots) 
   for (const bb_spot& spot : spots) {
     const std::array values{spot.panel,       spot.x,     spot.y, z_in_text(capture, spot.z),
                             spot.pixel_count, spot.counts};
-    fmt::format_to(std::back_inserter(text), "{:.10g}\t{}\n", fmt::join(values, "\t"), capture.id);
+    append_cells(text, values);
+    (text += std::to_string(capture.id)) += '\n';
   }
   return text;
 }

@@ -39,6 +39,9 @@ class UploadedFrames {
     if constexpr (kDecodesChunks<Device>) {
       if (frames.read_frame != nullptr && frames.struct_size > offsetof(bb_frames, chunks) &&
           frames.chunks != nullptr) {
+        // Each batch of chunks makes the host wait twice.
+        batch_frames_ =
+            std::min(std::clamp((1U << 27U) / geometry_.pixel_count, 1U, 8U), frame_count_);
         chunks_.emplace(context_, frames, batch_frames_);
         return;
       }
