@@ -11,6 +11,7 @@
 #include "campaign/rank_port.hpp"
 #include "reports/processing_page.hpp"
 #include "support/lap_timer.hpp"
+#include "support/parallel.hpp"
 
 namespace braggbench::app {
 namespace {
@@ -160,7 +161,9 @@ int process(const FramesArguments& arguments) {
   survive_full_disks();
   // Each still needs the same tens of megabytes, which would go back to the system every time.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // Threads come and go, and each new arena would come to hold as much.
+  mallopt(M_ARENA_MAX, static_cast<int>(worker_count()));
 
   Ranks ranks;
   ProcessOptions options = arguments.options;

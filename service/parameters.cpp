@@ -81,8 +81,8 @@ struct Known {
 
 // clang-format off
 constexpr Known kKnown[] = {
-    {"ice_rings.filter", [](Scoring& to, Given given) { to.filters_ice = given.truth(); }},
-    {"ice_rings.width", [](Scoring& to, Given given) { to.ice_width_per_A2 = given.positive(); }},
+    {"spotfinder.filter.ice_rings.filter", [](Scoring& to, Given given) { to.filters_ice = given.truth(); }},
+    {"spotfinder.filter.ice_rings.width", [](Scoring& to, Given given) { to.ice_width_per_A2 = given.positive(); }},
     {"index", [](Scoring& to, Given given) { to.wants_index = given.truth(); }},
     {"indexing_min_spots", [](Scoring& to, Given given) { to.indexing_min_spots = given.whole(1); }},
     {"integrate", [](Scoring&, Given given) { if (given.truth()) given.refuse("to be False here"); }},

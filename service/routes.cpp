@@ -139,7 +139,14 @@ std::filesystem::path Routes::upload_path() const {
 }
 
 Answer Routes::score_upload(const std::filesystem::path& file, Parameters parameters) {
-  return score_range({file}, "", std::move(parameters));
+  try {
+    return score_range({file}, "", std::move(parameters));
+  } catch (const Refusal& refusal) {
+    if (refusal.status != kUnreadable) throw;
+    throw Refusal(
+        kUnreadable,
+        std::string("an upload must be one whole file that holds its frames: ") + refusal.what());
+  }
 }
 
 // The range is cut into pieces, so that all workers share it and other requests get their turns.
@@ -166,6 +173,7 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
   std::vector<std::string> texts(refusals.size());
   std::atomic<std::size_t> answer_bytes = 0;
   std::atomic<bool> has_any_score = false;
+  std::atomic<bool> has_waited_too_long = false;
   const auto score_piece = [&](std::uint64_t piece, std::size_t /*thread*/) {
     const std::size_t start = piece * piece_frames;
     const std::size_t frames = std::min(piece_frames, count - start);
@@ -178,7 +186,7 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
                                  {"count", frames},
                                  {"with_spots", with_spots},
                                  {"parameters", parameters}},
-                                deadline);
+                                has_waited_too_long ? Deadline() : deadline_in(options_.timeout_s));
       for (const Json& score : reply["scores"]) {
         if (note_score(request, score)) {
           has_any_score = true;
@@ -190,6 +198,7 @@ Answer Routes::score_range(const std::vector<std::string>& files, const std::str
       answer_bytes += texts[piece].size();
     } catch (const Refusal& refusal) {
       refusals[piece] = refusal;
+      if (refusal.status == kBusy || refusal.status == kTimedOut) has_waited_too_long = true;
       metrics.add_frames(0, frames);
       for (std::size_t n = start; n < start + frames; ++n)
         texts[piece] += text_of({{"frame", first + n}, {"error", refusal.what()}}) + ',';

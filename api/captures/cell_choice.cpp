@@ -93,8 +93,9 @@ std::optional<ChosenCell> choose_cell(const WorkingPort& port, std::vector<expt:
   const std::vector<CaptureGroup> groups = groups_of(sample);
   auto [cell_A, trial] = best_candidate(port, groups, longest_axis_A, log);
   if (!cell_A) return {};
-  const Vector3d shift_mm =
-      trial.explains_most() ? Vector3d::Zero() : best_detector_shift_mm(port, *cell_A, groups, log);
+  const Vector3d shift_mm = trial.explains_most() && groups[0][0]->capture.experiment.scan
+                                ? Vector3d::Zero()
+                                : best_detector_shift_mm(port, *cell_A, groups, log);
   if (!shift_mm.isZero(0)) {
     for (expt::Spotted& one : sample) shift_detector(one.capture, shift_mm);
     trial = best_candidate(port, groups, longest_axis_A, log).second;

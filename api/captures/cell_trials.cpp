@@ -63,12 +63,13 @@ CellTrial try_cell(const WorkingPort& port, const Matrix3d& cell_A,
   return trial;
 }
 
-// A grid reaches two thirds of the way to the next node, and two finer ones follow its best point.
+// The fewer spots the cell explains, the further the first grid reaches: at most past the next
+// node. Two finer ones follow its best point.
 Vector3d best_detector_shift_mm(const WorkingPort& port, const Matrix3d& cell_A,
                                 std::span<const CaptureGroup> groups, const Log& log) {
   constexpr std::size_t kMostGroups = 3;
   groups = groups.first(std::min(groups.size(), kMostGroups));
-  const auto evidence_at = [&](const Vector3d& shift_mm) {
+  const auto trial_at = [&](const Vector3d& shift_mm) {
     stop_if_cancelled(log);
     std::vector<expt::Spotted> moved;
     for (const CaptureGroup& group : groups) {
@@ -77,7 +78,7 @@ Vector3d best_detector_shift_mm(const WorkingPort& port, const Matrix3d& cell_A,
             moved.emplace_back(expt::Spotted{member->capture, {}, member->spots}).capture,
             shift_mm);
     }
-    return try_cell(port, cell_A, groups_of(moved), 1).evidence;
+    return try_cell(port, cell_A, groups_of(moved), 1);
   };
   const expt::Experiment& experiment = groups.front().front()->capture.experiment;
   const Vector3d& s0_per_A = experiment.beam.s0_per_A;
@@ -91,9 +92,14 @@ Vector3d best_detector_shift_mm(const WorkingPort& port, const Matrix3d& cell_A,
   double step_along_mm = 0.02 * distance_mm;
 
   Vector3d best_mm = Vector3d::Zero();
+  const CellTrial unmoved = trial_at(best_mm);
+  CellTrial best = unmoved;
+  const int first_reach = unmoved.explains_most()                           ? 1
+                          : 5 * unmoved.explained_spots > 2 * unmoved.spots ? 3
+                                                                            : 7;
   // So many trials would otherwise find a shift that suits noise.
-  double most_evidence = 1.5 * evidence_at(best_mm) + 2 * BB_LEAST_EVIDENCE;
-  for (const int reach : {3, 1, 1}) {
+  const double least_evidence = 1.5 * unmoved.evidence + 2 * BB_LEAST_EVIDENCE;
+  for (const int reach : {first_reach, 1, 1}) {
     std::vector<Vector3d> trials_mm;
     for (int x = -reach; x <= reach; ++x) {
       for (int y = -reach; y <= reach; ++y) {
@@ -105,16 +111,17 @@ Vector3d best_detector_shift_mm(const WorkingPort& port, const Matrix3d& cell_A,
         trials_mm.emplace_back(best_mm + x * step_along_mm * s0_per_A.normalized());
     }
     for (const Vector3d& shift_mm : trials_mm) {
-      if (const double evidence = evidence_at(shift_mm); evidence > most_evidence) {
-        most_evidence = evidence;
+      if (CellTrial trial = trial_at(shift_mm); trial.evidence > best.evidence) {
+        best = std::move(trial);
         best_mm = shift_mm;
       }
     }
-    if (best_mm.isZero(0)) break;
     step_mm /= 2.5;
     step_along_mm /= 2.5;
   }
-  return best_mm;
+  // At a wrong place a cell can fit some planes of its lattice, but not a half of the spots.
+  return best.evidence > least_evidence && 2 * best.explained_spots > best.spots ? best_mm
+                                                                                 : Vector3d::Zero();
 }
 
 void shift_detector(expt::Capture& capture, const Vector3d& shift_mm) {

@@ -49,6 +49,22 @@ Matrix3d median_stretch(const Matrix3d& reduced_cell_A, const CellTrial& trial) 
   return median.llt().matrixL();
 }
 
+// The lattices stand, since the spots that only the larger cell explains may just be too weak.
+void warn_if_too_large(const CellTrial& trial, const std::vector<expt::CaptureGroup>& groups,
+                       const Log& log) {
+  std::vector<double> ratios;
+  for (std::size_t n = 0; n < groups.size(); ++n) {
+    if (trial.lattices[n].empty()) continue;
+    const Matrix3d cell_A = matrix_of(trial.lattices[n].front());
+    ratios.push_back(std::abs(cell_A.determinant() /
+                              primitive_cell(cell_A, vectors_of(groups[n])).determinant()));
+  }
+  if (const double ratio = ratios.empty() ? 1 : shadows::quantile_of(ratios, 0.25); ratio > 1.5)
+    tell(log, fmt::format("warning: a cell of 1/{:.0f} the volume explains the spots; check "
+                          "--cell, and the centring of --space-group",
+                          ratio));
+}
+
 // Whether a rival has most of its spots, and more evidence.
 bool is_part_of_any(const Matrix3d& primitive_A, std::span<const CellAxes> rivals_A,
                     const expt::CaptureGroup& group) {
@@ -109,10 +125,17 @@ void LatticeFinder::learn_cell(Crew& crew, const SpotSource& spotted) {
           sample.push_back(std::move(*one));
       }
     }
-    if (is_given) return check_cell_on(*crew.leader().port, sample, crew.log());
-    learn_cell_from(*crew.leader().port, sample, crew.log());
+    learn_from(*crew.leader().port, sample, crew.log());
     if (cell_A_) return;
   }
+}
+
+void LatticeFinder::learn_from(const WorkingPort& port, std::vector<expt::Spotted>& sample,
+                               const Log& log) {
+  if (!cell_A_) return learn_cell_from(port, sample, log);
+  std::erase_if(sample,
+                [](const expt::Spotted& one) { return one.capture.experiment.scan.has_value(); });
+  check_cell_on(port, sample, log);
 }
 
 void LatticeFinder::check_cell_on(const WorkingPort& port, std::vector<expt::Spotted>& stills,
@@ -140,8 +163,8 @@ void LatticeFinder::check_cell_on(const WorkingPort& port, std::vector<expt::Spo
          fmt::format("warning: the first stills show another cell than the given one: {} {:.2f}",
                      best.lattice, fmt::join(best.cell, ",")));
   } else {
-    if (!given.explains_most())
-      shift_of_stills_mm_ = best_detector_shift_mm(port, primitive_A, groups, log);
+    warn_if_too_large(given, groups, log);
+    shift_of_stills_mm_ = best_detector_shift_mm(port, primitive_A, groups, log);
     // A search finds a cell less surely the further off it starts.
     constexpr double kStrainWorthMending = 0.015;
     const Matrix3d strained_A = *cell_A_ * median_stretch(reference::reduced(primitive_A), given);

@@ -15,7 +15,8 @@ class LatticeFinder {
   // `spotted` returns one, or nothing if it is damaged.
   using SpotSource = std::function<std::optional<expt::Spotted>(std::size_t, Crew::Worker&)>;
   void learn_cell(Crew& crew, const SpotSource& spotted);
-  void learn_cell_from(const WorkingPort& port, std::vector<expt::Spotted>& sample, const Log& log);
+  // The same from a sample that is at hand, which it may change.
+  void learn_from(const WorkingPort& port, std::vector<expt::Spotted>& sample, const Log& log);
 
   // Each adds lattices to the captures. Several threads may call them at once.
   void index_stills(const WorkingPort& port, const expt::CaptureGroup& stills,
@@ -31,6 +32,7 @@ class LatticeFinder {
   [[nodiscard]] std::vector<std::vector<Matrix3d>> search(
       const WorkingPort& port, std::span<const expt::CaptureGroup> groups,
       std::uint32_t usual_count) const;
+  void learn_cell_from(const WorkingPort& port, std::vector<expt::Spotted>& sample, const Log& log);
   void check_cell_on(const WorkingPort& port, std::vector<expt::Spotted>& stills, const Log& log);
 
   CrystalOptions options_;

@@ -49,11 +49,7 @@ class Firefox:
         self._ask("Navigate", url=url)
 
     def execute_script(self, script: str, *arguments: Any) -> Any:
-        return self._ask(
-            "ExecuteScript",
-            script="return window.eval(arguments[0])(...[...arguments].slice(1))",
-            args=[f"(function () {{ {script} }})", *arguments],
-        )["value"]
+        return self._ask("ExecuteScript", script=script, args=arguments)["value"]
 
     def quit(self) -> None:
         self.process.terminate()

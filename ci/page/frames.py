@@ -77,7 +77,8 @@ class Frames:
             )
         with Service("view", folder / "a.expt", program=program) as viewer:
             spots = viewer.get("/api/view/spots", frame=1)["spots"]
-            self.centroid = max(zip(spots["counts"], spots["x"], spots["y"]))[1:]
+            rows = zip(spots["counts"], spots["d"], spots["x"], spots["y"])
+            self.centroid = max(row for row in rows if row[1] < 10)[2:]
             near = [
                 (int(self.centroid[0]) + n % 3 - 1, int(self.centroid[1]) + n // 3 - 1)
                 for n in range(9)

@@ -249,6 +249,11 @@ double best_evidence(const Matrix3d& reduced_cell_A, const Spots& spots_per_A) {
   return best;
 }
 
+Matrix3d primitive_cell(const Matrix3d& reduced_cell_A, Spots spots_per_A) {
+  spots_per_A.resize(std::min(spots_per_A.size(), kSpotsForCell));
+  return made_primitive(fitted(reduced_cell_A, spots_per_A), spots_per_A).cell_A;
+}
+
 Spots thinned(const Spots& spots_per_A, double distance_per_A) {
   Spots kept;
   std::multimap<double, Vector3d> by_x;

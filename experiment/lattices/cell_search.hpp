@@ -18,4 +18,7 @@ double best_evidence(const Eigen::Matrix3d& reduced_cell_A, const reference::Spo
 // Those that lie no nearer than that to an earlier one.
 reference::Spots thinned(const reference::Spots& spots_per_A, double distance_per_A);
 
+// That cell, or a fraction of it that explains the spots better.
+Eigen::Matrix3d primitive_cell(const Eigen::Matrix3d& reduced_cell_A, reference::Spots spots_per_A);
+
 }  // namespace braggbench

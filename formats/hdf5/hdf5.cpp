@@ -114,6 +114,9 @@ Handle open_file(const std::filesystem::path& path) {
   allow_deferred_chunks(access);
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id());
   if (file >= 0) return Handle(file);
+  // Some detectors' writers keep their files open in the mode that allows readers.
+  const hid_t growing = H5Fopen(path.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, access.id());
+  if (growing >= 0) return Handle(growing);
   reject("{} is not a readable HDF5 file{}", path.string(),
          is_hdf5_file(path) ? ": it is cut short, damaged or still being written" : "");
 }

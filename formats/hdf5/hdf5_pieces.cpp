@@ -110,6 +110,10 @@ PiecedFrames::PiecedFrames(const Address& address) {
 
 PiecedFrames::PiecedFrames(const std::vector<Address>& parts) {
   const PixelDataset first = first_that_opens(parts, std::identity());
+  const auto opens = [](const Address& part) { return opened_if_possible(part).has_value(); };
+  // The last may be shorter than the others.
+  if (parts.size() > 1 && std::none_of(parts.begin(), parts.end() - 1, opens))
+    reject("only the last of its data files can be read, so its frames cannot be numbered");
   size_ = {0, first.size().pixels};
   type_ = first.type();
   for (const Address& part : parts) {

@@ -161,7 +161,7 @@ class FrameViewer extends DetectorMap {
     };
     mark("spots", 6, () => this.strongSpots());
     lattices.forEach((number, n) => mark(`lattice-${n}`, 9, () => this.overlay("predictions")?.[number]));
-    tables.forEach((_, number) => mark(`table-${number}`, 12, () => this.overlay("table", { number })));
+    tables.forEach((_, number) => mark(`table-${number}`, 12 + 3 * number, () => this.overlay("table", { number })));
   }
 
   strongSpots() {
@@ -210,5 +210,5 @@ class FrameViewer extends DetectorMap {
   }
 }
 
-const viewer = new FrameViewer(document.querySelector(".picture"));
+window.viewer = new FrameViewer(document.querySelector(".picture"));
 viewer.open(Number(SETTINGS.get("frame")) || 1);

@@ -145,10 +145,9 @@ void Scorer::add_lattices(std::span<const Scored> parts, Json& figures) const {
           {static_cast<std::uint32_t>(spot.panel), {spot.x, spot.y}, spot.z, spot.counts});
   }
   LatticeFinder finder(scoring_.crystal);
-  if (!scoring_.crystal.cell) {
-    std::vector<expt::Spotted> sample = captures;
-    finder.learn_cell_from(port_, sample, {});
-  }
+  std::vector<expt::Spotted> sample = captures;
+  finder.learn_from(port_, sample,
+                    {.on_message = [&](const std::string& message) { figures["note"] = message; }});
   const double all = figures["n_spots_total"];
   std::size_t indexed = 0;
   figures["lattices"] = Json::array();

@@ -30,7 +30,10 @@ def plant(random: np.random.Generator, false_share: float) -> tuple[Array, Array
     turn = np.linalg.qr(random.normal(size=(3, 3)))[0] * random.choice([-1, 1], 3)
     axes_A = CELL_A @ (turn * np.linalg.det(turn))
     beam = np.array([0, 0, -1.0])
-    rays = beam + random.uniform(-0.35, 0.35, (40 * SPOTS, 3)) * [1, 1, 0]
+    # As on a real still, they thin out towards the edge.
+    radius, azimuth = random.uniform([0, 0], [0.5, 2 * np.pi], (10 * SPOTS, 2)).T
+    radius *= random.uniform(0.3, 1, radius.size)
+    rays = beam + np.c_[radius * np.cos(azimuth), radius * np.sin(azimuth), 0 * radius]
     on_sphere = rays / np.linalg.norm(rays, axis=1)[:, None] - beam
     nodes = np.unique(np.rint(on_sphere @ axes_A.T), axis=0) @ np.linalg.inv(axes_A).T
     is_lit = abs(np.linalg.norm(nodes + beam, axis=1) - 1) < 6e-4

@@ -270,9 +270,10 @@ def test_a_cell_that_is_further_off_fits_no_part_of_the_true_lattices():
 
 
 @pytest.mark.parametrize("cell", [LYSOZYME, None])
-def test_a_wrong_beam_centre_is_mended_and_gives_no_larger_cell(cell):
+@pytest.mark.parametrize("error_mm", [0.35, 1.1, 3.5])
+def test_a_wrong_beam_centre_is_mended_and_gives_no_larger_cell(cell, error_mm):
     stills = stills_of("tP", count=4)
-    wrong = {"panels": [panel_at([-98.9, 100.5, -200], 2000)]}
+    wrong = {"panels": [panel_at([error_mm - 100, 100.1, -200], 2000)]}
     with pytest.warns(match="moved by"):
         found = braggbench.index(*stills.write(detector=wrong), cell=cell)
     for one, (true,) in zip(found.lattices, stills.truths, strict=True):

@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from planted import is_same_lattice, read_refl, write_mini_cbf
+from serving import Service
 
 import braggbench
 from braggbench import _program
@@ -209,3 +210,18 @@ def test_a_long_file_has_its_fixed_and_its_passing_shadows_masked(workspace, por
     assert usual["y"].min() < 100 and shaded["y"].min() > 140
     assert np.any(table["status"][table["lattice"] == 6] == "shadow")
     assert len(shaded) > 0.9 * np.count_nonzero(usual["y"] > 165)
+
+
+def test_a_cell_that_is_twice_too_large_is_named(master):
+    with pytest.warns(match="1/2 the volume"):
+        braggbench.index(master, cell=(80, 50, 60, 90, 90, 90))
+
+
+def test_the_service_indexes_but_forces_no_other_cell_on_a_frame(master):
+    with Service("serve", "--root", "stills", "--workers", 1) as service:
+        right, wrong = (
+            service.frames(file="master.h5", index=True, unit_cell=f"{axes},90,90,90")
+            for axes in ["40,50,60", "79,79,38"]
+        )
+    assert all(score["fraction_indexed"] > 0.7 for score in right)
+    assert [score["lattices"] for score in wrong] == [[]] * 5

@@ -271,3 +271,22 @@ def test_the_viewer_gives_pixels_and_tables(workspace):
         ]
         assert marks == [[], [[0, 4, 2.5]]]
         viewer.refusal(403, file="mine.csv")
+
+
+def test_scores_a_file_that_its_writer_still_has_open(service, root):
+    chunks, _ = write_frames(root / "b.h5", per_file=5)
+    with h5py.File(root / "b_data_000001.h5", "w", libver="v110") as file:
+        eiger.write_chunks(file, "data", [None] * 5, SHAPE, np.uint16)
+        file.swmr_mode = True
+        for frame in range(2):
+            file["data"].id.write_direct_chunk((frame, 0, 0), chunks[frame])
+            file["data"].flush()
+            assert totals(service.frames(file="b.h5")) == COUNTS[: frame + 1] + [
+                None
+            ] * (4 - frame)
+
+
+def test_does_not_number_frames_by_a_short_last_file(service, root):
+    for part in (1, 2):
+        (root / f"a_data_00000{part}.h5").unlink()
+    assert "cannot be numbered" in service.refusal(422, file="a.h5")
