@@ -25,7 +25,11 @@ class FrameProgress {
       ++frames_;
       show();
     };
-    options.log.on_progress = [this](double share) { share_ = share; };
+    options.log.on_progress = [this](double share) {
+      share_ = share;
+      // The spots of each lot of stills leave holes in another arena.
+      if (++captures_ % 256 == 0) malloc_trim(0);
+    };
     return Engine(options);
   }
 
@@ -45,6 +49,7 @@ class FrameProgress {
 
   LapTimer timer_;
   std::atomic<std::uint64_t> frames_ = 0;
+  std::atomic<std::uint64_t> captures_ = 0;
   std::atomic<double> share_ = 0;
   std::mutex mutex_;
   double shown_s_ = 0;

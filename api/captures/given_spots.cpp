@@ -12,10 +12,11 @@ bool stands_out(const expt::Spot& spot, const bb_frame_panel& panel,
   const auto counts_at = [&](int right, int down) {
     double counts = 0;
     for (int n = 0; n < 9; ++n) {
+      const auto [row, column] = std::div(n, 3);
       const auto x = static_cast<std::uint64_t>(
-          std::clamp(spot.point_px.x() + right + (n % 3 - 1), 0.0, panel.fast_count - 1.0));
+          std::clamp(spot.point_px.x() + right + column - 1, 0.0, panel.fast_count - 1.0));
       const auto y = static_cast<std::uint64_t>(
-          std::clamp(spot.point_px.y() + down + (n / 3 - 1), 0.0, panel.slow_count - 1.0));
+          std::clamp(spot.point_px.y() + down + row - 1, 0.0, panel.slow_count - 1.0));
       counts += std::max(pixels[panel.first_pixel + y * panel.fast_count + x], 0);
     }
     return counts;

@@ -49,6 +49,7 @@ std::shared_ptr<const StillSeries> StillSeriesCache::series_of(
       return are_read_alike(first, still) ? series : nullptr;
   }
   std::vector<std::uint32_t> frames;
+  frames.reserve(kSampleSize);
   for (std::uint64_t n = 0; n < kSampleSize; ++n)
     frames.push_back(n * file.frame_count() / kSampleSize);
   std::shared_ptr<const StillSeries> series;

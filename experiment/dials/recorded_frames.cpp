@@ -257,7 +257,7 @@ void PixelUnit::restore(std::span<bb_spot> spots) const {
 }
 
 RecordedFrames RecordedFrames::part(std::uint32_t first, std::uint32_t count) const {
-  const auto shifted = [first](auto read) {
+  const auto shifted = [first](const auto& read) {
     return [first, read](std::uint32_t frame, auto room) { return read(first + frame, room); };
   };
   RecordedFrames part{{layout.panels, count, layout.is_sweep}, shifted(reader), unit};

@@ -115,7 +115,7 @@ std::string Contents::text_attribute(const std::string& path, const char* name) 
 std::optional<Handle> Contents::dataset(const std::string& path) const {
   const hid_t opened = H5Dopen2(file_.id(), path.c_str(), H5P_DEFAULT);
   if (opened < 0) return {};
-  const Handle found(opened);
+  Handle found(opened);
   require_confined_storage(found, /*is_read_by_library=*/false);
   return found;
 }

@@ -123,7 +123,7 @@ std::vector<std::int32_t> expected_of(const std::vector<std::uint32_t>& values,
 }
 
 // Stretches of noise, of counts, of a gap, and of a short pattern.
-std::vector<std::uint32_t> values_of(std::size_t count) {
+std::vector<std::uint32_t> mixed_values(std::size_t count) {
   std::mt19937 draws(count);
   std::vector<std::uint32_t> values;
   for (std::uint32_t n = 0; n < count; ++n) {
@@ -142,7 +142,7 @@ TEST(ChunkDecoding, GivesThePixelsOfEveryTypeAndSize) {
     for (const bb_chunks& format :
          {format_of(element_bytes, 8192, true), format_of(element_bytes, 2048, false)}) {
       for (const std::uint32_t count : {5, 8, 2048, 8199, 20'003}) {
-        const std::vector<std::uint32_t> values = values_of(count);
+        const std::vector<std::uint32_t> values = mixed_values(count);
         EXPECT_EQ(decoded(chunk_of(values, format), format, count), expected_of(values, format))
             << element_bytes << " bytes, " << count << " pixels";
       }
@@ -153,7 +153,7 @@ TEST(ChunkDecoding, GivesThePixelsOfEveryTypeAndSize) {
 TEST(ChunkDecoding, LeavesToTheHostAllDamageThatTheHostRefuses) {
   constexpr std::uint32_t kCount = 3003;
   const bb_chunks format = format_of(4, 4096, true);
-  const Bytes sound = chunk_of(values_of(kCount), format);
+  const Bytes sound = chunk_of(mixed_values(kCount), format);
   int refused = 0;
   int accepted = 0;
   for (std::size_t place = 0; place < sound.size(); ++place) {
@@ -182,7 +182,7 @@ TEST(ChunkDecoding, BinsAsTheHostDoes) {
   panel.slow_count = 45;
   panel.most_trusted = 1 << 30;
   const std::vector<std::int32_t> pixels =
-      expected_of(values_of(67 * 45), format_of(4, 8192, false));
+      expected_of(mixed_values(67 * 45), format_of(4, 8192, false));
   std::vector<std::int32_t> bins(std::size_t{16} * 11);
   const ports::BinPixels step{panel, pixels.data(), bins.data()};
   ASSERT_EQ(step.count(), bins.size());
