@@ -187,8 +187,8 @@ int bind_to(httplib::Server& server, Address& address) {
   });
   errno = 0;
   const bool is_any = address.port == 0;
-  if (is_any ? (address.port = server.bind_to_any_port(address.host)) < 0
-             : !server.bind_to_port(address.host, address.port)) {
+  if (is_any) address.port = server.bind_to_any_port(address.host);
+  if (is_any ? address.port < 0 : !server.bind_to_port(address.host, address.port)) {
     reject("cannot listen on {}{}: {}", address.host,
            is_any ? "" : fmt::format(":{}", address.port),
            errno == 0 ? "the name is unknown" : std::generic_category().message(errno));
