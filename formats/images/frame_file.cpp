@@ -140,9 +140,9 @@ void FrameFile::mask_invalid(std::span<std::int32_t> pixels) const {
     std::uint32_t least_special = 1U << 31U;
     for (const std::int32_t mark : source_->masked_values)
       least_special = std::min(least_special, static_cast<std::uint32_t>(mark));
-    constexpr std::size_t kRun = 256;
-    for (std::size_t first = 0; first < pixels.size(); first += kRun) {
-      const std::span run = pixels.subspan(first, std::min(kRun, pixels.size() - first));
+    constexpr std::size_t kPixelsInRun = 256;
+    for (std::size_t first = 0; first < pixels.size(); first += kPixelsInRun) {
+      const std::span run = pixels.subspan(first, std::min(kPixelsInRun, pixels.size() - first));
       // No value is above the union of their bits, so most runs need no closer look.
       if (std::accumulate(run.begin(), run.end(), 0U, std::bit_or<std::uint32_t>()) >=
           least_special)
