@@ -12,9 +12,9 @@
 namespace braggbench {
 namespace {
 
-using CellParameters = std::array<double, 6>;
+using CellNumbers = std::array<double, 6>;
 
-double cell_volume_A3(const CellParameters& cell) {
+double cell_volume_A3(const CellNumbers& cell) {
   const Eigen::Array3d angles(cell.data() + 3);
   const double factor = 1 - angles.cos().square().sum() + 2 * angles.cos().prod();
   if (!(factor > 1e-12) || angles.maxCoeff() >= std::numbers::pi) {
@@ -25,7 +25,7 @@ double cell_volume_A3(const CellParameters& cell) {
 }
 
 // a* along x and b* in the xy plane.
-Matrix3d standard_reciprocal_cell(const CellParameters& cell, Model model) {
+Matrix3d standard_reciprocal_cell(const CellNumbers& cell, Model model) {
   const Eigen::Array3d angles(cell.data() + 3);
   const Eigen::Array3d sine = angles.sin();
   const Eigen::Array3d cosine = angles.cos();
@@ -97,7 +97,7 @@ OrientedCell orient_cell(const Recipe& recipe, InputContext& context) {
   const Matrix3d reciprocal =
       misset(recipe.flags, context) * unturned_reciprocal_cell(recipe, context);
   OrientedCell cell{reciprocal.inverse(), reciprocal};
-  if (const std::optional<CellParameters>& given = recipe.flags.crystal.cell) {
+  if (const std::optional<CellNumbers>& given = recipe.flags.crystal.cell) {
     // The given edges and volume hold, whatever the matrix says.
     const double handedness = std::copysign(1.0, reciprocal.determinant());
     cell.direct_A = handedness * Vector3d(given->data()).asDiagonal() *

@@ -140,9 +140,10 @@ class LatticeRefiner {
                         match.indexed.foreseen.miss.head<2>().norm()};
     };
     std::ranges::sort(matches_, {}, key);
-    const auto repeated =
-        std::ranges::unique(matches_, {}, [](const Match& match) { return match.indexed.index; });
-    matches_.erase(repeated.begin(), repeated.end());
+    const auto is_repeat = [](const Match& one, const Match& next) {
+      return one.indexed.index == next.indexed.index;
+    };
+    matches_.erase(std::unique(matches_.begin(), matches_.end(), is_repeat), matches_.end());
   }
 
   // Sweeps whose detectors were in one place share its six parameters. One more tilts the beam

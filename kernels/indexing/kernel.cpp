@@ -173,8 +173,9 @@ struct IndexingKernel {
   static void vary(Indexing& data, const Variation& variation) {
     const Matrix3d turn = variation.turn_by_up_to(kFreeChange);
     for (auto& spot : data.spots_per_A) store(turn * to_vector(spot), spot.data());
-    std::ranges::rotate(data.spots_per_A, data.spots_per_A.begin() + data.spot_counts.front());
-    std::ranges::rotate(data.spot_counts, data.spot_counts.begin() + 1);
+    std::rotate(data.spots_per_A.begin(), data.spots_per_A.begin() + data.spot_counts.front(),
+                data.spots_per_A.end());
+    std::rotate(data.spot_counts.begin(), data.spot_counts.begin() + 1, data.spot_counts.end());
   }
 
   static Simplifications<Indexing> simplifications(const Indexing& data) {
