@@ -10,11 +10,11 @@ build_packages=(
   zlib1g-dev
 )
 test_packages=(
-  clang-tidy libgmock-dev libgtest-dev libomp-dev libtrilinos-kokkos-dev python3-dev python3-venv
+  clang-tidy libgmock-dev libgtest-dev libtrilinos-kokkos-dev python3-dev python3-venv
   shellcheck libopenmpi-dev openmpi-bin
 )
 # For the sanitizers and the HIP port.
-clang_packages=(clang hipcc libamdhip64-dev libclang-rt-dev rocm-device-libs)
+clang_packages=(clang-19 hipcc libamdhip64-dev libclang-rt-19-dev libomp-19-dev rocm-device-libs)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
