@@ -34,6 +34,11 @@ target_include_directories(braggbench_settings INTERFACE "${BRAGGBENCH_ROOT}" "$
 target_compile_options(braggbench_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
+  # From version 19 it warns of the inside of std::stable_sort in GCC 12's library.
+  target_compile_options(braggbench_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>")
+endif()
 if(BRAGGBENCH_WERROR)
   target_compile_options(braggbench_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
