@@ -68,7 +68,7 @@ constexpr Injection<SearchPlan> kSearchFaults[] = {
     {{"axes-in-columns", "index-still", "The axes are written as columns"},
      change_each<by_columns>},
     {{"reciprocal-axes", "index-still", "a*, b* and c* are written"}, change_each<as_reciprocal>},
-    {{"lattice-not-fitted", "index-still", "The orientation is that of a grid, half a degree off"},
+    {{"lattice-not-fitted", "index-cubic", "The orientation is that of a grid, half a degree off"},
      change_each<on_a_grid>},
     {{"twin-lattice", "index-cubic", "It finds a twin that shares a third of the spots"},
      change_each<twinned>},

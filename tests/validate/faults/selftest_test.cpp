@@ -64,7 +64,7 @@ TEST(SelftestCommand, CatchesEveryFaultAndTheLostSpotOnASampleOfExafel) {
     kernels.insert(fault.kernel);
     EXPECT_THAT(outcome.out, testing::HasSubstr(fault.name));
   }
-  EXPECT_EQ(kernels.size(), 8U);
+  EXPECT_EQ(kernels.size(), 9U);
   for (const std::string& kernel : kernels) {
     for (const char* kind : {"stale-by-size", "update-ignored", "batch-reversed",
                              "input-overwritten", "capped-at-65536", "one-element-lost",
