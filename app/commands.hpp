@@ -136,6 +136,7 @@ struct ReportArguments {
 int run(const HarnessArguments& arguments);
 int validate(const HarnessArguments& arguments);
 int bench(const HarnessArguments& arguments);
+int contribute(const HarnessArguments& arguments);
 int list_ports(DeviceChoice device);
 int list_cases();
 int selftest(const std::optional<std::string>& json_file);

@@ -109,7 +109,9 @@ void FailureDiagnosis::operator()(const Target& target, Judge& judge, const Vali
   }
 
   const std::string variant = for_file_name(result.port) + "." + for_file_name(result.variant);
-  if (is_replay(result) || !reproduced_.insert(variant + "." + result.kernel).second) return;
+  if (folder_.empty() || is_replay(result) ||
+      !reproduced_.insert(variant + "." + result.kernel).second)
+    return;
   const std::string stem = folder_ / (for_file_name(result.case_name) + "." + variant);
   try {
     if (evidence) {

@@ -11,7 +11,7 @@ namespace braggbench::app {
 
 class FailureDiagnosis {
  public:
-  // Files go into the folder, which is made when there is one to write.
+  // Files go into the folder, which is made when there is one to write. With no folder none are.
   FailureDiagnosis(Selection selection, std::filesystem::path folder)
       : selection_(std::move(selection)), folder_(std::move(folder)) {}
 

@@ -1,4 +1,5 @@
-// `run`, `validate` and `bench`, which share the table, the files and the exit status.
+// `run`, `validate`, `bench` and `contribute`, which share the table, the files and the exit
+// status.
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -12,6 +13,7 @@
 #include "app/output_names.hpp"
 #include "app/random_summary.hpp"
 #include "bench/programs.hpp"
+#include "reports/anonymous.hpp"
 #include "reports/formats.hpp"
 #include "reports/history_folder.hpp"
 #include "reports/table.hpp"
@@ -32,6 +34,7 @@ struct ReportFiles {
   std::filesystem::path html;
   std::filesystem::path folder;  // to be made for them, once there is something to write
   std::filesystem::path reproducers;
+  bool leaves_the_site = false;  // then `json` is anonymous, and no reproducer is written
 };
 
 // For later comparisons.
@@ -41,7 +44,7 @@ struct TrackingFiles {
 };
 
 fs::path reproducer_folder(const ReportFiles& files) {
-  if (!files.reproducers.empty()) return files.reproducers;
+  if (files.leaves_the_site || !files.reproducers.empty()) return files.reproducers;
   return (files.folder.empty() ? fs::path(HarnessArguments().folder) : files.folder) /
          "reproducers";
 }
@@ -107,11 +110,16 @@ void write_reports(const HarnessOutcome& outcome, const Gallery& gallery, const 
   const Run& run = outcome.run;
   if (!files.folder.empty()) fs::create_directories(files.folder);
   OutputFiles outputs;
-  if (!files.json.empty()) outputs.add(files.json, result_json(run));
+  if (files.leaves_the_site) {
+    outputs.add(files.json, result_json(made_anonymous(run, names_of_this_site())));
+  } else if (!files.json.empty()) {
+    outputs.add(files.json, result_json(run));
+  }
   if (!files.junit.empty()) outputs.add(files.junit, junit_xml(run));
   if (!files.html.empty()) outputs.add(files.html, html_page(run, gallery.pictures(run)));
   if (!tracking.base_json.empty()) outputs.add(tracking.base_json, result_json(outcome.base));
   outputs.commit();
+  if (files.leaves_the_site) say(fmt::format("the file to send is {}", files.json.string()));
   if (!files.html.empty()) say(fmt::format("the report is in {}", files.html.string()));
   if (!tracking.history_folder.empty())
     say(fmt::format("added {}", add_to_history(tracking.history_folder, run).string()));
@@ -147,7 +155,7 @@ int run_and_report(const HarnessOptions& options, const ReportFiles& files,
                    const TrackingFiles& tracking = {}) {
   require_all_writable(files, tracking);
   refuse_clashes_with_history(files, tracking);
-  require_ending("--json", files.json, {".json"});
+  require_ending(files.leaves_the_site ? "--out" : "--json", files.json, {".json"});
   require_ending("--junit", files.junit, {".xml", ".junit"});
   require_ending("--base-json", tracking.base_json, {".json"});
   const TableLayout table{options.timing.has_value(),
@@ -217,6 +225,12 @@ int run(const HarnessArguments& arguments) {
                         {folder / "result.json", folder / "junit.xml", folder / "report.html",
                          folder, arguments.reproducer_folder},
                         {{}, arguments.timing.history_folder});
+}
+
+int contribute(const HarnessArguments& arguments) {
+  HarnessOptions options = harness_options(arguments);
+  options.timing = arguments.timing;
+  return run_and_report(options, {arguments.json_file, {}, {}, {}, {}, /*leaves_the_site=*/true});
 }
 
 int validate(const HarnessArguments& arguments) {

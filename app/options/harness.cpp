@@ -1,11 +1,10 @@
-// `run`, `validate`, `bench`, `list` and `selftest`.
+// `run`, `validate`, `bench`, `contribute`, `list` and `selftest`.
 #include "app/options/command_line.hpp"
 
 namespace braggbench::app {
 namespace {
 
-void add_selection(CLI::App& command, HarnessArguments& arguments) {
-  Selection& to = arguments.selection;
+void add_work(CLI::App& command, Selection& to) {
   add_repeatable(command, "--suite", to.suites, "SUITE",
                  "quick, standard, cpu or real (default: quick, then standard on a GPU or cpu)");
   add_repeatable(command, "--case", to.cases, "NAME_OR_FILE",
@@ -14,13 +13,6 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
   add_repeatable(command, "--port", to.ports, "NAME_OR_PATH[:VARIANT]",
                  "A library, a Python file, or 'exec:COMMAND {problem} {output}' (default: all "
                  "that are installed)");
-  add_repeatable(command, "--peer", to.peers, "NAME=PATH|gemmi",
-                 "A program that takes nanoBragg's flags, or gemmi's sum")
-      ->each([&to, is_beside_ours = command.get_name() == "bench"](const std::string&) {
-        to.has_default_ports = is_beside_ours;
-      });
-  add_repeatable(command, "--precision,--peer-precision", to.precisions, "[PORT=]CLASS",
-                 "The class of a program: fp64, mixed or fp32 (default: mixed)");
   add_repeatable(command, "--require", to.required_ports, "PORT",
                  "Exit 3 if this port is unavailable");
   add_device(command, to.device.device, to.device.threads);
@@ -28,6 +20,18 @@ void add_selection(CLI::App& command, HarnessArguments& arguments) {
       .add_option("--timeout", to.timeout_s,
                   "Seconds for a port to solve one problem (default: 600)")
       ->check(above_zero());
+}
+
+void add_selection(CLI::App& command, HarnessArguments& arguments) {
+  Selection& to = arguments.selection;
+  add_work(command, to);
+  add_repeatable(command, "--peer", to.peers, "NAME=PATH|gemmi",
+                 "A program that takes nanoBragg's flags, or gemmi's sum")
+      ->each([&to, is_beside_ours = command.get_name() == "bench"](const std::string&) {
+        to.has_default_ports = is_beside_ours;
+      });
+  add_repeatable(command, "--precision,--peer-precision", to.precisions, "[PORT=]CLASS",
+                 "The class of a program: fp64, mixed or fp32 (default: mixed)");
   command.add_option("--machine", to.machine_label, "Names this machine in the results");
   add_repeatable(command, "--revision", to.revisions, "[PORT=]REVISION",
                  "The commit of your own port, for results and histories");
@@ -62,7 +66,7 @@ void add_interleaving(CLI::App& command, TimingArguments& to) {
       ->needs(base);
 }
 
-void add_timing(CLI::App& command, TimingArguments& to) {
+void add_sampling(CLI::App& command, TimingArguments& to) {
   command
       .add_option(
           "--processes", to.processes,
@@ -72,11 +76,30 @@ void add_timing(CLI::App& command, TimingArguments& to) {
       .add_option("--seconds", to.seconds,
                   "The most to spend on each variant (default: 1, or 10 with --base)")
       ->check(above_zero());
+}
+
+void add_timing(CLI::App& command, TimingArguments& to) {
+  add_sampling(command, to);
   add_min_effect(command, to.min_effect_percent);
   command.add_option("--history", to.history_folder, "Also add the result file to this folder")
       ->type_name("DIR")
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   if (command.get_name() == "bench") add_interleaving(command, to);
+}
+
+void add_contribute(CommandLine& line) {
+  auto& arguments = line.hold<HarnessArguments>();
+  arguments.json_file = "braggbench-contribution.json";
+  CLI::App& command = line.add(
+      "contribute", "Validate and time ports, and write one file that names no host or path",
+      "contribute --require hip", [&] { return contribute(arguments); });
+  add_work(command, arguments.selection);
+  add_sampling(command, arguments.timing);
+  command
+      .add_option("--out", arguments.json_file,
+                  "The result file (default: " + arguments.json_file + ")")
+      ->type_name("FILE")
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
 }
 
 void add_selftest(CommandLine& line) {
@@ -138,6 +161,7 @@ void add_harness_commands(CommandLine& line) {
   add_timing(bench_command, arguments.timing);
   bench_command.add_option("--json", arguments.json_file, "Write the result file")
       ->type_name("FILE");
+  add_contribute(line);
   add_list(line);
   add_selftest(line);
 }
