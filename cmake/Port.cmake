@@ -3,7 +3,7 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake")
 add_subdirectory("${BRAGGBENCH_ROOT}/ports/common" "${CMAKE_BINARY_DIR}/ports/common")
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # It warns of code inside pocketfft, once that is inlined.
   target_compile_options(braggbench_host_fft PRIVATE -Wno-maybe-uninitialized)
 endif()
@@ -20,16 +20,18 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 # braggbench_add_port(<name> LANGUAGE <CXX|CUDA> SOURCES <file>... KERNELS <name>...
-#                     [OPTIONS <flag>...])
+#                     [OPTIONS <flag>...] [NAMESPACE <name>])
 # The target is braggbench-port-<name>. Its compiler and flags go into every result file. Behind a
 # wrapper, COMPILER <text> names the real one, and HIDDEN_OPTIONS <flag>... what else it is given.
 function(braggbench_add_port name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;COMPILER" "SOURCES;KERNELS;OPTIONS;HIDDEN_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;COMPILER;NAMESPACE" "SOURCES;KERNELS;OPTIONS;HIDDEN_OPTIONS")
   set(target braggbench-port-${name})
   add_library(${target} MODULE ${arg_SOURCES})
-  string(REGEX REPLACE "-.*" "" namespace ${name})
+  if(NOT arg_NAMESPACE)
+    set(arg_NAMESPACE ${name})
+  endif()
   braggbench_list_kernels(${target} kernel_list.hpp INCLUDE ports/common/interface/function_table.hpp
-    NAMESPACE braggbench::ports::${namespace} TYPE "std::vector<bb_variant>()" SUFFIX variants
+    NAMESPACE braggbench::ports::${arg_NAMESPACE} TYPE "std::vector<bb_variant>()" SUFFIX variants
     KERNELS ${arg_KERNELS})
   target_link_libraries(${target} PRIVATE braggbench_port_common)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${arg_LANGUAGE}>:${arg_OPTIONS}>")

@@ -5,6 +5,11 @@ include("${CMAKE_CURRENT_LIST_DIR}/Conda.cmake")
 get_filename_component(BRAGGBENCH_ROOT "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(BRAGGBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
+# By default Intel's compiler reorders sums, which undoes the rounding tricks in ports/common.
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  string(APPEND CMAKE_CXX_FLAGS " -fp-model=precise")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

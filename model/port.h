@@ -63,7 +63,7 @@ typedef struct bb_input {
 } bb_input;
 
 /* Kinds of memory, with the numbers of DLPack's devices. */
-enum { BB_HOST_MEMORY = 1, BB_CUDA_MEMORY = 2, BB_ROCM_MEMORY = 10 };
+enum { BB_HOST_MEMORY = 1, BB_CUDA_MEMORY = 2, BB_ROCM_MEMORY = 10, BB_ONEAPI_MEMORY = 14 };
 
 /* What a function that runs on a GPU takes of it. */
 typedef struct bb_function {

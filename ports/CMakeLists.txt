@@ -1,3 +1,5 @@
+include(../cmake/OptionalPorts.cmake)
+
 add_subdirectory(openmp)
 
 if(BRAGGBENCH_CUDA)
@@ -6,22 +8,28 @@ endif()
 if(NOT BRAGGBENCH_CUDA)
   message(STATUS "The CUDA port is left out: BRAGGBENCH_CUDA is off")
 elseif(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
-  add_subdirectory(cuda)
+  braggbench_add_if_it_builds(cuda CUDA)
 elseif(BRAGGBENCH_NVCC)
   set(CMAKE_CUDA_COMPILER "${BRAGGBENCH_NVCC}" CACHE FILEPATH "CUDA compiler")
-  add_subdirectory(cuda)
+  braggbench_add_if_it_builds(cuda CUDA)
 else()
   message(STATUS "The CUDA port is left out: nvcc was not found")
 endif()
 
 if(BRAGGBENCH_KOKKOS)
-  add_subdirectory(kokkos)
+  braggbench_add_if_it_builds(kokkos Kokkos trial)
 else()
   message(STATUS "The Kokkos port is left out: BRAGGBENCH_KOKKOS is off")
 endif()
 
 if(BRAGGBENCH_HIP)
   add_subdirectory(hip)
+endif()
+if(BRAGGBENCH_OPENMP_TARGET)
+  braggbench_add_with_compiler(openmp-target BRAGGBENCH_OPENMP_TARGET clang++-19 clang++)
+endif()
+if(BRAGGBENCH_SYCL)
+  braggbench_add_with_compiler(sycl BRAGGBENCH_SYCL icpx)
 endif()
 
 # The example is a project of its own. Here it only meets our warnings and linters.

@@ -86,7 +86,10 @@ void keep_faster(const Result*& kept, const Result& other) {
 
 }  // namespace
 
-std::string family_of(const std::string& port) { return port.substr(0, port.find('-', 1)); }
+std::string family_of(const std::string& port) {
+  const OwnPort* own = own_port_named(port);
+  return own != nullptr ? own->family : port.substr(0, port.find('-', 1));
+}
 
 std::optional<double> seconds_of(const Result& result) {
   if (!result.timing.has_measured_kernel()) return std::nullopt;

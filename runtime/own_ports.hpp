@@ -9,19 +9,24 @@ namespace braggbench {
 
 struct OwnPort {
   const char* name;
-  bool is_gpu;
+  const char* family;  // builds of one source share it
+  bool is_gpu;         // or is made for GPUs, and can be tested on a CPU
   // Written for its processor alone. Only such a port is chosen by default, or measures ceilings.
   bool is_native;
 };
 
 // Fastest first.
-inline constexpr std::array<OwnPort, 7> kOwnPorts{{{"cuda", true, true},
-                                                   {"hip", true, true},
-                                                   {"kokkos-cuda", true, false},
-                                                   {"kokkos-hip", true, false},
-                                                   {"openmp", false, true},
-                                                   {"kokkos-openmp", false, false},
-                                                   {"kokkos-serial", false, false}}};
+inline constexpr std::array<OwnPort, 11> kOwnPorts{{{"cuda", "cuda", true, true},
+                                                    {"hip", "hip", true, true},
+                                                    {"kokkos-cuda", "kokkos", true, false},
+                                                    {"kokkos-hip", "kokkos", true, false},
+                                                    {"kokkos-sycl", "kokkos", true, false},
+                                                    {"openmp-target", "openmp-target", true, false},
+                                                    {"sycl", "sycl", true, false},
+                                                    {"openmp", "openmp", false, true},
+                                                    {"kokkos-openmp", "kokkos", false, false},
+                                                    {"kokkos-threads", "kokkos", false, false},
+                                                    {"kokkos-serial", "kokkos", false, false}}};
 
 // Null for any other name.
 inline const OwnPort* own_port_named(std::string_view name) {

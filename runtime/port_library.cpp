@@ -139,7 +139,10 @@ std::vector<PortFile> PortRequest::files() const {
   const auto exact = std::find_if(files.begin(), files.end(),
                                   [&](const PortFile& file) { return file.name == port; });
   if (exact != files.end()) return {*exact};
-  std::erase_if(files, [&](const PortFile& file) { return !file.name.starts_with(port + "-"); });
+  std::erase_if(files, [&](const PortFile& file) {
+    const OwnPort* own = own_port_named(file.name);
+    return own != nullptr ? port != own->family : !file.name.starts_with(port + "-");
+  });
   return files;
 }
 
@@ -147,9 +150,8 @@ std::string PortRequest::explain_absence() const {
   if (is_path(port)) reject("--port {}: there is no such file", port);
   std::vector<std::string> names;
   for (const OwnPort& own : kOwnPorts) {
-    const std::string name = own.name;
-    const std::string& family = names.emplace_back(name.substr(0, name.find('-')));
-    if (port == name || port == family) return "it is not part of this build";
+    names.emplace_back(own.family);
+    if (port == own.name || port == own.family) return "it is not part of this build";
   }
   for (const auto& [name, table] : built_in_ports()) names.push_back(name);
   for (const PortFile& file : installed_ports()) names.push_back(file.name);

@@ -2,7 +2,8 @@
 # Debian 12's ROCm.
 set(CMAKE_HIP_ARCHITECTURES gfx90a CACHE STRING "AMD GPUs to build for")
 find_program(BRAGGBENCH_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin REQUIRED)
-get_filename_component(rocm "${BRAGGBENCH_HIPCC}/../.." ABSOLUTE)
+file(REAL_PATH "${BRAGGBENCH_HIPCC}" real_hipcc) # ROCm links it into /usr/bin
+get_filename_component(rocm "${real_hipcc}/../.." ABSOLUTE)
 find_path(amdhip_INCLUDE_DIR hip/hip_runtime_api.h HINTS "${rocm}/include" REQUIRED)
 find_library(amdhip_LIBRARY amdhip64 HINTS "${rocm}/lib" REQUIRED)
 

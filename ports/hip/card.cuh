@@ -1,6 +1,7 @@
 // The card that this build is for. ports/common/gpu/nvidia.cuh says what each member means.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <hip/hip_runtime.h>
@@ -20,20 +21,17 @@ using Card = gpu::Nvidia;
 struct Amd {
   struct Wave {
     // 64 on Instinct and 32 on Radeon cards. It only holds in device code.
-#ifdef __AMDGCN_WAVEFRONT_SIZE
-    static constexpr int kSize = __AMDGCN_WAVEFRONT_SIZE;
-#elif defined(__GFX9__)
+#ifdef __GFX9__
     static constexpr int kSize = 64;
 #else
     static constexpr int kSize = 32;
 #endif
 
     BB_STEP static int lane() { return static_cast<int>(threadIdx.x % kSize); }
-    // The lanes are always in step; this keeps the compiler from moving their reads and writes.
     BB_STEP static void meet() {
-      __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-      __builtin_amdgcn_wave_barrier();
-      __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#ifdef __AMDGCN__
+      meet_in_wavefront();
+#endif
     }
     BB_STEP static std::uint64_t ballot(bool holds) { return __ballot(holds); }
     template <class T>
@@ -54,8 +52,11 @@ struct Amd {
   static constexpr int simulation_residents(bool is_plain, bool is_compact) {
     return !is_plain ? 2 : is_compact ? 4 : 3;
   }
-  static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 4 : 3; }
-  static constexpr int kTeamResidents = 3;
+  static constexpr int direct_sum_residents(bool /*is_mixed*/) { return 3; }
+  // A compute unit has 64 KiB for the scratch of all its wavefronts.
+  static constexpr int team_residents(int scratch_words) {
+    return std::clamp(65536 / (4 * 8 * scratch_words), 1, 2);
+  }
 };
 
 using Card = Amd;

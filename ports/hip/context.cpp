@@ -137,7 +137,7 @@ gpu::Stream& Context::stream() { return *stream_; }
 
 void* Context::native_stream() const { return stream_->selected(); }
 
-std::unique_ptr<gpu::Stream> Context::make_stream() { return std::make_unique<Stream>(device_); }
+std::unique_ptr<gpu::Queue> Context::make_stream() { return std::make_unique<Stream>(device_); }
 
 std::shared_ptr<void> Context::allocate_pinned(std::size_t size_bytes) {
   make_current(device_);

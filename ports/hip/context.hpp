@@ -24,7 +24,7 @@ class Context final : public gpu::Context {
   ~Context() override;
 
   gpu::Stream& stream() override;
-  std::unique_ptr<gpu::Stream> make_stream() override;
+  std::unique_ptr<gpu::Queue> make_stream() override;
   std::shared_ptr<void> allocate_pinned(std::size_t size_bytes) override;
   [[nodiscard]] gpu::DeviceShape shape() const override { return shape_; }
   std::optional<bb_operations> measure_ceilings() override;

@@ -1,6 +1,6 @@
 #include "ports/kokkos/context.hpp"
 
-#include "ports/common/gpu/context.hpp"
+#include "ports/common/gpu/queued_context.hpp"
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint32_t kMemoryKind = BB_HOST_MEMORY;
 #elif defined(KOKKOS_ENABLE_CUDA)
 constexpr std::uint32_t kMemoryKind = BB_CUDA_MEMORY;
+#elif defined(KOKKOS_ENABLE_SYCL)
+constexpr std::uint32_t kMemoryKind = BB_ONEAPI_MEMORY;
 #else
 constexpr std::uint32_t kMemoryKind = BB_ROCM_MEMORY;
 #endif
@@ -32,6 +34,9 @@ class PooledBuffer final : public bb_buffer {
   void start_write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) {
     Kokkos::deep_copy(space_, part(offset_bytes, size_bytes),
                       OnHost<const char>(static_cast<const char*>(host), size_bytes));
+#ifdef KOKKOS_ENABLE_SYCL
+    space_.fence();  // SYCL does not promise that
+#endif
   }
 
   void write(std::size_t offset_bytes, const void* host, std::size_t size_bytes) override {

@@ -1,5 +1,5 @@
 // What a kernel takes of an NVIDIA GPU. Kokkos has no public way to the function that it launches,
-// so this file, and no other, reaches into Kokkos::Impl.
+// so this file reaches into Kokkos::Impl.
 #pragma once
 
 #include <stdexcept>
@@ -40,6 +40,12 @@ bb_function describe_kernel(const Space& space, const Context::Launch& launch) {
 template <class Named, class Functor, class... Traits>
 void note_launch(Context& context, const Kokkos::RangePolicy<Traits...>& /*policy*/) {
   context.note({describe_kernel<Named, Kokkos::RangePolicy<Traits...>, Functor>, 0, 0});
+}
+
+template <class Named, class Functor, class... Traits>
+void note_launch(Context& context, const Kokkos::MDRangePolicy<Traits...>& policy) {
+  context.note({describe_kernel<Named, Kokkos::MDRangePolicy<Traits...>, Functor>,
+                static_cast<int>(policy.m_prod_tile_dims), 0});
 }
 
 // Beside its scratch, a team gets a double for each thread and two more, for reductions.

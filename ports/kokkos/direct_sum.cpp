@@ -1,7 +1,12 @@
+#include "ports/common/functors/direct_sum.hpp"
+
 #include "ports/common/algorithms/gridded_sum/atomic_transformer.hpp"
 #include "ports/common/algorithms/gridded_sum/gridded_sum.hpp"
-#include "ports/kokkos/fft_library.hpp"
 #include "ports/kokkos/step_device.hpp"
+
+#ifndef KOKKOS_ENABLE_SYCL
+#include "ports/kokkos/fft_library.hpp"
+#endif
 
 namespace braggbench::ports::kokkos {
 namespace {
@@ -34,18 +39,9 @@ struct SumBaseline {
   }
 };
 
-template <class Real>
-struct ExpandPositions {
-  TunedDirectSum<Real> tuned;
-
-  KOKKOS_FUNCTION void operator()(std::uint64_t position) const {
-    expand_position(tuned, position);
-  }
-};
-
 // On a GPU a warp's threads mostly share a slice, so each position is one broadcast from the cache.
 template <class Real>
-struct SumPieces {
+struct SumPiecesInTeams {
   static constexpr unsigned kLeastBlocks = sizeof(Real) == sizeof(float) ? 4 : 3;
   static constexpr int kLanes = !kOnGpu ? 32 : sizeof(Real) == sizeof(float) ? 6 : 4;
 
@@ -58,35 +54,6 @@ struct SumPieces {
   }
 };
 
-struct AddShares {
-  bb_direct_sum problem;
-  Partition partition;
-  Borrowed<Complex64> factors;
-
-  KOKKOS_FUNCTION void operator()(std::uint64_t number) const {
-    finish(number, sum_of_shares(problem, partition, number));
-  }
-
-  // For many slices: a thread's vector lanes add them up, in a fixed order.
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const std::uint64_t number = thread_number(team);
-    if (number >= problem.index_count) return;
-    Kokkos::complex<double> sum;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, partition.slices),
-        [&](std::uint32_t slice, Kokkos::complex<double>& part) {
-          const Complex64 share = partition.shares[slice * problem.index_count + number];
-          part += Kokkos::complex<double>(share.re, share.im);
-        },
-        sum);
-    Kokkos::single(Kokkos::PerThread(team), [&] { finish(number, {sum.real(), sum.imag()}); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void finish(std::uint64_t number, Complex64 sum) const {
-    factors(number) = lattice_sum(problem, index_at(problem, number)) * sum;
-  }
-};
-
 void run_baseline(Context& context, DirectSumInputs& inputs, Complex64* factors) {
   const Borrowed<Complex64> output(factors, inputs.output_count());
   Teams<> teams = teams_for(context, output.size());
@@ -96,7 +63,7 @@ void run_baseline(Context& context, DirectSumInputs& inputs, Complex64* factors)
 
 template <class Real>
 void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
-  using Sum = SumPieces<Real>;
+  using Sum = SumPiecesInTeams<Real>;
   // A GPU wants many waves of blocks, so that the last, partly empty one costs little.
   constexpr DirectSumInputs::Capacity kCapacity{Sum::kLanes, kOnGpu ? 1U << 22U : 1024,
                                                 kOnGpu ? 768 : 4096};
@@ -105,24 +72,22 @@ void run_tuned(Context& context, DirectSumInputs& inputs, Complex64* factors) {
   launch_range(context, tuned.position_count(), 2048, ExpandPositions<Real>{tuned});
   launch_teams(context, teams_for<Sum::kLeastBlocks>(context, partition.pieces()),
                Sum{tuned, partition});
-
-  const Borrowed<Complex64> output(factors, inputs.output_count());
-  const AddShares add{tuned.problem, partition, output};
-  if (partition.slices >= 32) {
-    launch_teams(context, teams_for(context, output.size(), kVectorLength), add);
-  } else {
-    launch_range(context, output.size(), 256, add);
-  }
+  add_shares(StepDevice<true>(context), {tuned.problem, partition, factors});
 }
 
 }  // namespace
 
 std::vector<bb_variant> direct_sum_variants() {
+  std::vector<bb_variant> direct{make_variant<run_baseline>("baseline", BB_FP64),
+                                 make_variant<run_tuned<double>>("tuned", BB_FP64),
+                                 make_variant<run_tuned<float>>("mixed", BB_MIXED)};
+#ifdef KOKKOS_ENABLE_SYCL
+  return direct;
+#else
   using Transformer = AtomicTransformer<StepDevice<true>, GridFft, kOnGpu>;
   return with_gridded_variants<run_tuned<double>, Context, StepDevice<true>, Transformer>(
-      {make_variant<run_baseline>("baseline", BB_FP64),
-       make_variant<run_tuned<double>>("tuned", BB_FP64),
-       make_variant<run_tuned<float>>("mixed", BB_MIXED)});
+      std::move(direct));
+#endif
 }
 
 }  // namespace braggbench::ports::kokkos

@@ -37,7 +37,14 @@ using Lanes = SimdLanes<kCount>;
 inline constexpr int kBlockThreads = 128;
 inline constexpr int kTeamSize = kOnGpu ? kBlockThreads : 1;
 // The vector lanes of a thread that shares its work with them.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr int kVectorLength = Kokkos::Impl::HIPTraits::WarpSize;
+// The kLeastBlocks of such threads. AMD's compiler takes it for the wavefronts on a SIMD unit.
+inline constexpr unsigned kResidentTeams = 2;
+#else
 inline constexpr int kVectorLength = kOnGpu ? 32 : 1;
+inline constexpr unsigned kResidentTeams = 5;
+#endif
 
 // kLeastBlocks of them must fit a multiprocessor, which caps the registers; 0 leaves those free.
 // Without the hint, a functor of over 512 bytes goes through constant memory, and its launch waits
@@ -61,6 +68,14 @@ void launch([[maybe_unused]] Context& context, const AnyPolicy& policy, const Fu
   note_launch<Named, Functor>(context, policy);
 #endif
   Kokkos::parallel_for(label_of<Named>(), policy, functor);
+}
+
+// For a functor(fast, slow, panel).
+inline auto all_pixels(const Context& context, std::uint32_t fast, std::uint32_t slow,
+                       std::uint32_t panels) {
+  using Order = Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
+  return Policy<Kokkos::MDRangePolicy, 0, Order>(context.space(), {0, 0, 0}, {fast, slow, panels},
+                                                 {32, kBlockThreads / 32, 1});
 }
 
 // The numbers under `count`. A CPU's threads take `chunk` at a time.

@@ -1,8 +1,9 @@
 #include "ports/kokkos/runtime.hpp"
 
 #include <string>
+#include <vector>
 
-#include "ports/common/gpu/context.hpp"
+#include "ports/common/gpu/queued_context.hpp"
 #include "ports/common/interface/function_table.hpp"
 #include "ports/kokkos/spaces.hpp"
 
@@ -15,7 +16,7 @@
 namespace braggbench::ports::kokkos {
 namespace {
 
-#ifdef BB_KOKKOS_GPU
+#ifdef BB_VENDOR
 __global__ void do_nothing() {}
 
 // Its model. Kokkos aborts on a device that it cannot use, so the vendor's runtime is asked first.
@@ -44,6 +45,19 @@ std::string driver() {
   const bool is_nvidia = std::string(Space::name()) == "Cuda";
   return ", driver " + gpu::driver_release(is_nvidia ? "nvidia" : "amdgpu");
 }
+#elif defined(KOKKOS_ENABLE_SYCL)
+std::string usable_gpu(int device) {
+  const std::vector< ::sycl::device> devices = Kokkos::Impl::get_sycl_devices();
+  if (static_cast<std::size_t>(device) >= devices.size()) {
+    throw Refusal(BB_UNAVAILABLE, "cannot use SYCL device " + std::to_string(device) + " of " +
+                                      std::to_string(devices.size()));
+  }
+  const std::string name = devices[device].get_info< ::sycl::info::device::name>();
+  if (devices[device].is_gpu() != kProcessorIsGpu)
+    throw Refusal(BB_UNAVAILABLE, "Kokkos was not built for " + name + ": see Kokkos_ARCH");
+  return kProcessorIsGpu ? name : "";
+}
+std::string driver() { return ""; }
 #else
 std::string usable_gpu(int /*device*/) { return ""; }
 std::string driver() { return ""; }

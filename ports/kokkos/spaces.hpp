@@ -6,7 +6,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+// The space has memory of its own, and a GPU's threads.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 #define BB_KOKKOS_GPU
 #endif
 
@@ -18,6 +19,14 @@ using Space = Kokkos::DefaultExecutionSpace;
 inline constexpr bool kOnGpu = true;
 #else
 inline constexpr bool kOnGpu = false;
+#endif
+
+// A Kokkos for SYCL that was given no GPU's architecture runs on a CPU.
+#if defined(KOKKOS_ENABLE_SYCL) && !defined(KOKKOS_ARCH_INTEL_GPU) && \
+    !defined(KOKKOS_IMPL_ARCH_NVIDIA_GPU) && !defined(KOKKOS_ARCH_AMD_GPU)
+inline constexpr bool kProcessorIsGpu = false;
+#else
+inline constexpr bool kProcessorIsGpu = kOnGpu;
 #endif
 
 // A view of memory that something else owns.

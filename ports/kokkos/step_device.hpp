@@ -1,9 +1,11 @@
-// The Device of ports/common/arithmetic/steps.hpp: each step is a parallel_for.
+// The Device of arithmetic/steps.hpp and functors/images.hpp: each step is a parallel_for.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
+#include "ports/common/functors/images.hpp"
 #include "ports/kokkos/frame_stream.hpp"
 #include "ports/kokkos/vector_team.hpp"
 
@@ -20,6 +22,21 @@ struct ByVectorLanes {
   }
 };
 
+// A team takes a tile of a panel, and calls visit(first pixel) for each of its groups.
+template <class Tiles, class Visit>
+struct VisitGroups {
+  Visit visit;
+  Tiles tiles;
+
+  BB_FLATTEN KOKKOS_FUNCTION void operator()(const Member& team) const {
+    // A loop over the one group of a GPU's thread would cost it registers.
+    constexpr std::uint32_t kEach = Tiles::kGroups / kTeamSize;
+    const auto first = static_cast<std::uint32_t>(team.team_rank()) * kEach;
+    for (std::uint32_t turn = 0; turn < kEach; ++turn)
+      visit(tiles.first_pixel(team.league_rank(), first + turn));
+  }
+};
+
 // With running sums: a GPU's team takes a tile, and a CPU's thread takes whole rows.
 void mark_strong_tuned(Context& context, const Threshold& threshold);
 
@@ -29,6 +46,10 @@ class StepDevice {
  public:
   using Intrinsics = kokkos::Intrinsics;
   using FrameStream = kokkos::FrameStream;
+  // A CPU's group is square, since neighbours in both directions lie in the same spots.
+  template <int kRows>
+  using Group = GroupShape<Lanes<kOnGpu ? kRows : 16>, kOnGpu ? 1 : 4>;
+  static constexpr bool kIsForGpu = kOnGpu;
   static constexpr int kBandRows = kOnGpu ? ThresholdTiles::kRows : 96;
   static constexpr bool kQueuesWork = true;
   static constexpr bool kDecodesChunks = kTuned && kOnGpu;
@@ -44,7 +65,8 @@ class StepDevice {
   void each_team(std::uint64_t count, const Step& step) const {
     if (count == 0) return;
     if constexpr (kTuned) {
-      auto teams = teams_for < kHasFewTeams<Step> ? 2 : 5 > (context_, count, kVectorLength);
+      constexpr unsigned kLeastBlocks = kHasFewTeams<Step> ? 2 : kResidentTeams;
+      auto teams = teams_for<kLeastBlocks>(context_, count, kVectorLength);
       teams.set_scratch_size(
           0, Kokkos::PerThread(Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>)));
       teams.set_chunk_size(32);
@@ -52,6 +74,16 @@ class StepDevice {
     } else {
       launch_range(context_, count, 32, Alone<Intrinsics, Step>{step});
     }
+  }
+
+  template <class Named, class Shape, unsigned kLeastBlocks, class Visit>
+  void each_group(PanelExtent extent, std::uint32_t panel_count, const Visit& visit) const {
+    using Tiles =
+        std::conditional_t<kOnGpu, GpuTiles<Shape>, PanelTiles<Shape, 64 / Shape::kFast, 1>>;
+    const Tiles tiles(extent);
+    launch<Named>(context_,
+                  teams_for<kLeastBlocks>(context_, tiles.count() * panel_count * kTeamSize),
+                  VisitGroups<Tiles, Visit>{visit, tiles});
   }
 
   void mark_strong(const Threshold& threshold) const {

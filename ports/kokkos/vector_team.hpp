@@ -1,5 +1,5 @@
 // The vector lanes of one thread as a team; SoloTeam in ports/common/arithmetic/steps.hpp says what
-// each call means. Kokkos ends each loop and each `single` by waiting for all lanes.
+// each call means.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,9 @@
 #include "ports/common/arithmetic/steps.hpp"
 #include "ports/kokkos/launch.hpp"
 
-#ifdef BB_KOKKOS_GPU
+#if defined(KOKKOS_ENABLE_SYCL)
+#include "ports/sycl/intrinsics.hpp"
+#elif defined(BB_KOKKOS_GPU)
 #include "ports/common/gpu/intrinsics.cuh"
 #else
 #include "ports/common/cpu/intrinsics.hpp"
@@ -15,7 +17,9 @@
 
 namespace braggbench::ports::kokkos {
 
-#ifdef BB_KOKKOS_GPU
+#if defined(KOKKOS_ENABLE_SYCL)
+using Intrinsics = SyclIntrinsics;
+#elif defined(BB_KOKKOS_GPU)
 using Intrinsics = Gpu;
 #else
 using Intrinsics = Cpu;
@@ -52,14 +56,16 @@ class VectorTeam : public Intrinsics {
 
   template <class Body>
   BB_STEP void once(const Body& body) const {
-    wait_for_lanes();
+    meet();
     Kokkos::single(Kokkos::PerThread(member_), body);
+    meet_at_end();
   }
 
   template <class Body>
   BB_STEP void each(int count, const Body& body) const {
-    wait_for_lanes();
+    meet();
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(member_, count), body);
+    meet_at_end();
   }
 
   template <class Predicate>
@@ -95,9 +101,22 @@ class VectorTeam : public Intrinsics {
   }
 
  private:
-  // So that no lane still reads what the next call writes.
-  BB_STEP void wait_for_lanes() const {
+  // Each lane then sees what the others have written, and none still reads what comes next.
+  BB_STEP void meet() const {
+#if defined(__AMDGCN__) && defined(KOKKOS_ENABLE_HIP)
+    meet_in_wavefront();
+#elif defined(KOKKOS_ENABLE_SYCL)
+    ::sycl::group_barrier(member_.item().get_sub_group());
+#else
     Kokkos::single(Kokkos::PerThread(member_), [] {});
+#endif
+  }
+
+  // Only Kokkos's CUDA back end ends every loop and `single` in that way by itself.
+  BB_STEP void meet_at_end() const {
+#ifndef KOKKOS_ENABLE_CUDA
+    meet();
+#endif
   }
 
   const Member& member_;

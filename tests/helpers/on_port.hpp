@@ -14,7 +14,8 @@ class OnPort : public testing::TestWithParam<std::string> {
  protected:
   // Other ports may be missing. One that is there but broken fails the test.
   void SetUp() override {
-    if (GetParam().starts_with("openmp") || GetParam() == "reference") return;
+    const std::string port = GetParam().substr(0, GetParam().find(':'));
+    if (port == "openmp" || port == "reference") return;
     const Outcome probe = Workspace().run("validate --case one-pixel --port", {GetParam()});
     if (probe.status == 3) GTEST_SKIP() << GetParam() << " is unavailable:\n" << probe.out;
   }

@@ -44,7 +44,7 @@ class IdleContext final : public gpu::Context {
   explicit IdleContext(bb_device& device) : gpu::Context({}, device) {}
 
   gpu::Stream& stream() override { return stream_; }
-  std::unique_ptr<gpu::Stream> make_stream() override { return nullptr; }
+  std::unique_ptr<gpu::Queue> make_stream() override { return nullptr; }
   std::shared_ptr<void> allocate_pinned(std::size_t) override { return nullptr; }
   [[nodiscard]] gpu::DeviceShape shape() const override { return {100, 2048, 32}; }
 

@@ -232,7 +232,8 @@ TEST_P(Interface, TakesAnyBackgroundTable) {
 INSTANTIATE_TEST_SUITE_P(Ports, Interface,
                          testing::Values("reference", "openmp:baseline", "openmp:tuned",
                                          "openmp:mixed", "cuda:baseline", "cuda:tuned",
-                                         "cuda:mixed", "hip:tuned", "kokkos:tuned"),
+                                         "cuda:mixed", "hip:tuned", "kokkos:tuned",
+                                         "openmp-target:tuned", "sycl:tuned"),
                          port_label);
 
 }  // namespace

@@ -54,7 +54,8 @@ using KokkosPort = OnPort;
 TEST_P(KokkosPort, PassesTheQuickSuite) { expect_quick_suite_passes({}, GetParam()); }
 
 INSTANTIATE_TEST_SUITE_P(Ports, KokkosPort,
-                         testing::Values("kokkos-serial", "kokkos-openmp", "kokkos-cuda"),
+                         testing::Values("kokkos-serial", "kokkos-openmp", "kokkos-threads",
+                                         "kokkos-cuda", "kokkos-hip"),
                          port_label);
 
 using RandomProblem = OnPort;
@@ -100,7 +101,9 @@ sources = [{direction = [0, 0, -1], wavelength_A = 1, weight = 0}])");
   EXPECT_EQ(workspace.read("floatimage.bin"), std::string(sizeof(float) * 8 * 8, '\0'));
 }
 
-INSTANTIATE_TEST_SUITE_P(Ports, DarkBeam, testing::Values("openmp", "kokkos-serial", "cuda", "hip"),
+INSTANTIATE_TEST_SUITE_P(Ports, DarkBeam,
+                         testing::Values("openmp", "kokkos-serial", "cuda", "hip", "openmp-target",
+                                         "sycl"),
                          port_label);
 
 using RealData = OnPort;

@@ -52,6 +52,12 @@ std::vector<Run> two_machines() {
           run_on("B", {{"x", "kokkos-hip", 3}, {"y", "kokkos-hip", 5}})};
 }
 
+TEST(Study, TellsOpenMpOffloadFromOpenMp) {
+  EXPECT_EQ(family_of("openmp-target"), "openmp-target");
+  EXPECT_EQ(family_of("openmp"), "openmp");
+  EXPECT_EQ(family_of("kokkos-sycl"), "kokkos");
+}
+
 TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
   const auto runs = two_machines();
   const auto rows = Study(runs).portabilities({"A", "B"});

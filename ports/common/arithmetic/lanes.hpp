@@ -14,9 +14,7 @@ struct UnrolledLanes {
   // Where any Lanes may stand, the calls for different lanes must be independent.
   template <class Body>
   BB_INLINE static void each(const Body& body) {
-#ifdef BB_DEVICE_PASS
-#pragma unroll
-#endif
+    BB_UNROLL_ON_DEVICE
     for (int lane = 0; lane < kCount; ++lane) body(lane);
   }
 };

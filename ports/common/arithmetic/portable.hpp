@@ -10,17 +10,27 @@
 #include <hip/hip_runtime.h>
 #endif
 
+// Code for a GPU, with the maths functions of CUDA or HIP. OpenMP's offload has them too.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__AMDGCN__)
+#define BB_DEVICE_PASS
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define BB_INLINE __host__ __device__ __forceinline__
 #define BB_RARE __host__ __device__ inline
+#elif defined(BB_DEVICE_PASS) || defined(__SYCL_DEVICE_ONLY__)
+#define BB_INLINE [[gnu::always_inline]] inline
+#define BB_RARE inline
 #else
 // Inlining lets a loop be compiled for the instruction set of the function that holds it.
 #define BB_INLINE [[gnu::always_inline]] inline
 #define BB_RARE [[gnu::noinline]] inline
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define BB_DEVICE_PASS
+#if defined(BB_DEVICE_PASS) || defined(__SYCL_DEVICE_ONLY__)
+#define BB_UNROLL_ON_DEVICE _Pragma("unroll")
+#else
+#define BB_UNROLL_ON_DEVICE
 #endif
 
 namespace braggbench::ports {
@@ -128,13 +138,24 @@ BB_INLINE double reciprocal(double x) {
 // the gain is not measured.
 template <class T>
 BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std::uint32_t count) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDACC__) && defined(__CUDA_ARCH__)
   constexpr std::uint32_t kSector = 32;
   const auto* bytes = reinterpret_cast<const char*>(values);
   const std::uint32_t lane = (threadIdx.x + threadIdx.y) % 32;  // Kokkos counts threads along y
   for (std::uint32_t at = lane * kSector; at < count * sizeof(T); at += 32 * kSector) {
     if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345) __nanosleep(0);
   }
+#endif
+}
+
+// A value that no kernel writes while this one runs, which a GPU may then keep in any cache.
+BB_INLINE double read_only(const double* value) {
+#if defined(BB_DEVICE_PASS) && (defined(__CUDACC__) || defined(__HIPCC__))
+  return __ldg(value);
+#elif defined(__NVPTX__)
+  return __nvvm_ldg_d(value);
+#else
+  return *value;
 #endif
 }
 

@@ -23,6 +23,16 @@
 
 namespace braggbench::ports {
 
+#ifdef __AMDGCN__
+// A wavefront's lanes are always in step. This keeps the compiler from moving their reads and
+// writes.
+BB_STEP void meet_in_wavefront() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+#endif
+
 // Calls body(bit) for each bit that is set, from the lowest.
 template <class Intrinsics, class Body>
 BB_STEP void for_each_bit(std::uint64_t bits, const Body& body) {

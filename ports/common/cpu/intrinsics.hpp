@@ -7,7 +7,14 @@
 
 namespace braggbench::ports {
 
-struct Cpu {
+struct BitCounts {
+  BB_STEP static int count_bits(std::uint64_t bits) { return __builtin_popcountll(bits); }
+  // This and the next need a bit that is set. Places count from 0.
+  BB_STEP static int lowest_bit(std::uint64_t bits) { return __builtin_ctzll(bits); }
+  BB_STEP static int highest_bit(std::uint64_t bits) { return 63 - __builtin_clzll(bits); }
+};
+
+struct Cpu : BitCounts {
   BB_STEP static void atomic_max(std::uint64_t& word, std::uint64_t value) {
     std::uint64_t old = __atomic_load_n(&word, __ATOMIC_RELAXED);
     while (old < value && !__atomic_compare_exchange_n(&word, &old, value, true, __ATOMIC_RELAXED,
@@ -37,11 +44,6 @@ struct Cpu {
   BB_STEP static void atomic_store(Word& word, std::uint32_t value) {
     __atomic_store_n(&word, value, __ATOMIC_RELAXED);
   }
-
-  BB_STEP static int count_bits(std::uint64_t bits) { return __builtin_popcountll(bits); }
-  // This and the next need a bit that is set. Places count from 0.
-  BB_STEP static int lowest_bit(std::uint64_t bits) { return __builtin_ctzll(bits); }
-  BB_STEP static int highest_bit(std::uint64_t bits) { return 63 - __builtin_clzll(bits); }
 };
 
 }  // namespace braggbench::ports

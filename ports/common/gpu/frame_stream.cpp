@@ -7,7 +7,7 @@ namespace braggbench::ports::gpu {
 
 PinnedFrameStream::PinnedFrameStream(bb_context& context, Parcels parcels,
                                      std::uint32_t batch_frames)
-    : context_(static_cast<Context&>(context)),
+    : context_(static_cast<QueuedContext&>(context)),
       parcels_(std::move(parcels)),
       ring_{parcels_.count, batch_frames, std::min(context_.readers(), parcels_.count)},
       slots_(context.allocate(ring_.slots() * slot_bytes())),

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ports/common/algorithms/frames/frame_ring.hpp"
-#include "ports/common/gpu/context.hpp"
+#include "ports/common/gpu/queued_context.hpp"
 
 namespace braggbench::ports::gpu {
 
@@ -23,14 +23,14 @@ class PinnedFrameStream {
  private:
   struct Reader {
     std::shared_ptr<void> pinned;
-    std::unique_ptr<Stream> stream;
+    std::unique_ptr<Queue> stream;
   };
 
   [[nodiscard]] std::size_t slot_bytes() const {
     return parcels_.most_words * sizeof(std::int32_t);
   }
 
-  Context& context_;
+  QueuedContext& context_;
   Parcels parcels_;
   FrameRing ring_;
   std::unique_ptr<bb_buffer> slots_;

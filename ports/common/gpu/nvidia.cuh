@@ -39,7 +39,7 @@ struct Nvidia {
     return is_plain && is_compact ? 4 : 3;
   }
   static constexpr int direct_sum_residents(bool is_mixed) { return is_mixed ? 4 : 3; }
-  static constexpr int kTeamResidents = 5;
+  static constexpr int team_residents(int /*scratch_words*/) { return 5; }
 };
 
 }  // namespace braggbench::ports::gpu

@@ -1,6 +1,8 @@
 // The Device of ports/common/arithmetic/steps.hpp: each step is a launch.
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
 
 #include "ports/common/algorithms/spot_finding/threshold_tile.hpp"
@@ -17,8 +19,11 @@ __global__ void by_threads(std::uint64_t count, BB_IN_PLACE Step step) {
 }
 
 template <class Card, class Step>
-__global__ void __launch_bounds__(Card::kBlockThreads,
-                                  kHasFewTeams<Step> ? 2 : Card::kTeamResidents)
+inline constexpr int kResidentsOf = std::min(Card::team_residents(kScratchWordsOf<Step>),
+                                             kHasFewTeams<Step> ? 2 : INT_MAX);
+
+template <class Card, class Step>
+__global__ void __launch_bounds__(Card::kBlockThreads, (kResidentsOf<Card, Step>))
     by_waves(std::uint64_t count, BB_IN_PLACE Step step) {
   using Wave = typename Card::Wave;
   __shared__ std::uint64_t scratch[Card::kBlockThreads / Wave::kSize][kScratchWordsOf<Step>];

@@ -59,23 +59,27 @@ BB_INLINE double amplitude_at(const bb_scatterer& scatterer, double x_per_A) {
   return sum;
 }
 
+// w Omega C P times the sum of molecules x F |F| over the scatterers.
+BB_INLINE double sample_term(const BackgroundScene& scene, const Ray& ray,
+                             const bb_source& source) {
+  const Vec3 incident = as_vec3(source.direction);
+  const double x_per_A = length(ray.direction - incident) / (2 * source.wavelength_A);
+  double scattering = 0;
+  for (std::uint32_t m = 0; m < scene.scatterer_count; ++m) {
+    const double amplitude = amplitude_at(scene.scatterers[m], x_per_A);
+    scattering += scene.scatterers[m].molecules * amplitude * ::fabs(amplitude);
+  }
+  return source.weight * ray.solid_angle * ray.absorbed *
+         Polarisation(scene.beam, incident)(ray.direction) * scattering;
+}
+
 // Photons, without the base image.
 BB_INLINE double baseline_photons(const BackgroundScene& scene, Pixel pixel) {
   double sum = 0;
   for_each_sample_point(scene.detector, [&](SamplePoint point) {
     const Ray ray = trace(scene.detector, pixel, point);
-    for (std::uint32_t s = 0; s < scene.beam.source_count; ++s) {
-      const bb_source& source = scene.beam.sources[s];
-      const Vec3 incident = as_vec3(source.direction);
-      const double x_per_A = length(ray.direction - incident) / (2 * source.wavelength_A);
-      double scattering = 0;
-      for (std::uint32_t m = 0; m < scene.scatterer_count; ++m) {
-        const double amplitude = amplitude_at(scene.scatterers[m], x_per_A);
-        scattering += scene.scatterers[m].molecules * amplitude * ::fabs(amplitude);
-      }
-      sum += source.weight * ray.solid_angle * ray.absorbed *
-             Polarisation(scene.beam, incident)(ray.direction) * scattering;
-    }
+    for (std::uint32_t s = 0; s < scene.beam.source_count; ++s)
+      sum += sample_term(scene, ray, scene.beam.sources[s]);
   });
   return scene.photon_scale * sum;
 }

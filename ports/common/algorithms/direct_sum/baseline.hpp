@@ -66,6 +66,9 @@ BB_INLINE Complex64 phasor(double turns) {
   Complex64 z{};
 #ifdef BB_DEVICE_PASS
   ::sincospi(2 * turns, &z.im, &z.re);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  const double angle_rad = 2 * kPi * (turns - ::rint(turns));
+  z = {::cos(angle_rad), ::sin(angle_rad)};
 #else
   ::sincos(2 * kPi * (turns - ::rint(turns)), &z.im, &z.re);
 #endif

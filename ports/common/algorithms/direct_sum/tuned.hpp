@@ -133,8 +133,10 @@ inline constexpr float kRadiansPerUnit = 2 * kPi * 0x1p-32;
 
 BB_INLINE Complex64 phasor_of(double phase) { return reduced_phasor(phase); }
 
+// The bound of `mixed` allows for NVIDIA's fast sine. Every other device takes our own polynomial,
+// so that the bound holds whatever the error of its sine.
 BB_INLINE Complex<float> phasor_of(float phase) {
-#ifdef BB_DEVICE_PASS
+#ifdef __CUDA_ARCH__
   return {__cosf(phase * kRadiansPerUnit), __sinf(phase * kRadiansPerUnit)};
 #else
   return reduced_phasor(phase * 0x1p-32F);
@@ -147,7 +149,7 @@ BB_INLINE double add_pair(double sum, double phase) {
 }
 
 BB_INLINE float add_pair(float sum, float phase) {
-#ifdef BB_DEVICE_PASS
+#ifdef __CUDA_ARCH__
   return sum + 2 * __cosf(phase * kRadiansPerUnit);
 #else
   return sum + static_cast<float>(2 * kPi) * sin_pi_over_pi(0.5F - 0x1p-31F * ::fabsf(phase));

@@ -175,9 +175,7 @@ struct MapStrip {
                         const PerLane<Lanes, std::int32_t>& values) const {
     std::int64_t counts = 0;
     std::uint32_t hits = 0;
-#ifdef BB_DEVICE_PASS
-#pragma unroll
-#endif
+    BB_UNROLL_ON_DEVICE
     for (int lane = 0; lane < Lanes::kCount; ++lane) {
       counts += values[lane];
       ++hits;

@@ -85,6 +85,20 @@ BB_INLINE Polarisation sampled_polarisation(const bb_simulation& settings, const
                                                            : Polarisation();
 }
 
+// F^2 L^2 for one orientation of the cell, and the water's share.
+BB_INLINE double scattering_of(const SimulationScene& scene, const bb_source& source,
+                               const Mat3& cell, Vec3 q) {
+  return intensity(scene.crystal, scene.crystal.tables[source.table], cell * q) +
+         scene.settings.water_per_sample;
+}
+
+// w Omega C P
+BB_INLINE double weight_of(const SimulationScene& scene, const Ray& ray, const bb_source& source) {
+  const Polarisation polarisation =
+      sampled_polarisation(scene.settings, scene.beam, as_vec3(source.direction));
+  return source.weight * sampled_weight(scene.settings, ray) * polarisation(ray.direction);
+}
+
 // Photons, before apply_pixel_factors.
 BB_INLINE double baseline_photons(const SimulationScene& scene, Pixel pixel) {
   double sum = 0;
@@ -95,15 +109,9 @@ BB_INLINE double baseline_photons(const SimulationScene& scene, Pixel pixel) {
       const Vec3 q = scattering_vector_per_A(ray, source);
       if (!is_within_dmin(scene, q)) continue;
       double scattering = 0;
-      for (std::uint32_t c = 0; c < scene.cell_count; ++c) {
-        scattering +=
-            intensity(scene.crystal, scene.crystal.tables[source.table], scene.cells[c] * q) +
-            scene.settings.water_per_sample;
-      }
-      const Polarisation polarisation =
-          sampled_polarisation(scene.settings, scene.beam, as_vec3(source.direction));
-      sum += source.weight * sampled_weight(scene.settings, ray) * polarisation(ray.direction) *
-             scattering;
+      for (std::uint32_t c = 0; c < scene.cell_count; ++c)
+        scattering += scattering_of(scene, source, scene.cells[c], q);
+      sum += weight_of(scene, ray, source) * scattering;
     }
   });
   return scene.photon_scale * sum;

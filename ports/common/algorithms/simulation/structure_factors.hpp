@@ -34,7 +34,7 @@ BB_INLINE double amplitude_at(const double* amplitudes, const IndexBox& box, Nod
   const std::uint32_t position = (h * unsign(box.count.k) + k) * unsign(box.count.l) + l;
 #ifdef BB_DEVICE_PASS
   const bool inside = h < unsign(box.count.h) && k < unsign(box.count.k) && l < unsign(box.count.l);
-  return inside ? __ldg(amplitudes + position) : default_amplitude;
+  return inside ? read_only(amplitudes + position) : default_amplitude;
 #else
   // A condition on the read would keep a compiler from vectorising the loop around it.
   const std::int32_t inside = static_cast<std::int32_t>(h < unsign(box.count.h)) &
@@ -53,11 +53,7 @@ BB_INLINE double amplitude_inside(const double* amplitudes, const IndexBox& box,
   };
   const auto position = static_cast<std::int32_t>(
       position_of(node.h, node.k, node.l) - position_of(box.first.h, box.first.k, box.first.l));
-#ifdef BB_DEVICE_PASS
-  return __ldg(amplitudes + position);
-#else
-  return amplitudes[position];
-#endif
+  return read_only(amplitudes + position);
 }
 
 // h_min + 2 <= h <= h_max - 2 on all three axes.

@@ -1,0 +1,31 @@
+#include "ports/common/functors/direct_sum.hpp"
+
+#include "ports/common/interface/function_table.hpp"
+#include "ports/openmp-target/launch.hpp"
+
+namespace braggbench::ports::openmp_target {
+namespace {
+
+void run_baseline(Context& context, DirectSumInputs& inputs, Complex64* factors) {
+  const DirectSumScene scene = inputs.plan_baseline();
+#pragma omp target device(context.device()) map(to : scene) is_device_ptr(factors)
+#pragma omp teams distribute parallel for
+  for (std::uint64_t number = 0; number < scene.problem.index_count; ++number) {
+    const Vec3 index = index_at(scene.problem, number);
+    const double s_squared = s_squared_of(scene.problem, index);
+    Complex64 sum{};
+    for (std::uint32_t atom = 0; atom < scene.problem.atom_count; ++atom)
+      sum = sum + atom_term(scene, scene.problem.atoms[atom], index, s_squared);
+    factors[number] = lattice_sum(scene.problem, index) * sum;
+  }
+}
+
+}  // namespace
+
+std::vector<bb_variant> direct_sum_variants() {
+  return {make_variant<run_baseline>("baseline", BB_FP64),
+          make_variant<run_tuned_sum<TunedDevice, double>>("tuned", BB_FP64),
+          make_variant<run_tuned_sum<TunedDevice, float>>("mixed", BB_MIXED)};
+}
+
+}  // namespace braggbench::ports::openmp_target
