@@ -20,6 +20,10 @@ shift
 # Load your MPI and ROCm and put braggbench on PATH here, each with `|| exit`.
 # If srun's default does not suit that MPI, also export SLURM_MPI_TYPE=pmix or the like.
 
+# No rank sends from a GPU. With this on, as Cray's GPU modules leave it, MPI_Init aborts in a
+# program that is not linked to Cray's GTL library.
+export MPICH_GPU_SUPPORT_ENABLED=0
+
 # srun does not inherit --cpus-per-task in every release. Later options replace earlier ones.
 exec srun --kill-on-bad-exit=1 --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
   braggbench campaign --case exafel-campaign --images 100000 --port hip:mixed --out "$folder" "$@"

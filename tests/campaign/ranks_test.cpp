@@ -61,6 +61,36 @@ TEST_F(UnderMpi, AKilledRankEndsTheJobAndOtherRanksResumeIt) {
   expect_plain_images_in("out");
 }
 
+class OnTwoHosts : public UnderMpi {
+ protected:
+  void SetUp() override {
+    UnderMpi::SetUp();
+    Workspace probe;
+    probe.program = "/usr/bin/env";
+    if (probe.run("unshare --map-root-user --net ip link add type veth").status != 0)
+      GTEST_SKIP() << "network namespaces cannot be made here";
+  }
+
+  [[nodiscard]] Outcome on_both(const std::string& options = "") const {
+    return workspace.run_under({SOURCE_FOLDER "/ci/two-hosts", MPIEXEC}, command("out", options));
+  }
+};
+
+TEST_F(OnTwoHosts, ALostHostEndsTheJobAndTheNextOneFinishesIt) {
+  plan_mishap("freeze", 8);
+  workspace.environment["LOSE_HOST_AT"] = "out/images_0000007-0000007.h5";
+  EXPECT_NE(on_both("--checkpoint 0").status, 0);
+  EXPECT_FALSE(std::filesystem::exists(workspace.path("out/master.h5")));
+
+  plan_mishap("");
+  workspace.environment.erase("LOSE_HOST_AT");
+  const Outcome outcome = on_both();
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(result_in("out").campaign.value().nodes, 2);
+  EXPECT_GE(result_in("out").campaign.value().earlier_images, 3);
+  expect_plain_images_in("out");
+}
+
 TEST_F(UnderMpi, ARankThatIsToldToStopLetsTheOthersCloseTheirParts) {
   plan_mishap("time-limit", 1);
   EXPECT_NE(on_ranks(2, "out").status, 0);
