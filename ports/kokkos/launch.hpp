@@ -1,6 +1,8 @@
 // Policies, and launches that do not wait.
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
 
 #include "ports/common/arithmetic/lanes.hpp"
@@ -39,20 +41,21 @@ inline constexpr int kTeamSize = kOnGpu ? kBlockThreads : 1;
 // The vector lanes of a thread that shares its work with them.
 #ifdef KOKKOS_ENABLE_HIP
 inline constexpr int kVectorLength = Kokkos::Impl::HIPTraits::WarpSize;
-// The kLeastBlocks of such threads. AMD's compiler takes it for the wavefronts on a SIMD unit.
-inline constexpr unsigned kResidentTeams = 2;
+// AMD's compiler takes kLeastBlocks for the wavefronts on a SIMD unit. With more, kernels spill.
+inline constexpr unsigned kMostResidents = 2;
 #else
 inline constexpr int kVectorLength = kOnGpu ? 32 : 1;
-inline constexpr unsigned kResidentTeams = 5;
+inline constexpr unsigned kMostResidents = UINT_MAX;
 #endif
 
 // kLeastBlocks of them must fit a multiprocessor, which caps the registers; 0 leaves those free.
 // Without the hint, a functor of over 512 bytes goes through constant memory, and its launch waits
 // for the last such kernel.
 template <template <class...> class Kind, unsigned kLeastBlocks, class... More>
-using Policy = Kind<Space, Kokkos::LaunchBounds<kBlockThreads, kLeastBlocks>,
-                    Kokkos::Schedule<Kokkos::Dynamic>,
-                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t, More...>;
+using Policy =
+    Kind<Space, Kokkos::LaunchBounds<kBlockThreads, std::min(kLeastBlocks, kMostResidents)>,
+         Kokkos::Schedule<Kokkos::Dynamic>,
+         Kokkos::Experimental::WorkItemProperty::HintLightWeight_t, More...>;
 
 template <unsigned kLeastBlocks = 0>
 using Teams = Policy<Kokkos::TeamPolicy, kLeastBlocks>;

@@ -65,7 +65,7 @@ class StepDevice {
   void each_team(std::uint64_t count, const Step& step) const {
     if (count == 0) return;
     if constexpr (kTuned) {
-      constexpr unsigned kLeastBlocks = kHasFewTeams<Step> ? 2 : kResidentTeams;
+      constexpr unsigned kLeastBlocks = kHasFewTeams<Step> ? 2 : 5;
       auto teams = teams_for<kLeastBlocks>(context_, count, kVectorLength);
       teams.set_scratch_size(
           0, Kokkos::PerThread(Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>)));
