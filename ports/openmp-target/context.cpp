@@ -48,9 +48,10 @@ struct Whereabouts {
   int threads;  // that can run at once
 };
 
+// With OMP_TARGET_OFFLOAD=disabled the region is skipped, and the first answer stands.
 Whereabouts ask(int device) {
-  Whereabouts found{};
-#pragma omp target device(device) map(from : found)
+  Whereabouts found{true, BB_HOST_MEMORY, 1, 1};
+#pragma omp target device(device) map(tofrom : found)
   found = {omp_is_initial_device() != 0, kMemoryKind, Wave::kSize, omp_get_num_procs()};
   return found;
 }
@@ -74,7 +75,8 @@ Context::Context(const bb_options& options, bb_device& device)
   }
   const Whereabouts found = ask(device_);
   if (found.is_host || (kIsForGpu && found.memory_kind == BB_HOST_MEMORY))
-    throw Refusal(BB_UNAVAILABLE, "its code would run on the host, and not on " BB_TARGETS);
+    throw Refusal(BB_UNAVAILABLE,
+                  "OpenMP finds no usable device for " BB_TARGETS ", only the host");
   memory_kind_ = found.memory_kind;
   wave_threads_ = found.wave_threads;
   queue_ = make_stream();

@@ -12,6 +12,9 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
+constexpr const char* kOneCell =
+    "flags = '-cell 9 9 9 90 90 90 -default_F 5 -nointerpolate -detpixels 8'";
+
 TEST(Contribution, LosesPathsAndNamesFromEveryText) {
   const std::string secret = "ada@node7: -I/opt/site/include in /home/A Q Lovelace/x.h on node77";
   braggbench::Run run;
@@ -41,8 +44,7 @@ TEST(Contribution, LosesPathsAndNamesFromEveryText) {
 TEST(Contribution, IsOneFileThatTheReportAddsToTheStudy) {
   Workspace workspace;
   workspace.environment = {{"SLURM_JOB_ID", "8812345"}};
-  workspace.write("small.toml",
-                  "flags = '-cell 9 9 9 90 90 90 -default_F 5 -nointerpolate -detpixels 8'");
+  workspace.write("small.toml", kOneCell);
   const Outcome outcome =
       workspace.run("contribute --case small.toml --port openmp --port reference --seconds 0.01");
   ASSERT_EQ(outcome.status, 0) << outcome;
@@ -59,10 +61,11 @@ TEST(Contribution, IsOneFileThatTheReportAddsToTheStudy) {
 TEST(Contribution, RecordsAFailureWithoutReproducers) {
   Workspace workspace;
   workspace.environment = {{"BRAGGBENCH_PORT_PATH", installation_root() / "test-ports"}};
+  workspace.write("small.toml", kOneCell);
   const Outcome outcome =
-      workspace.run("contribute --case one-pixel --port faulty:error --out sent.json");
+      workspace.run("contribute --case small.toml --port faulty:error --out sent.json");
   EXPECT_EQ(outcome.status, 1) << outcome;
-  ASSERT_EQ(workspace.file_names(), Words{"sent.json"});
+  ASSERT_EQ(workspace.file_names(), (Words{"sent.json", "small.toml"}));
   EXPECT_THAT(entries_of(workspace.read("sent.json")).at(0).reason, HasSubstr("fell off the bus"));
 }
 
