@@ -15,4 +15,4 @@ endif()
 find_package(CUDAToolkit 11.7 REQUIRED)
 
 # No fp32 value here comes near the denormals, so -ftz only saves the tests for them.
-set(BRAGGBENCH_NVCC_OPTIONS -lineinfo -ftz=true)
+set(BRAGGBENCH_NVCC_OPTIONS -ftz=true -Xfatbin=-compress-all)

@@ -32,7 +32,6 @@ endif()
 if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   # The options of the CUDA port. Kokkos's nvcc_wrapper passes -ftz on only through the environment.
   set(compiler COMPILER "NVIDIA ${Kokkos_CXX_COMPILER_VERSION}" HIDDEN_OPTIONS -ftz=true)
-  set(options -lineinfo)
 elseif(name STREQUAL kokkos-hip)
   set(options -fgpu-flush-denormals-to-zero)
 elseif(name STREQUAL kokkos-sycl)
