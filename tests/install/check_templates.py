@@ -18,6 +18,7 @@ from ruamel.yaml import YAML
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ".braggbench"
 PORT_REVISION = "0123456789abcdef"
+ANOMALOUS_CASES = ["sum-anomalous-copies", "sum-dense-fringes", "sum-dense-reflections"]
 
 
 @dataclass
@@ -110,9 +111,7 @@ def check(job: Job, folder: Path, site: dict[str, str], is_right: bool) -> None:
     junit = ElementTree.parse(folder / "braggbench-results/junit.xml")
     failed = [case.get("name", "") for case in junit.iterfind(".//testcase[failure]")]
     named = [name for name in failed if not name.startswith("random-direct_sum-7-")]
-    require(
-        named == ([] if is_right else ["sum-anomalous-copies"]), f"not these: {named}"
-    )
+    require(named == ([] if is_right else ANOMALOUS_CASES), f"not these: {named}")
     require(is_right == (failed == named), "random problems that find the fault too")
     result = (folder / "braggbench-results/result.json").read_text()
     require(PORT_REVISION in result, "the port's own revision in the result")
