@@ -18,7 +18,7 @@ test_packages=(
 # For the sanitizers, OpenMP's offload and the HIP port.
 clang_packages=(
   clang-19 clang-tools-19 hipcc libamdhip64-dev libclang-rt-19-dev libomp-19-dev lld-19
-  rocm-device-libs
+  llvm-19 rocm-device-libs
 )
 
 is_installed() {
