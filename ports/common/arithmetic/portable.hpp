@@ -109,7 +109,7 @@ template <class To, class From>
 BB_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof to);
+  __builtin_memcpy(&to, &from, sizeof to);  // OpenMP's offload to AMD has no memcpy to call
   return to;
 }
 
