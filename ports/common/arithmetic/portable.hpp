@@ -109,7 +109,11 @@ template <class To, class From>
 BB_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
+#ifdef __NVCC__
+  memcpy(&to, &from, sizeof to);  // nvcc makes longer code of the built-in
+#else
   __builtin_memcpy(&to, &from, sizeof to);  // OpenMP's offload to AMD has no memcpy to call
+#endif
   return to;
 }
 
