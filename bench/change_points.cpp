@@ -174,7 +174,7 @@ class Segmenter {
   }
 
   // It drifts if its last third differs from its first, and its line rises or falls enough.
-  [[nodiscard]] Stretch stretch(std::size_t begin, std::size_t end) const {
+  [[nodiscard]] LevelStretch stretch(std::size_t begin, std::size_t end) const {
     const Values part = values_.subspan(begin, end - begin);
     if (part.size() >= kShortestDrift) {
       const FittedLine line(Values(smooth_).subspan(begin, part.size()));

@@ -18,7 +18,7 @@ struct LevelStep {
 };
 
 // A stretch between steps, and the ends of the line through it. They are equal unless it drifts.
-struct Stretch {
+struct LevelStretch {
   std::size_t first = 0;
   std::size_t last = 0;
   double first_level = 0;
@@ -27,7 +27,7 @@ struct Stretch {
 
 struct Segmentation {
   std::vector<LevelStep> steps;
-  std::vector<Stretch> stretches;  // one more than the steps, unless there are no values
+  std::vector<LevelStretch> stretches;  // one more than the steps, unless there are no values
 };
 
 // `risk` is the chance of finding anything in mere noise. Changes below `least_size` are left out.

@@ -146,7 +146,7 @@ class HistoryAnalysis {
     for (std::size_t n = 0; n < logs.size(); ++n) logs[n] = log_seconds(series.points[n].seconds);
     const Segmentation found = segment_series(logs, std::log(least_ratio_), risk);
     for (const LevelStep& step : found.steps) series.changes.push_back(change_at(series, step));
-    for (const Stretch& stretch : found.stretches) {
+    for (const LevelStretch& stretch : found.stretches) {
       series.segments.push_back({stretch.first, stretch.last, std::exp(stretch.first_level),
                                  std::exp(stretch.last_level)});
     }

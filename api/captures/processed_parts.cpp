@@ -152,7 +152,7 @@ std::vector<ResolutionShell> shells_of(const ReflTable& table) {
 
 }  // namespace
 
-PartWriter::PartWriter(const fs::path& folder, const ProcessShare& share)
+ProcessedPartWriter::ProcessedPartWriter(const fs::path& folder, const ProcessShare& share)
     : path_(part_path(folder, share, share.own)) {
   UnfinishedFiles unfinished;
   file_.open(path_, std::ios::binary);
@@ -160,14 +160,14 @@ PartWriter::PartWriter(const fs::path& folder, const ProcessShare& share)
   unfinished.add(path_);
 }
 
-PartWriter::~PartWriter() {
+ProcessedPartWriter::~ProcessedPartWriter() {
   UnfinishedFiles unfinished;
   std::error_code ignored;
   fs::remove(path_, ignored);
   unfinished.forget(path_);
 }
 
-void PartWriter::append(const std::string& facts, const SpotFiles& files) {
+void ProcessedPartWriter::append(const std::string& facts, const SpotFiles& files) {
   const std::array<std::uint64_t, kBlockCount> lengths{facts.size(), files.expt.size(),
                                                        files.refl.size(), files.tsv.size()};
   const std::lock_guard lock(mutex_);
@@ -177,9 +177,11 @@ void PartWriter::append(const std::string& facts, const SpotFiles& files) {
     throw fs::filesystem_error("cannot write", path_, {errno, std::generic_category()});
 }
 
-void PartWriter::add(const ProcessedCapture& capture) { append(packed(capture), capture.files); }
+void ProcessedPartWriter::add(const ProcessedCapture& capture) {
+  append(packed(capture), capture.files);
+}
 
-void PartWriter::finish(const std::vector<std::string>& skipped) {
+void ProcessedPartWriter::finish(const std::vector<std::string>& skipped) {
   append(packed(skipped), {});
   file_.close();
 }

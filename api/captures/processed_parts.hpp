@@ -21,12 +21,12 @@ struct ProcessedCapture {
 };
 
 // It removes its file when it goes.
-class PartWriter {
+class ProcessedPartWriter {
  public:
-  PartWriter(const std::filesystem::path& folder, const ProcessShare& share);
-  PartWriter(const PartWriter&) = delete;
-  PartWriter& operator=(const PartWriter&) = delete;
-  ~PartWriter();
+  ProcessedPartWriter(const std::filesystem::path& folder, const ProcessShare& share);
+  ProcessedPartWriter(const ProcessedPartWriter&) = delete;
+  ProcessedPartWriter& operator=(const ProcessedPartWriter&) = delete;
+  ~ProcessedPartWriter();
 
   // Any thread may call it.
   void add(const ProcessedCapture& capture);

@@ -14,7 +14,7 @@ namespace {
 class Processor {
  public:
   Processor(const ProcessOptions& options, const LatticeFinder& finder, Crew& crew,
-            PartWriter& part)
+            ProcessedPartWriter& part)
       : options_(options), finder_(finder), crew_(crew), part_(part) {}
 
   void process_stills(std::size_t first, std::size_t end, std::size_t total) const {
@@ -117,7 +117,7 @@ class Processor {
   const ProcessOptions& options_;
   const LatticeFinder& finder_;
   Crew& crew_;
-  PartWriter& part_;
+  ProcessedPartWriter& part_;
   mutable StillSeriesCache series_;
 };
 
@@ -164,7 +164,7 @@ ProcessedFrames Engine::process(const FrameFiles& files, const std::filesystem::
   }
   const std::size_t total =
       count + std::ranges::count_if(sweeps, [&](std::size_t n) { return n >= count; });
-  PartWriter part(folder, share);
+  ProcessedPartWriter part(folder, share);
   const Processor processor(options, finder, crew, part);
   processor.process_sweeps(sweeps, total);
   processor.process_stills(first, first + count, total);

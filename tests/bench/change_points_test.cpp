@@ -24,9 +24,9 @@ Segmentation segment_noisy(std::uint64_t seed, std::size_t count, double spread,
 }
 
 bool has_drift(const Segmentation& found) {
-  return std::any_of(found.stretches.begin(), found.stretches.end(), [](const Stretch& stretch) {
-    return stretch.first_level != stretch.last_level;
-  });
+  return std::any_of(
+      found.stretches.begin(), found.stretches.end(),
+      [](const LevelStretch& stretch) { return stretch.first_level != stretch.last_level; });
 }
 
 TEST(ChangePoints, AreFoundInAtMostOneOfAHundredSteadySeries) {
@@ -88,7 +88,7 @@ TEST(Drift, IsNotTakenForAStaircase) {
     for (int seed = 0; seed < 100; ++seed) {
       const Segmentation found =
           segment_noisy(seed, 101, spread, [](double n) { return 0.003 * n; });
-      const Stretch& stretch = found.stretches.front();
+      const LevelStretch& stretch = found.stretches.front();
       right +=
           found.steps.empty() && std::abs(stretch.last_level - stretch.first_level - 0.3) < 0.05
               ? 1
