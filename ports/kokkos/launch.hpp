@@ -123,6 +123,18 @@ Teams<kLeastBlocks> teams_for(const Context& context, std::uint64_t threads,
   return teams;
 }
 
+// Makes room for what each thread takes from thread_scratch(0).
+template <class AnyTeams>
+void reserve_for_each_thread(AnyTeams& teams, std::size_t bytes) {
+#ifdef KOKKOS_ENABLE_SYCL
+  // This back end counts PerThread once for each vector lane, and so refuses teams that fit.
+  // Both kinds of scratch come from one pool.
+  teams.set_scratch_size(0, Kokkos::PerTeam(bytes * teams.team_size()));
+#else
+  teams.set_scratch_size(0, Kokkos::PerThread(bytes));
+#endif
+}
+
 KOKKOS_FORCEINLINE_FUNCTION std::uint64_t thread_number(const Member& team) {
   return static_cast<std::uint64_t>(team.league_rank()) * team.team_size() + team.team_rank();
 }

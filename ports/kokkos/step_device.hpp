@@ -67,8 +67,7 @@ class StepDevice {
     if constexpr (kTuned) {
       constexpr unsigned kLeastBlocks = kHasFewTeams<Step> ? 2 : 5;
       auto teams = teams_for<kLeastBlocks>(context_, count, kVectorLength);
-      teams.set_scratch_size(
-          0, Kokkos::PerThread(Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>)));
+      reserve_for_each_thread(teams, Scratch<std::uint64_t>::shmem_size(kScratchWordsOf<Step>));
       teams.set_chunk_size(32);
       launch_teams(context_, teams, ByVectorLanes<Step>{step, count});
     } else {
