@@ -19,6 +19,8 @@ elseif(BRAGGBENCH_OPENMP_TARGET MATCHES "^((sm_|gfx)[0-9a-f]+;?)+$")
   # No thread reads another's variables, so these may stay in registers.
   list(APPEND options --offload-arch=${architectures} -foffload-lto -fopenmp-cuda-mode
        -fopenmp-assume-no-thread-state -fopenmp-assume-no-nested-parallelism)
+  # As nvcc does for the CUDA port, fuse multiplications and additions across statements.
+  list(APPEND options -ffp-contract=fast)
   if(CUDAToolkit_ROOT)
     list(APPEND options "--cuda-path=${CUDAToolkit_ROOT}")
   endif()

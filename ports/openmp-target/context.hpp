@@ -26,6 +26,8 @@ class Context final : public gpu::QueuedContext {
   template <class Step>
   void each(std::uint64_t count, const Step& step) const;
   template <class Step>
+  void each_tuned(std::uint64_t count, const Step& step) const;
+  template <class Step>
   void each_wave(std::uint64_t count, const Step& step) const;
 
  private:

@@ -1,5 +1,5 @@
-// The Wave of gpu/nvidia.cuh. OpenMP has nothing between a thread and a team, so it comes from the
-// compiler's built-ins for each device. On a CPU it is one thread.
+// A thread's place in a bare launch, and the Wave of gpu/nvidia.cuh. OpenMP has nothing between a
+// thread and a team, so both come from the compiler's built-ins. On a CPU a wave is one thread.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,13 @@ namespace braggbench::ports::openmp_target {
 
 inline constexpr std::uint32_t kMemoryKind = BB_CUDA_MEMORY;
 
+BB_STEP unsigned own_block() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+BB_STEP unsigned own_thread() { return __nvvm_read_ptx_sreg_tid_x(); }
+
 struct NativeWave {
   static constexpr int kSize = 32;
 
-  BB_STEP static int lane() { return __nvvm_read_ptx_sreg_tid_x() % kSize; }
+  BB_STEP static int lane() { return static_cast<int>(own_thread() % kSize); }
   BB_STEP static void meet() { __nvvm_bar_warp_sync(~0U); }
   BB_STEP static std::uint64_t ballot(bool holds) { return __nvvm_vote_ballot_sync(~0U, holds); }
   BB_STEP static int exchange_word(int word, int mask) {
@@ -32,10 +35,13 @@ struct NativeWave {
 
 inline constexpr std::uint32_t kMemoryKind = BB_ROCM_MEMORY;
 
+BB_STEP unsigned own_block() { return __builtin_amdgcn_workgroup_id_x(); }
+BB_STEP unsigned own_thread() { return __builtin_amdgcn_workitem_id_x(); }
+
 struct NativeWave {
   static constexpr int kSize = 64;
 
-  BB_STEP static int lane() { return static_cast<int>(__builtin_amdgcn_workitem_id_x() % kSize); }
+  BB_STEP static int lane() { return static_cast<int>(own_thread() % kSize); }
   BB_STEP static void meet() { meet_in_wavefront(); }
   BB_STEP static std::uint64_t ballot(bool holds) { return __builtin_amdgcn_ballot_w64(holds); }
   BB_STEP static int exchange_word(int word, int mask) {
@@ -46,6 +52,10 @@ struct NativeWave {
 #else
 
 inline constexpr std::uint32_t kMemoryKind = BB_HOST_MEMORY;
+
+// A CPU has no bare launches.
+unsigned own_block();
+unsigned own_thread();
 
 struct NativeWave {
   static constexpr int kSize = 1;

@@ -22,6 +22,9 @@ struct UnrolledLanes {
 // For bodies that branch or call the maths library, which would not vectorise.
 template <class Lanes, class Body>
 BB_INLINE void each_in_turn(const Body& body) {
+#ifdef __NVPTX__
+#pragma unroll  // or Clang, unlike nvcc, keeps the lanes in memory
+#endif
   for (int lane = 0; lane < Lanes::kCount; ++lane) body(lane);
 }
 

@@ -142,12 +142,17 @@ BB_INLINE double reciprocal(double x) {
 // the gain is not measured.
 template <class T>
 BB_INLINE void warm_cache([[maybe_unused]] const T* values, [[maybe_unused]] std::uint32_t count) {
-#if defined(__CUDACC__) && defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   constexpr std::uint32_t kSector = 32;
   const auto* bytes = reinterpret_cast<const char*>(values);
+#ifdef __CUDACC__
   const std::uint32_t lane = (threadIdx.x + threadIdx.y) % 32;  // Kokkos counts threads along y
+#else
+  const std::uint32_t lane = __nvvm_read_ptx_sreg_laneid();
+#endif
   for (std::uint32_t at = lane * kSector; at < count * sizeof(T); at += 32 * kSector) {
-    if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345) __nanosleep(0);
+    if (*reinterpret_cast<const unsigned*>(bytes + at) == 0x7FF12345)
+      asm volatile("nanosleep.u32 0;");
   }
 #endif
 }

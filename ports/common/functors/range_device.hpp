@@ -1,7 +1,8 @@
 // The Device of steps.hpp and images.hpp, for a model that launches over a range of numbers.
 //
-// Context is a gpu::QueuedContext, and has kIsForGpu, Intrinsics and these two:
-//   each(count, step)        calls step(number)
+// Context is a gpu::QueuedContext, and has kIsForGpu, Intrinsics and these:
+//   each(count, step)        calls step(number), in the model's plainest way
+//   each_tuned(count, step)  does the same, in its fastest way
 //   each_wave(count, step)   calls step(team, number), where a team is a wave
 #pragma once
 
@@ -43,7 +44,12 @@ class RangeDevice {
 
   template <class Step>
   void each(std::uint64_t count, const Step& step) const {
-    if (count > 0) context_.each(count, step);
+    if (count == 0) return;
+    if constexpr (kTuned) {
+      context_.each_tuned(count, step);
+    } else {
+      context_.each(count, step);
+    }
   }
 
   template <class Step>
