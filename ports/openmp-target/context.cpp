@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include <dlfcn.h>
 #include <omp.h>
 
 #include "ports/common/interface/function_table.hpp"
@@ -56,6 +57,15 @@ Whereabouts ask(int device) {
   return found;
 }
 
+// LLVM's runtime tells NVIDIA's driver to put a waiting thread to sleep. Every region waits, and
+// waking takes longer than most steps, so this restores the driver's default.
+void wait_without_sleeping(int device) {
+  constexpr unsigned kDefaultFlags = 0;
+  using SetFlags = int (*)(int device, unsigned flags);
+  const auto set = reinterpret_cast<SetFlags>(dlsym(RTLD_DEFAULT, "cuDevicePrimaryCtxSetFlags_v2"));
+  if (set != nullptr) set(device, kDefaultFlags);
+}
+
 }  // namespace
 
 // OpenMP runs a target region on the host, without a word, when it finds no device that fits.
@@ -80,6 +90,7 @@ Context::Context(const bb_options& options, bb_device& device)
   memory_kind_ = found.memory_kind;
   wave_threads_ = found.wave_threads;
   queue_ = make_stream();
+  if (memory_kind_ == BB_CUDA_MEMORY) wait_without_sleeping(device_);
 
   std::string details = "OpenMP device " + std::to_string(device_) + " (" BB_TARGETS ")";
   if (kIsForGpu) {
