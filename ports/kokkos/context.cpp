@@ -92,12 +92,28 @@ class PinnedReader final : public bb_reader {
 };
 #endif
 
+#ifdef KOKKOS_ENABLE_CUDA
+struct DoNothing {
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Space>::member_type& /*team*/) const {}
+};
+
+// Until an instance has scratch memory of level 1, each launch of teams calls cudaMalloc for none.
+void give_scratch_to(const Space& space) {
+  Kokkos::TeamPolicy<Space> one_team(space, 1, 1);
+  one_team.set_scratch_size(1, Kokkos::PerTeam(sizeof(double)));
+  Kokkos::parallel_for("give_scratch_to", one_team, DoNothing{});
+}
+#endif
+
 }  // namespace
 
 Context::Context(const bb_options& options, bb_device& device)
     : runtime_(Runtime::join(options, device)),
       readers_(kOnGpu ? gpu::reader_count(options) : space_.concurrency()) {
   device.threads = static_cast<std::int32_t>(readers_);
+#ifdef KOKKOS_ENABLE_CUDA
+  give_scratch_to(space_);
+#endif
 }
 
 void Context::synchronize() { space_.fence(); }

@@ -67,10 +67,10 @@ using Scratch = Borrowed<T, Space::scratch_memory_space>;
 // Named is the type that gives the kernel its label.
 template <class Named, class AnyPolicy, class Functor>
 void launch([[maybe_unused]] Context& context, const AnyPolicy& policy, const Functor& functor) {
+  Kokkos::parallel_for(label_of<Named>(), policy, functor);
 #ifdef KOKKOS_ENABLE_CUDA
   note_launch<Named, Functor>(context, policy);
 #endif
-  Kokkos::parallel_for(label_of<Named>(), policy, functor);
 }
 
 // For a functor(fast, slow, panel).
