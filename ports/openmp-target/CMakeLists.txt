@@ -22,10 +22,10 @@ elseif(BRAGGBENCH_OPENMP_TARGET MATCHES "^((sm_|gfx)[0-9a-f]+;?)+$")
   # As nvcc does for the CUDA port, fuse multiplications and additions across statements.
   list(APPEND options -ffp-contract=fast)
   if(CUDAToolkit_ROOT)
-    list(APPEND options "--cuda-path=${CUDAToolkit_ROOT}")
+    list(APPEND folders "--cuda-path=${CUDAToolkit_ROOT}")
   endif()
   if(BRAGGBENCH_ROCM_DEVICE_LIBS)
-    list(APPEND options "--rocm-device-lib-path=${BRAGGBENCH_ROCM_DEVICE_LIBS}")
+    list(APPEND folders "--rocm-device-lib-path=${BRAGGBENCH_ROCM_DEVICE_LIBS}")
   endif()
 else()
   message(FATAL_ERROR "BRAGGBENCH_OPENMP_TARGET must be cpu, or GPUs such as sm_90 or gfx90a")
@@ -38,7 +38,9 @@ braggbench_add_port(openmp-target LANGUAGE CXX NAMESPACE openmp_target OPTIONS $
 set(target braggbench-port-openmp-target)
 list(JOIN BRAGGBENCH_OPENMP_TARGET ", " names)
 target_compile_definitions(${target} PRIVATE BB_FOR_GPU=${is_for_gpu} "BB_TARGETS=\"${names}\"")
-target_link_options(${target} PRIVATE ${options})
+# Apart from the options, since those go into every result file.
+target_compile_options(${target} PRIVATE ${folders})
+target_link_options(${target} PRIVATE ${options} ${folders})
 target_link_libraries(${target} PRIVATE braggbench_port_gpu)
 
 # Clang's runtime lies beside it, where the loader does not look.
