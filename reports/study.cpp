@@ -43,6 +43,28 @@ double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std
   return std::exp(sum_of_logs / static_cast<double>(tasks.size()));
 }
 
+bool has_entry(const Study::ByPort& ports, const std::string& family) {
+  return std::any_of(ports.begin(), ports.end(),
+                     [&](const auto& entry) { return family_of(entry.first) == family; });
+}
+
+// Those that the family took on every processor where it took any. A failure counts as taken.
+std::vector<const Study::ByProcessor*> taken_by(const std::string& family,
+                                                std::vector<const Study::ByProcessor*> tasks) {
+  Study::Processors used;
+  for (const Study::ByProcessor* task : tasks) {
+    for (const auto& [processor, ports] : *task) {
+      if (has_entry(ports, family)) used.insert(processor);
+    }
+  }
+  std::erase_if(tasks, [&](const Study::ByProcessor* task) {
+    return std::any_of(used.begin(), used.end(), [&](const std::string& processor) {
+      return !has_entry(task->at(processor), family);
+    });
+  });
+  return tasks;
+}
+
 using LatestResults = std::map<std::tuple<StudyTask, std::string, std::string>, const Result*>;
 
 // By task, processor and port. An entry is null if the result has passed since, but was not timed.
@@ -156,9 +178,10 @@ std::vector<Study::Portability> Study::portabilities(const Processors& processor
   }
   std::vector<Portability> rows;
   for (const auto& [variant, family] : entrants) {
-    Portability row{variant, family, shared[variant].size(), {}};
+    const std::vector<const ByProcessor*> taken = taken_by(family, shared[variant]);
+    Portability row{variant, family, taken.size(), {}};
     for (const std::string& processor : processors)
-      row.efficiencies[processor] = efficiency(shared[variant], processor, family);
+      row.efficiencies[processor] = taken.empty() ? 0 : efficiency(taken, processor, family);
     rows.push_back(std::move(row));
   }
   return rows;

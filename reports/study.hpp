@@ -43,7 +43,7 @@ class Study {
   struct Portability {
     std::string variant;
     std::string family;
-    std::size_t cases = 0;  // that were timed on every processor of the group
+    std::size_t cases = 0;  // that the group shares, and that this port took
     // By processor: the best port's time over this one's, as a geometric mean over those cases. It
     // is 0 where the port did not pass them all.
     std::map<std::string, double> efficiencies;

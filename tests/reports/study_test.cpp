@@ -70,6 +70,16 @@ TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
   EXPECT_DOUBLE_EQ(rows[1].over_all(), 2 / (4.0 + 1));
 }
 
+TEST(Study, RatesAPortOnTheCasesThatItTook) {
+  const std::vector runs{run_on("A", {{"x", "cuda", 1}, {"x", "sycl", 2}, {"fft", "cuda", 1}})};
+  const auto rows = Study(runs).portabilities({"A"});
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0].cases, 2);
+  EXPECT_EQ(rows[1].family, "sycl");
+  EXPECT_EQ(rows[1].cases, 1);
+  EXPECT_DOUBLE_EQ(rows[1].over_all(), 0.5);
+}
+
 TEST(Study, ComparesAnOutsidePortWithTheBestOfItsClass) {
   for (const char* variant : {"fast", "baseline", "tuned"}) {
     auto run =
