@@ -10,7 +10,7 @@ namespace {
 
 const expt::Experiment& lattice_to_map(const std::vector<expt::Experiment>& experiments,
                                        std::optional<std::uint32_t> lattice,
-                                       const std::string& expt_file, const Log& log) {
+                                       const std::filesystem::path& expt_file, const Log& log) {
   if (!lattice) {
     if (experiments.size() > 1) {
       tell(log, fmt::format(
@@ -23,7 +23,7 @@ const expt::Experiment& lattice_to_map(const std::vector<expt::Experiment>& expe
     if (experiment.lattice == *lattice) return experiment;
   }
   reject("--lattice {}: {} has no such experiment with a crystal; the last is {}", *lattice,
-         expt_file, experiments.back().lattice);
+         expt_file.string(), experiments.back().lattice);
 }
 
 // From the kernels' steps to the unit of the pixels.

@@ -95,8 +95,8 @@ void GivenSpots::require_on_frames(Crew& crew) const {
   };
   const auto first = std::ranges::find_if(rows_, has_spots);
   if (first == rows_.end()) return;
-  for (const auto rows :
-       {first, std::find_if(rows_.rbegin(), rows_.rend(), has_spots).base() - 1}) {
+  const auto last = std::find_if(rows_.rbegin(), rows_.rend(), has_spots).base() - 1;
+  for (const auto rows : {first, last}) {
     const std::optional<expt::Spotted> one = spotted(crew, rows - rows_.begin(), crew.leader());
     if (!one || shows_its_spots(*one, crew.leader().cache)) continue;
     reject(

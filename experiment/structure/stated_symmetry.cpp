@@ -110,8 +110,8 @@ const gemmi::SpaceGroup& group_of_name(const StatedSymmetry& stated,
   for (const std::string& text : stated.origin_hints)
     hinted.insert(parse_operator(text).value_or(gemmi::Op::identity()));
   for (const char choice : {'1', '2'}) {
-    const gemmi::SpaceGroup& setting =
-        gemmi::get_spacegroup_by_name(fmt::format("{}:{}", group->hm, choice));
+    const std::string name = fmt::format("{}:{}", group->hm, choice);
+    const gemmi::SpaceGroup& setting = gemmi::get_spacegroup_by_name(name);
     if (stated.origin_choice == choice || hinted == set_of(setting.operations())) return setting;
   }
   reject(
