@@ -43,7 +43,7 @@ void require_ending(std::string_view option, const fs::path& name,
   if (!names_a_format(ending) || std::find(written.begin(), written.end(), ending) != written.end())
     return;
   reject("{} {}: cannot write {} files, only {}", option, name.string(), ending,
-         fmt::join(written, ", "));
+         fmt::join(written.begin(), written.end(), ", "));
 }
 
 void claim_outputs(const std::vector<fs::path>& outputs) {
