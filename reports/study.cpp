@@ -34,6 +34,7 @@ Study::Processors processors_in(const Study::ByProcessor& task) {
 
 double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std::string& processor,
                   const std::string& family) {
+  if (tasks.empty()) return 0;
   double sum_of_logs = 0;
   for (const Study::ByProcessor* task : tasks) {
     const std::optional<double> own = best_seconds(task->at(processor), family);
@@ -181,7 +182,7 @@ std::vector<Study::Portability> Study::portabilities(const Processors& processor
     const std::vector<const ByProcessor*> taken = taken_by(family, shared[variant]);
     Portability row{variant, family, taken.size(), {}};
     for (const std::string& processor : processors)
-      row.efficiencies[processor] = taken.empty() ? 0 : efficiency(taken, processor, family);
+      row.efficiencies[processor] = efficiency(taken, processor, family);
     rows.push_back(std::move(row));
   }
   return rows;
