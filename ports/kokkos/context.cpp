@@ -107,6 +107,16 @@ void give_scratch_to(const Space& space) {
 
 }  // namespace
 
+#ifdef KOKKOS_ENABLE_CUDA
+std::shared_ptr<CUstream_st> non_blocking_stream() {
+  cudaStream_t stream = nullptr;
+  const cudaError_t error = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  if (error != cudaSuccess)
+    throw std::runtime_error(std::string("creating a stream: ") + cudaGetErrorString(error));
+  return {stream, cudaStreamDestroy};
+}
+#endif
+
 Context::Context(const bb_options& options, bb_device& device)
     : runtime_(Runtime::join(options, device)),
       readers_(kOnGpu ? gpu::reader_count(options) : space_.concurrency()) {

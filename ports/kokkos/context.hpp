@@ -13,6 +13,11 @@
 
 namespace braggbench::ports::kokkos {
 
+#ifdef KOKKOS_ENABLE_CUDA
+// Kokkos's own streams keep in step with CUDA's legacy stream, which slows their launches.
+std::shared_ptr<CUstream_st> non_blocking_stream();
+#endif
+
 class Context final : public bb_context {
  public:
   Context(const bb_options& options, bb_device& device);
@@ -44,7 +49,12 @@ class Context final : public bb_context {
 
  private:
   std::shared_ptr<const Runtime> runtime_;  // first, since Kokkos must outlive the rest
+#ifdef KOKKOS_ENABLE_CUDA
+  std::shared_ptr<CUstream_st> stream_ = non_blocking_stream();
+  Space space_{stream_.get()};
+#else
   Space space_;
+#endif
   MemoryPool pool_;
   std::uint32_t readers_;
   std::vector<Launch> launches_;
