@@ -42,6 +42,35 @@ void each_listed(const Device& device, ListLength length, const Step& step) {
   }
 }
 
+// Several steps in one, which does the one that is chosen.
+template <class First, class... Rest>
+struct OneOf {
+  First first;
+  OneOf<Rest...> rest;
+  bool is_first;
+
+  OneOf(unsigned chosen, const First& step, const Rest&... others)
+      : first(step), rest(chosen - 1, others...), is_first(chosen == 0) {}
+  BB_STEP void operator()(std::uint64_t entry) const { is_first ? first(entry) : rest(entry); }
+};
+
+template <class Last>
+struct OneOf<Last> : Last {
+  OneOf(unsigned /*chosen*/, const Last& step) : Last(step) {}
+};
+
+// Each step takes all entries before the next begins. They share one kernel, since a host launches
+// the kernel that it has just launched sooner than one whose code is not in its caches.
+template <class Device, class... Steps>
+void each_listed_in_turn(const Device& device, ListLength length, const Steps&... steps) {
+  if constexpr (Device::kQueuesWork) {
+    for (unsigned turn = 0; turn < sizeof...(Steps); ++turn)
+      each_listed(device, length, OneOf<Steps...>(turn, steps...));
+  } else {
+    (each_listed(device, length, steps), ...);
+  }
+}
+
 // Calls step(team, entry) for each entry.
 template <class Device, class Step>
 void each_team_listed(const Device& device, ListLength length, const Step& step) {

@@ -112,12 +112,10 @@ class SpotFinder {
 
   void connect(std::uint32_t first_marked_frame) {
     const ConnectedSets sets = make_room_for_sets();
-    each_listed(device_, length_, JoinNeighbours<Intrinsics>{sets});
-    each_listed(device_, length_, TallySets<Intrinsics>{sets});
-    each_listed(device_, length_, ChooseSpots<Intrinsics>{sets});
-    each_listed(device_, length_,
-                WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data(), totals_, strong_,
-                                       first_marked_frame});
+    each_listed_in_turn(device_, length_, JoinNeighbours<Intrinsics>{sets},
+                        TallySets<Intrinsics>{sets}, ChooseSpots<Intrinsics>{sets},
+                        WriteSpots<Intrinsics>{sets, spots_.data(), pixels_.data(), totals_,
+                                               strong_, first_marked_frame});
   }
 
   bb_context& context_;
