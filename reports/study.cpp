@@ -32,6 +32,11 @@ Study::Processors processors_in(const Study::ByProcessor& task) {
   return processors;
 }
 
+bool has_all(const Study::ByProcessor& task, const Study::Processors& processors) {
+  return std::all_of(processors.begin(), processors.end(),
+                     [&](const std::string& processor) { return task.contains(processor); });
+}
+
 double efficiency(const std::vector<const Study::ByProcessor*>& tasks, const std::string& processor,
                   const std::string& family) {
   if (tasks.empty()) return 0;
@@ -51,11 +56,12 @@ bool has_entry(const Study::ByPort& ports, const std::string& family) {
 
 // Those that the family took on every processor where it took any. A failure counts as taken.
 std::vector<const Study::ByProcessor*> taken_by(const std::string& family,
+                                                const Study::Processors& processors,
                                                 std::vector<const Study::ByProcessor*> tasks) {
   Study::Processors used;
   for (const Study::ByProcessor* task : tasks) {
-    for (const auto& [processor, ports] : *task) {
-      if (has_entry(ports, family)) used.insert(processor);
+    for (const std::string& processor : processors) {
+      if (has_entry(task->at(processor), family)) used.insert(processor);
     }
   }
   std::erase_if(tasks, [&](const Study::ByProcessor* task) {
@@ -155,10 +161,15 @@ Study::Study(std::span<const Run> runs) {
 std::vector<Study::Processors> Study::processor_groups() const {
   std::set<Processors> sets;
   for (const auto& [task, by_processor] : tasks_) sets.insert(processors_in(by_processor));
+  const auto shared_tasks = [&](const Processors& set) {
+    return std::count_if(tasks_.begin(), tasks_.end(),
+                         [&](const auto& task) { return has_all(task.second, set); });
+  };
   std::vector<Processors> groups;
   for (const Processors& set : sets) {
     const auto holds_it = [&](const Processors& other) {
-      return other != set && std::includes(other.begin(), other.end(), set.begin(), set.end());
+      return other != set && std::includes(other.begin(), other.end(), set.begin(), set.end()) &&
+             2 * shared_tasks(other) > shared_tasks(set);
     };
     if (std::none_of(sets.begin(), sets.end(), holds_it)) groups.push_back(set);
   }
@@ -171,15 +182,16 @@ std::vector<Study::Portability> Study::portabilities(const Processors& processor
   std::map<std::string, std::vector<const ByProcessor*>> shared;
   std::set<std::pair<std::string, std::string>> entrants;
   for (const auto& [task, by_processor] : tasks_) {
-    if (processors_in(by_processor) != processors) continue;
+    if (!has_all(by_processor, processors)) continue;
     shared[task.variant].push_back(&by_processor);
-    for (const auto& [processor, ports] : by_processor) {
-      for (const auto& [port, result] : ports) entrants.emplace(task.variant, family_of(port));
+    for (const std::string& processor : processors) {
+      for (const auto& [port, result] : by_processor.at(processor))
+        entrants.emplace(task.variant, family_of(port));
     }
   }
   std::vector<Portability> rows;
   for (const auto& [variant, family] : entrants) {
-    const std::vector<const ByProcessor*> taken = taken_by(family, shared[variant]);
+    const std::vector<const ByProcessor*> taken = taken_by(family, processors, shared[variant]);
     Portability row{variant, family, taken.size(), {}};
     for (const std::string& processor : processors)
       row.efficiencies[processor] = efficiency(taken, processor, family);

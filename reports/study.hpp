@@ -52,7 +52,8 @@ class Study {
     [[nodiscard]] double over_all() const;
     [[nodiscard]] double where_it_runs() const;
   };
-  // The sets of processors that share a task and lie in no larger such set, largest first.
+  // The sets of processors that share a task, largest first. A set is left out if a larger one
+  // shares most of its tasks.
   [[nodiscard]] std::vector<Processors> processor_groups() const;
   // Of one of those groups.
   [[nodiscard]] std::vector<Portability> portabilities(const Processors& processors) const;

@@ -141,6 +141,18 @@ TEST(Study, KeepsItsTableWhenOneRunSharesNoCase) {
   EXPECT_THAT(html_page(runs), HasSubstr("<td>kokkos</td><td>2</td><td>0.40</td>"));
 }
 
+TEST(Study, KeepsItsTableWhenOneRunSharesFewCases) {
+  auto runs = two_machines();
+  runs.push_back(run_on("C", {{"x", "hip", 1}}));
+  const Study study(runs);
+  EXPECT_THAT(study.processor_groups(),
+              ElementsAre(ElementsAre("A", "B", "C"), ElementsAre("A", "B")));
+  const auto rows = study.portabilities({"A", "B"});
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[1].cases, 2);
+  EXPECT_DOUBLE_EQ(rows[1].over_all(), 0.4);
+}
+
 TEST(Study, ShowsRatiosAndKeepsNamesAsText) {
   const std::vector runs{run_on("<b>", {{"<i>", "<u>", 2e-3}, {"<i>", "cuda", 1e-3}})};
   const std::string page = html_page(runs);
