@@ -72,6 +72,20 @@ std::vector<const Study::ByProcessor*> taken_by(const std::string& family,
   return tasks;
 }
 
+// A time that no other family has matched would count as the best. Such tasks go, if others remain.
+void drop_unopposed(const std::string& family, const Study::Processors& processors,
+                    std::vector<const Study::ByProcessor*>& tasks) {
+  const auto is_unopposed = [&](const Study::ByProcessor* task) {
+    return std::all_of(processors.begin(), processors.end(), [&](const std::string& processor) {
+      const Study::ByPort& ports = task->at(processor);
+      return std::all_of(ports.begin(), ports.end(), [&](const auto& entry) {
+        return family_of(entry.first) == family && seconds_of(*entry.second);
+      });
+    });
+  };
+  if (!std::all_of(tasks.begin(), tasks.end(), is_unopposed)) std::erase_if(tasks, is_unopposed);
+}
+
 using LatestResults = std::map<std::tuple<StudyTask, std::string, std::string>, const Result*>;
 
 // By task, processor and port. An entry is null if the result has passed since, but was not timed.
@@ -191,7 +205,8 @@ std::vector<Study::Portability> Study::portabilities(const Processors& processor
   }
   std::vector<Portability> rows;
   for (const auto& [variant, family] : entrants) {
-    const std::vector<const ByProcessor*> taken = taken_by(family, processors, shared[variant]);
+    std::vector<const ByProcessor*> taken = taken_by(family, processors, shared[variant]);
+    drop_unopposed(family, processors, taken);
     Portability row{variant, family, taken.size(), {}};
     for (const std::string& processor : processors)
       row.efficiencies[processor] = efficiency(taken, processor, family);

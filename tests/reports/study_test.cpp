@@ -71,13 +71,21 @@ TEST(Study, GivesPennycooksMeasureOverTheSharedCases) {
 }
 
 TEST(Study, RatesAPortOnTheCasesThatItTook) {
-  const std::vector runs{run_on("A", {{"x", "cuda", 1}, {"x", "sycl", 2}, {"fft", "cuda", 1}})};
+  const std::vector runs{
+      run_on("A", {{"x", "cuda", 1}, {"x", "sycl", 2}, {"fft", "cuda", 1}, {"fft", "hip", 1}})};
   const auto rows = Study(runs).portabilities({"A"});
-  ASSERT_EQ(rows.size(), 2);
+  ASSERT_EQ(rows.size(), 3);
   EXPECT_EQ(rows[0].cases, 2);
-  EXPECT_EQ(rows[1].family, "sycl");
-  EXPECT_EQ(rows[1].cases, 1);
-  EXPECT_DOUBLE_EQ(rows[1].over_all(), 0.5);
+  EXPECT_EQ(rows[2].family, "sycl");
+  EXPECT_EQ(rows[2].cases, 1);
+  EXPECT_DOUBLE_EQ(rows[2].over_all(), 0.5);
+}
+
+TEST(Study, GivesNoCreditForACaseThatOnePortAloneRanButCountsItsFailure) {
+  std::vector runs{run_on("A", {{"x", "cuda", 1}, {"x", "sycl", 4}, {"y", "sycl", 1}})};
+  EXPECT_DOUBLE_EQ(Study(runs).portabilities({"A"}).at(1).over_all(), 0.25);
+  runs.push_back(run_on("A", {{"y", "sycl", 0}}));
+  EXPECT_EQ(Study(runs).portabilities({"A"}).at(1).over_all(), 0);
 }
 
 TEST(Study, ComparesAnOutsidePortWithTheBestOfItsClass) {
