@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time in the libraries that they call, so optimising them only slows the build.
-add_compile_options(-O0)
+# Conda's flags fortify the C library's calls, which needs an optimiser.
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 function(braggbench_discover_tests folder)
   gtest_discover_tests(test-${folder} TEST_PREFIX "${folder}." DISCOVERY_MODE PRE_TEST
