@@ -96,7 +96,8 @@ std::unique_lock<LibraryMutex> hold_library() {
 Handle::Handle(std::int64_t id)
     : id_(new std::int64_t(checked(id)), [](const std::int64_t* owned) {
         const auto lock = hold_library();
-        H5Idec_ref(*owned);
+        // If a dataset's last write fails, H5Idec_ref keeps its identifier, with nothing behind it.
+        H5Iget_type(*owned) == H5I_DATASET ? H5Dclose(*owned) : H5Idec_ref(*owned);
         delete owned;
       }) {}
 
