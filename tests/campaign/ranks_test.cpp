@@ -84,7 +84,12 @@ TEST_F(OnTwoHosts, ALostHostEndsTheJobAndTheNextOneFinishesIt) {
 
   plan_mishap("");
   workspace.environment.erase("LOSE_HOST_AT");
-  const Outcome outcome = on_both();
+  // Open MPI 5's mpirun ends before the rank that is left.
+  Outcome outcome;
+  EXPECT_TRUE(eventually([&] {
+    outcome = on_both();
+    return outcome.err.find("another campaign is running") == std::string::npos;
+  }));
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(result_in("out").campaign.value().nodes, 2);
   EXPECT_GE(result_in("out").campaign.value().earlier_images, 3);
