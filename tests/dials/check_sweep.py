@@ -142,11 +142,14 @@ def compare(truth: Any, our_merge: Any, dials_merge: Any) -> Iterator[Finding]:
         with_input = correlation(ours[rows], true[rows])
         with_dials = correlation(ours[rows], dials[rows])
         ratio = ours[rows].sum() / dials[rows].sum() / scale
-        yield (
+        is_right = (
             min(with_input, with_dials)
             >= (LEAST_CC if shell is everything else LEAST_CC_IN_SHELL)
             and abs(ratio - 1) <= SHELL_SCALE_BOUND
-            and len(rows) >= LEAST_SHARE_OF_DIALS * np.isfinite(dials[shell]).sum(),
+            and len(rows) >= LEAST_SHARE_OF_DIALS * np.isfinite(dials[shell]).sum()
+        )
+        yield (
+            bool(is_right),
             f"{d_A[shell[0]]:5.2f} to {d_A[shell[-1]]:.2f} A, {len(rows):4} of {len(shell):4}: "
             f"CC {with_input:.4f} with the input and {with_dials:.4f} with DIALS, "
             f"{ratio:.3f} of DIALS's sum; "
