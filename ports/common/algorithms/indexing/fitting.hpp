@@ -11,6 +11,24 @@ BB_INLINE Mat3 strain_of(const Mat3& basis_A, const IndexingPlan& plan) {
   return 0.5 * (transposed(deformation) * deformation + diagonal(-1));
 }
 
+BB_INLINE bool is_overstrained(const Mat3& basis_A, const IndexingPlan& plan) {
+  const double most_strain = 0.999 * plan.most_strain;
+  return !(squared_norm(strain_of(basis_A, plan)) < most_strain * most_strain);
+}
+
+// The basis with one of its axes put where the cell has it, relative to the other two.
+BB_INLINE Mat3 with_axis_rebuilt(Mat3 basis_A, int axis, const IndexingPlan& plan) {
+  const auto rolled = [](const Mat3& m) { return Mat3{m.y, m.z, m.x}; };
+  Mat3 cell_A = inverse(plan.inverse_cell_per_A);
+  const double hand = determinant(basis_A) * determinant(cell_A) > 0 ? 1 : -1;
+  for (int first = 0; first < 3; ++first, basis_A = rolled(basis_A), cell_A = rolled(cell_A)) {
+    if (first != axis) continue;
+    const Vec3 parts = cell_A.x * inverse({cell_A.y, cell_A.z, cross(cell_A.y, cell_A.z)});
+    basis_A.x = parts * Mat3{basis_A.y, basis_A.z, hand * cross(basis_A.y, basis_A.z)};
+  }
+  return basis_A;
+}
+
 struct FitCell {
   static constexpr bool kHasFewTeams = true;
   IndexingScene scene;
@@ -21,24 +39,56 @@ struct FitCell {
     if (search.spot_count == 0) return;
     const int place = static_cast<int>(number % kFittedCells);
     const int chosen = search.cells_A.best[place];
-    Mat3 basis_A = search.cells_A.trials[chosen];
-    double score = 0;
-    if (search.cells_A.scores[chosen] > 0) {
-      const FrameSpots spots = scene.spots_of(number / kFittedCells);
-      // At first the outer nodes are far from their spots, so the inner ones lead.
-      constexpr int kRounds = 12;
-      double slack = scene.plan.most_strain / 3;
-      for (int round = 0; round < kRounds; ++round, slack *= 0.6)
-        basis_A = improved(team, spots, basis_A, slack);
-      score = score_of(team, spots, basis_A);
-    }
+    Fit fit{search.cells_A.trials[chosen], 0};
+    if (search.cells_A.scores[chosen] > 0)
+      fit = best_fit(team, scene.spots_of(number / kFittedCells), fit.basis_A);
     team.once([&] {
-      search.fits_A.trials[place] = basis_A;
-      search.fits_A.scores[place] = static_cast<float>(score);
+      search.fits_A.trials[place] = fit.basis_A;
+      search.fits_A.scores[place] = static_cast<float>(fit.score);
     });
   }
 
  private:
+  struct Fit {
+    Mat3 basis_A;
+    double score;  // 0 for a useless one
+  };
+
+  // Along an axis near the beam, a still has only a few indices. So a fit can find the two other
+  // axes and tilt that one. If it is overstrained but indexes many spots, each axis is tried anew.
+  template <class Team>
+  BB_STEP Fit best_fit(Team& team, const FrameSpots& spots, Mat3 first_A) const {
+    Fit best{first_A, 0};
+    for (int attempt = 0; attempt <= 3; ++attempt) {
+      const Mat3 basis_A =
+          fitted(team, spots,
+                 attempt == 0 ? first_A : with_axis_rebuilt(first_A, attempt - 1, scene.plan));
+      const double score = score_of(team, spots, basis_A);
+      const bool is_allowed = !is_overstrained(basis_A, scene.plan);
+      if (is_allowed && score > best.score) best = {basis_A, score};
+      if (attempt > 0) continue;
+      if (is_allowed || !is_beyond_chance(team, spots, score)) break;
+      first_A = basis_A;
+    }
+    return best;
+  }
+
+  template <class Team>
+  BB_STEP bool is_beyond_chance(Team& team, const FrameSpots& spots, double indexed) const {
+    const double left = total_over(team, spots.count, [&](int n) { return spots.is_left[n]; });
+    return evidence_of(indexed, left, scene.plan.chance) >= double{BB_LEAST_EVIDENCE};
+  }
+
+  // At first the outer nodes are far from their spots, so the inner ones lead.
+  template <class Team>
+  BB_STEP Mat3 fitted(Team& team, const FrameSpots& spots, Mat3 basis_A) const {
+    constexpr int kRounds = 12;
+    double slack = scene.plan.most_strain / 3;
+    for (int round = 0; round < kRounds; ++round, slack *= 0.6)
+      basis_A = improved(team, spots, basis_A, slack);
+    return basis_A;
+  }
+
   // A step of least squares that moves each node q to (1 + D) q. `slack` is the share of its length
   // by which a node may still be off. The cell is restrained where the spots leave it open.
   template <class Team>
@@ -68,8 +118,6 @@ struct FitCell {
 
   template <class Team>
   BB_STEP double score_of(Team& team, const FrameSpots& spots, const Mat3& basis_A) const {
-    const double most_strain = 0.999 * scene.plan.most_strain;
-    if (!(squared_norm(strain_of(basis_A, scene.plan)) < most_strain * most_strain)) return 0;
     const TrialLattice lattice(basis_A);
     const double precision = 1 / (scene.plan.tolerance_per_A * scene.plan.tolerance_per_A);
     return total_over(team, spots.count, [&](int n) {

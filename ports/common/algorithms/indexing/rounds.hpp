@@ -11,14 +11,6 @@ inline constexpr double kAcceptedEvidence = 38;
 // At half the tolerance there are more lattices to tell apart.
 inline constexpr double kCostOfHalving = 3;
 
-// k ln(k / np) + (n - k) ln((n - k) / (n - np))
-BB_INLINE double evidence_of(double indexed, double spots, double chance) {
-  if (indexed <= spots * chance) return 0;
-  const double others = spots - indexed;
-  return indexed * ::log(indexed / (spots * chance)) +
-         (others > 0 ? others * ::log(others / (spots - spots * chance)) : 0);
-}
-
 struct NextRound {
   static constexpr bool kHasFewTeams = true;
   IndexingScene scene;

@@ -125,6 +125,14 @@ struct TrialLattice {
   Mat3 reciprocal_per_A;
 };
 
+// k ln(k / np) + (n - k) ln((n - k) / (n - np))
+BB_INLINE double evidence_of(double indexed, double spots, double chance) {
+  if (indexed <= spots * chance) return 0;
+  const double others = spots - indexed;
+  return indexed * ::log(indexed / (spots * chance)) +
+         (others > 0 ? others * ::log(others / (spots - spots * chance)) : 0);
+}
+
 // Calls add(number), which returns a double, for each number under `count`.
 template <class Team, class Add>
 BB_STEP double total_over(Team& team, int count, const Add& add) {
