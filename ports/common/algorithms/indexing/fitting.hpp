@@ -75,7 +75,7 @@ struct FitCell {
 
   template <class Team>
   BB_STEP bool is_beyond_chance(Team& team, const FrameSpots& spots, double indexed) const {
-    const double left = total_over(team, spots.count, [&](int n) { return spots.is_left[n]; });
+    const double left = count_left(team, spots);
     return evidence_of(indexed, left, scene.plan.chance) >= double{BB_LEAST_EVIDENCE};
   }
 

@@ -44,7 +44,7 @@ struct NextRound {
     if (search.fits_A.scores[best] <= 0) return false;
     const TrialLattice lattice(search.fits_A.trials[best]);
     const double tolerance = scene.plan.tolerance_per_A;
-    const double left = total_over(team, spots.count, [&](int n) { return spots.is_left[n]; });
+    const double left = count_left(team, spots);
     const auto indexed_within = [&](double reach_per_A) {
       return total_over(team, spots.count, [&](int n) {
         return spots.is_left[n] != 0 && lattice.is_within(spots.per_A[n], reach_per_A) ? 1 : 0;

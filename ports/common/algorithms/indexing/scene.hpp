@@ -142,4 +142,9 @@ BB_STEP double total_over(Team& team, int count, const Add& add) {
   return team.template sum<Total>(count, [&](Total& total, int n) { total.value += add(n); }).value;
 }
 
+template <class Team>
+BB_STEP double count_left(Team& team, const FrameSpots& spots) {
+  return total_over(team, spots.count, [&](int n) { return spots.is_left[n]; });
+}
+
 }  // namespace braggbench::ports
