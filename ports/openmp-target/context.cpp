@@ -1,5 +1,6 @@
 #include "ports/openmp-target/context.hpp"
 
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -57,6 +58,13 @@ Whereabouts ask(int device) {
   return found;
 }
 
+Refusal no_usable_device() {
+  std::string message = "OpenMP finds no usable device for " BB_TARGETS;
+  if (const char* offload = std::getenv("OMP_TARGET_OFFLOAD"))
+    message += std::string(", with OMP_TARGET_OFFLOAD=") + offload;
+  return {BB_UNAVAILABLE, message};
+}
+
 // LLVM's runtime tells NVIDIA's driver to put a waiting thread to sleep. Every region waits, and
 // waking takes longer than most steps, so this restores the driver's default.
 void wait_without_sleeping(int device) {
@@ -78,15 +86,13 @@ Context::Context(const bb_options& options, bb_device& device)
         return {memory, [number](void* block) { omp_target_free(block, number); }};
       }) {
   const int count = omp_get_num_devices();
-  if (count == 0) throw Refusal(BB_UNAVAILABLE, "OpenMP finds no usable device for " BB_TARGETS);
+  if (count == 0) throw no_usable_device();
   if (device_ >= count) {
     throw Refusal(BB_UNAVAILABLE,
                   "cannot use device " + std::to_string(device_) + " of " + std::to_string(count));
   }
   const Whereabouts found = ask(device_);
-  if (found.is_host || (kIsForGpu && found.memory_kind == BB_HOST_MEMORY))
-    throw Refusal(BB_UNAVAILABLE,
-                  "OpenMP finds no usable device for " BB_TARGETS ", only the host");
+  if (found.is_host || (kIsForGpu && found.memory_kind == BB_HOST_MEMORY)) throw no_usable_device();
   memory_kind_ = found.memory_kind;
   wave_threads_ = found.wave_threads;
   queue_ = make_stream();

@@ -21,7 +21,8 @@ namespace info = ::sycl::info;
   if (devices.empty()) {
     throw Refusal(BB_UNAVAILABLE, std::string("SYCL finds no ") +
                                       (Context::kIsForGpu ? "GPU" : "CPU") +
-                                      "; its runtime must be on LD_LIBRARY_PATH");
+                                      "; its runtime must be on LD_LIBRARY_PATH, and "
+                                      "ONEAPI_DEVICE_SELECTOR must not exclude it");
   }
   if (static_cast<std::size_t>(number) >= devices.size()) {
     throw Refusal(BB_UNAVAILABLE, "cannot use device " + std::to_string(number) + " of " +
