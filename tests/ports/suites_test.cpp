@@ -78,22 +78,31 @@ TEST_P(RandomProblem, KeepsTheDigitsOfAWindowsNoise) {
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
-// In one frame of each, a first fit tilts the axis that lies near the beam.
-TEST_P(RandomProblem, FindsALatticeWithAnAxisAlongTheBeam) {
-  const Workspace workspace;
-  workspace.write("crowded.toml", R"(format_version = 1
+constexpr const char* kCrowdedStills = R"(format_version = 1
 kernel = "indexing"
 cell = [33, 33, 56, 90, 90, 120]
 dmin = 2.3
 wavelength = 0.8
-frames = 18
 crystals = [3, 3]
 spots = [240, 300]
 false_fraction = 0.3
 cell_error = 0.008
-)");
+)";
+
+// In one frame of each, a first fit tilts the axis that lies near the beam.
+TEST_P(RandomProblem, FindsALatticeWithAnAxisAlongTheBeam) {
+  const Workspace workspace;
+  workspace.write("crowded.toml", std::string(kCrowdedStills) + "frames = 18\n");
   const Outcome outcome = workspace.run(
       "validate --case random-indexing-1-484 --case crowded.toml --port", {GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+// On the last frame, the first search finds a lattice that has only a part of a crystal's spots.
+TEST(CrowdedStills, APartialLatticeIsReplacedInAFullAnswer) {
+  const Workspace workspace;
+  workspace.write("crowded.toml", std::string(kCrowdedStills) + "frames = 454\nseed = 7\n");
+  const Outcome outcome = workspace.run("validate --case crowded.toml --port openmp:tuned");
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 

@@ -41,7 +41,7 @@ struct FitCell {
     const int chosen = search.cells_A.best[place];
     Fit fit{search.cells_A.trials[chosen], 0};
     if (search.cells_A.scores[chosen] > 0)
-      fit = best_fit(team, scene.spots_of(number / kFittedCells), fit.basis_A);
+      fit = best_fit(team, scene.spots_of(number / kFittedCells), search.left_count, fit.basis_A);
     team.once([&] {
       search.fits_A.trials[place] = fit.basis_A;
       search.fits_A.scores[place] = static_cast<float>(fit.score);
@@ -57,36 +57,29 @@ struct FitCell {
   // Along an axis near the beam, a still has only a few indices. So a fit can find the two other
   // axes and tilt that one. If it is overstrained but indexes many spots, each axis is tried anew.
   template <class Team>
-  BB_STEP Fit best_fit(Team& team, const FrameSpots& spots, Mat3 first_A) const {
-    Fit best{first_A, 0};
-    for (int attempt = 0; attempt <= 3; ++attempt) {
-      const Mat3 basis_A =
-          fitted(team, spots,
-                 attempt == 0 ? first_A : with_axis_rebuilt(first_A, attempt - 1, scene.plan));
-      const double score = score_of(team, spots, basis_A);
-      const bool is_allowed = !is_overstrained(basis_A, scene.plan);
-      if (is_allowed && score > best.score) best = {basis_A, score};
-      if (attempt > 0) continue;
-      if (is_allowed || !is_beyond_chance(team, spots, score)) break;
-      first_A = basis_A;
+  BB_STEP Fit best_fit(Team& team, const FrameSpots& spots, int left_count,
+                       const Mat3& trial_A) const {
+    const Fit first = fitted(team, spots, trial_A);
+    if (!is_overstrained(first.basis_A, scene.plan)) return first;
+
+    Fit best{first.basis_A, 0};
+    if (evidence_of(first.score, left_count, scene.plan.chance) < double{BB_LEAST_EVIDENCE})
+      return best;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Fit anew = fitted(team, spots, with_axis_rebuilt(first.basis_A, axis, scene.plan));
+      if (!is_overstrained(anew.basis_A, scene.plan) && anew.score > best.score) best = anew;
     }
     return best;
   }
 
-  template <class Team>
-  BB_STEP bool is_beyond_chance(Team& team, const FrameSpots& spots, double indexed) const {
-    const double left = count_left(team, spots);
-    return evidence_of(indexed, left, scene.plan.chance) >= double{BB_LEAST_EVIDENCE};
-  }
-
   // At first the outer nodes are far from their spots, so the inner ones lead.
   template <class Team>
-  BB_STEP Mat3 fitted(Team& team, const FrameSpots& spots, Mat3 basis_A) const {
+  BB_STEP Fit fitted(Team& team, const FrameSpots& spots, Mat3 basis_A) const {
     constexpr int kRounds = 12;
     double slack = scene.plan.most_strain / 3;
     for (int round = 0; round < kRounds; ++round, slack *= 0.6)
       basis_A = improved(team, spots, basis_A, slack);
-    return basis_A;
+    return {basis_A, score_of(team, spots, basis_A)};
   }
 
   // A step of least squares that moves each node q to (1 + D) q. `slack` is the share of its length

@@ -49,7 +49,7 @@ class Indexer {
                                 lattices_A + first * plan.max_lattices};
       const auto frames = std::min<std::uint64_t>(problem_->frame_count - first, kFramesInBatch);
       device_.each_team(frames, NextRound{scene, 0});
-      for (int round = 1; round <= plan.max_lattices; ++round) {
+      for (int round = 1; round <= search_count(plan); ++round) {
         search(scene, frames);
         device_.each_team(frames, NextRound{scene, round});
       }

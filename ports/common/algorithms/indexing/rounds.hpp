@@ -11,6 +11,9 @@ inline constexpr double kAcceptedEvidence = 38;
 // At half the tolerance there are more lattices to tell apart.
 inline constexpr double kCostOfHalving = 3;
 
+// One search for each lattice, and a spare one for a crystal that was found only in part.
+BB_INLINE int search_count(const IndexingPlan& plan) { return plan.max_lattices + 1; }
+
 struct NextRound {
   static constexpr bool kHasFewTeams = true;
   IndexingScene scene;
@@ -30,10 +33,31 @@ struct NextRound {
     }
     const bool goes_on = round == 0 || accept_best_fit(team, search, spots, lattices_A);
     team.once([&] { search.spot_count = 0; });
-    if (goes_on && round < scene.plan.max_lattices) prepare(team, search, spots);
+    if (!goes_on || round == search_count(scene.plan)) return;
+
+    const auto left_count =
+        static_cast<int>(total_over(team, spots.count, [&](int n) { return spots.is_left[n]; }));
+    team.once([&] { search.left_count = left_count; });
+    if (search.found < scene.plan.max_lattices ||
+        may_be_partial(team, spots, lattices_A, left_count))
+      prepare(team, search, spots);
   }
 
  private:
+  // Whether a full answer leaves more spots than one of its lattices indexes.
+  template <class Team>
+  BB_STEP bool may_be_partial(Team& team, const FrameSpots& spots, const Mat3* lattices_A,
+                              int left_count) const {
+    for (int place = 0; place < scene.plan.max_lattices; ++place) {
+      const TrialLattice lattice(lattices_A[place]);
+      const double indexed = total_over(team, spots.count, [&](int n) {
+        return lattice.is_within(spots.per_A[n], scene.plan.tolerance_per_A) ? 1 : 0;
+      });
+      if (indexed < left_count) return true;
+    }
+    return false;
+  }
+
   template <class Team>
   BB_STEP bool accept_best_fit(Team& team, FrameSearch& search, const FrameSpots& spots,
                                Mat3* lattices_A) const {
@@ -44,7 +68,7 @@ struct NextRound {
     if (search.fits_A.scores[best] <= 0) return false;
     const TrialLattice lattice(search.fits_A.trials[best]);
     const double tolerance = scene.plan.tolerance_per_A;
-    const double left = count_left(team, spots);
+    const double left = search.left_count;
     const auto indexed_within = [&](double reach_per_A) {
       return total_over(team, spots.count, [&](int n) {
         return spots.is_left[n] != 0 && lattice.is_within(spots.per_A[n], reach_per_A) ? 1 : 0;
@@ -59,6 +83,7 @@ struct NextRound {
       if (lattice.is_within(spots.per_A[n], 2 * tolerance)) spots.is_left[n] = 0;
     });
     const int place = place_of(team, lattice, spots, lattices_A, search.found);
+    if (place == scene.plan.max_lattices) return false;
     team.once([&] {
       lattices_A[place] = lattice.basis_A;
       search.found = larger(search.found, place + 1);

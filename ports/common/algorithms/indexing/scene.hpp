@@ -43,7 +43,8 @@ struct Shortlist {
 
 struct FrameSearch {
   int found;       // lattices, so far
-  int spot_count;  // 0 once the frame is finished
+  int left_count;  // of the spots that none of them claims
+  int spot_count;  // of those that are searched, and 0 once the frame is finished
   FloatSpot spots_per_A[kSearchedSpots];
   // The spots spread least along the last of these rows, which is about the beam for a still.
   Mat3 axes;
@@ -140,11 +141,6 @@ BB_STEP double total_over(Team& team, int count, const Add& add) {
     double value;
   };
   return team.template sum<Total>(count, [&](Total& total, int n) { total.value += add(n); }).value;
-}
-
-template <class Team>
-BB_STEP double count_left(Team& team, const FrameSpots& spots) {
-  return total_over(team, spots.count, [&](int n) { return spots.is_left[n]; });
 }
 
 }  // namespace braggbench::ports
